@@ -1,1 +1,16 @@
 //! A Kubernetes operator for Towonel tunnels.
+//!
+//! The product is the `towonel-operator` binary; this library only holds its entry point.
+
+mod cli;
+mod cluster;
+mod listen;
+mod telemetry;
+mod webhook;
+
+/// Runs the command line of this process and returns its exit code.
+pub fn run() -> std::process::ExitCode {
+    // An error means that the caller has installed a provider, which serves as well.
+    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+    cli::run()
+}

@@ -1,0 +1,112 @@
+//! The command line.
+
+mod serve;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Exit code of a command that could not run, as opposed to one that found a fault.
+const COULD_NOT_RUN: u8 = 2;
+
+/// Publishes Kubernetes Services and routes through Towonel tunnels
+#[derive(Parser)]
+#[command(name = "towonel-operator", version, propagate_version = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the admission webhooks and the reconciler
+    Serve(Box<serve::Args>),
+}
+
+pub fn run() -> ExitCode {
+    let in_pod = std::env::var_os("KUBERNETES_SERVICE_HOST").is_some();
+    let outcome = match Cli::parse_from(with_subcommand(std::env::args_os(), in_pod)).command {
+        Command::Serve(args) => serve::run(*args),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+/// The Go operator takes flags, with one dash or two, and no subcommand: that means `serve`.
+/// No arguments at all mean it only in a pod, so that a curious user gets the help instead.
+fn with_subcommand(args: impl IntoIterator<Item = OsString>, in_pod: bool) -> Vec<OsString> {
+    let mut args: Vec<OsString> = args.into_iter().collect();
+    let flags_only = args
+        .get(1)
+        .map_or(in_pod, |first| first.as_encoded_bytes().starts_with(b"-"));
+    if !flags_only || args.is_empty() {
+        return args;
+    }
+    for arg in args.iter_mut().skip(1) {
+        if let [b'-', b'a'..=b'z', _, ..] = arg.as_encoded_bytes() {
+            *arg = [OsString::from("-"), arg.clone()].into_iter().collect();
+        }
+    }
+    let first = args.get(1).and_then(|first| first.to_str());
+    if !matches!(first, Some("-h" | "--help" | "-V" | "--version")) {
+        args.insert(1, "serve".into());
+    }
+    args
+}
+
+/// Runs a command that talks to a cluster. Two workers are plenty, and each one costs memory.
+fn block_on<T>(command: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(2));
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(workers)
+        .enable_all()
+        .build()?;
+    let outcome = runtime.block_on(command);
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rewritten(line: &str, in_pod: bool) -> String {
+        let args = with_subcommand(line.split(' ').map(OsString::from), in_pod);
+        args.join(" ".as_ref()).to_string_lossy().into_owned()
+    }
+
+    #[test]
+    fn flags_without_a_subcommand_mean_serve() {
+        assert_eq!(
+            rewritten("op --leader-elect=false", false),
+            "op serve --leader-elect=false"
+        );
+        assert_eq!(
+            rewritten("op -zap-devel -kubeconfig k", false),
+            "op serve --zap-devel --kubeconfig k"
+        );
+        assert_eq!(rewritten("op -version", true), "op --version");
+        assert_eq!(rewritten("op -h", true), "op -h");
+        assert_eq!(rewritten("op lint -", true), "op lint -");
+    }
+
+    #[test]
+    fn no_arguments_serve_only_in_a_pod() {
+        assert_eq!(rewritten("op", true), "op serve");
+        assert_eq!(rewritten("op", false), "op");
+    }
+
+    #[test]
+    fn the_go_operators_flags_parse() {
+        let line = "op --metrics-bind-address=:8080 --health-probe-bind-address :8081 --leader-elect \
+                    --zap-log-level=2 --zap-devel=False --zap-encoder=console \
+                    --zap-stacktrace-level=panic --zap-time-encoding=iso8601 -kubeconfig=/k";
+        let parsed =
+            Cli::try_parse_from(with_subcommand(line.split(' ').map(OsString::from), false));
+        assert_eq!(parsed.err().map(|error| error.to_string()), None);
+    }
+}
