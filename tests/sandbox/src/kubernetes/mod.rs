@@ -1,0 +1,171 @@
+//! A real Kubernetes cluster without nodes.
+
+mod audit;
+mod control_plane;
+mod crds;
+mod kubectl;
+mod objects;
+mod wipe;
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, ensure};
+use kube::config::Kubeconfig;
+use serde_json::json;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+pub use self::audit::Write;
+use self::control_plane::{ControlPlane, OPERATOR_USER};
+pub use self::crds::Crds;
+pub use self::kubectl::Output;
+pub use self::objects::documents;
+use self::wipe::Baseline;
+use crate::{eventually, lock, tls};
+
+/// An API server takes several CPU seconds to start, so the tests in a process take turns on a few.
+static IDLE: Mutex<Vec<(ControlPlane, Baseline)>> = Mutex::new(Vec::new());
+static TURNS: Semaphore = Semaphore::const_new(4);
+
+/// A control plane that nothing else uses while this value lives.
+pub struct Cluster {
+    plane: tokio::sync::Mutex<Option<ControlPlane>>,
+    /// Set when the control plane goes back to the pool afterwards.
+    turn: Option<(SemaphorePermit<'static>, Baseline)>,
+    client: kube::Client,
+    folder: PathBuf,
+    audit_start: u64,
+    binary: PathBuf,
+}
+
+impl Cluster {
+    /// An empty cluster with every CRD, from the pool. Leave its CRDs and API server as they are.
+    ///
+    /// `binary` is the operator, unless `TOWONEL_OPERATOR_BIN` names another.
+    pub async fn pooled(binary: impl AsRef<Path>) -> Result<Self> {
+        let permit = TURNS.acquire().await?;
+        let idle = lock(&IDLE).pop();
+        let (mut cluster, baseline) = match idle {
+            Some((plane, baseline)) => {
+                let cluster = Self::connect(plane, binary.as_ref()).await?;
+                cluster.wipe(&baseline).await?;
+                (cluster, baseline)
+            }
+            None => {
+                let cluster = Self::private(binary, Crds::ALL).await?;
+                let baseline = cluster.baseline().await?;
+                (cluster, baseline)
+            }
+        };
+        cluster.turn = Some((permit, baseline));
+        Ok(cluster)
+    }
+
+    /// A cluster of its own with only these CRDs, for a test that changes CRDs or stops the API server.
+    pub async fn private(binary: impl AsRef<Path>, crds: &[Crds]) -> Result<Self> {
+        let cluster = Self::connect(ControlPlane::start().await?, binary.as_ref()).await?;
+        for crds in crds {
+            cluster.install(*crds).await?;
+        }
+        let binding = json!({
+            "apiVersion": "rbac.authorization.k8s.io/v1",
+            "kind": "ClusterRoleBinding",
+            "metadata": {"name": "sandbox-operator"},
+            "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "cluster-admin"},
+            "subjects": [{"apiGroup": "rbac.authorization.k8s.io", "kind": "User", "name": OPERATOR_USER}],
+        });
+        cluster.apply_object(&binding).await?;
+        cluster.plane().await?.start_controllers().await?;
+        Ok(cluster)
+    }
+
+    async fn connect(plane: ControlPlane, binary: &Path) -> Result<Self> {
+        tls::install_provider();
+        let kubeconfig = Kubeconfig::read_from(plane.kubeconfig("admin"))?;
+        let mut config =
+            kube::Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await?;
+        config.proxy_url = None;
+        Ok(Self {
+            client: config.try_into()?,
+            folder: plane.folder.join(""),
+            audit_start: plane
+                .folder
+                .join("audit.log")
+                .metadata()
+                .map_or(0, |file| file.len()),
+            plane: Some(plane).into(),
+            turn: None,
+            binary: std::env::var_os("TOWONEL_OPERATOR_BIN").map_or(binary.into(), PathBuf::from),
+        })
+    }
+
+    async fn plane(&self) -> Result<tokio::sync::MappedMutexGuard<'_, ControlPlane>> {
+        ensure!(
+            self.turn.is_none(),
+            "other tests reuse this cluster; take a private one"
+        );
+        let plane = tokio::sync::MutexGuard::try_map(self.plane.lock().await, Option::as_mut);
+        plane.ok().context("the control plane is gone")
+    }
+
+    /// Installs CRDs and waits until they are served.
+    pub async fn install(&self, crds: Crds) -> Result<()> {
+        let crds = crds.load(&self.binary).await?;
+        for crd in &crds {
+            self.apply_object(crd).await?;
+        }
+        for crd in &crds {
+            let id = objects::id_of("CustomResourceDefinition", crd);
+            eventually(&id, async || {
+                let status = self.get(&id).await?["status"].take();
+                let mut conditions = status["conditions"].as_array().into_iter().flatten();
+                ensure!(
+                    conditions.any(|it| it["type"] == "Established" && it["status"] == "True"),
+                    "{status}"
+                );
+                Ok(())
+            })
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// Kills the API server of a private cluster. etcd keeps its data.
+    pub async fn stop_api_server(&self) -> Result<()> {
+        self.plane().await?.stop_api_server()
+    }
+
+    pub async fn start_api_server(&self) -> Result<()> {
+        self.plane().await?.start_api_server().await
+    }
+
+    /// The administrator's client.
+    pub fn client(&self) -> kube::Client {
+        self.client.clone()
+    }
+
+    /// The administrator's kubeconfig.
+    pub fn kubeconfig(&self) -> PathBuf {
+        self.folder.join("admin.kubeconfig")
+    }
+
+    /// The kubeconfig of the user `towonel-operator`, whom the ClusterRoleBinding `sandbox-operator` lets do anything.
+    pub fn operator_kubeconfig(&self) -> PathBuf {
+        self.folder.join(format!("{OPERATOR_USER}.kubeconfig"))
+    }
+
+    /// The operator's executable.
+    pub fn binary(&self) -> &Path {
+        &self.binary
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        if let Some((_permit, baseline)) = self.turn.take()
+            && let Some(plane) = self.plane.get_mut().take()
+        {
+            lock(&IDLE).push((plane, baseline));
+        }
+    }
+}
