@@ -4,6 +4,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: dnsendpoints.externaldns.k8s.io
+  annotations:
+    api-approved.kubernetes.io: unapproved, a stand-in for tests
 spec:
   group: externaldns.k8s.io
   scope: Namespaced

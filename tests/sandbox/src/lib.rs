@@ -1,17 +1,25 @@
 //! A real Kubernetes control plane and a simulated Towonel on loopback, for tests and the demo.
 
+mod kubelet;
 mod kubernetes;
 mod operator;
+mod origin;
 mod process;
+mod sandbox;
 mod tls;
 mod tools;
+pub mod towonel;
 mod wait;
 
+pub use kubelet::{AgentPod, Kubelet};
 pub use kubernetes::{Cluster, Crds, Output, Write, documents};
-pub use operator::{API_KEY, Operator};
+pub use operator::Operator;
+pub use origin::{Network, Origin};
 pub use process::{Port, Process};
+pub use sandbox::Sandbox;
 pub use tls::{Identity, client_config};
 pub use tools::Tool;
+pub use towonel::API_KEY;
 pub use wait::eventually;
 
 /// Unguessable bytes, from the TLS library that is linked anyway.
@@ -33,4 +41,22 @@ fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex
         .lock()
         .unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+const LOOPBACK: std::net::SocketAddr =
+    std::net::SocketAddr::new(std::net::IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 0);
+
+/// Serves each connection in a task of its own. Dropping the future cuts them all.
+async fn accept_all<F>(
+    listener: tokio::net::TcpListener,
+    serve: impl Fn(tokio::net::TcpStream) -> F,
+) where
+    F: Future<Output = anyhow::Result<()>> + Send + 'static,
+{
+    let mut connections = tokio::task::JoinSet::new();
+    while let Ok((stream, _)) = listener.accept().await {
+        let _ = stream.set_nodelay(true);
+        connections.spawn(serve(stream));
+        while connections.try_join_next().is_some() {}
+    }
 }

@@ -9,10 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use crate::process::{Port, Process, Scratch, read_log, tail};
-use crate::{Cluster, eventually, tls};
-
-/// The personal key that the simulated hub accepts, and that the operator gets as `TOWONEL_API_KEY`.
-pub const API_KEY: &str = "twk_sandboxSandboxSandboxSandboxSandboxSandbox0";
+use crate::{API_KEY, Cluster, eventually, tls};
 
 /// One replica. It keeps its ports, flags and log across restarts.
 pub struct Operator {

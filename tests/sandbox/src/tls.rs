@@ -14,21 +14,42 @@ pub struct Identity {
     pub key: String,
 }
 
-impl Identity {
-    /// `names` are DNS names or IP addresses.
-    pub fn new(names: &[&str]) -> Result<Self> {
-        let mut ca = CertificateParams::default();
-        ca.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        ca.distinguished_name.push(DnType::CommonName, "sandbox CA");
-        let ca = CertifiedIssuer::self_signed(ca, KeyPair::generate()?)?;
+/// A private CA.
+pub(crate) struct Authority(CertifiedIssuer<'static, KeyPair>);
+
+impl Authority {
+    pub fn new() -> Result<Self> {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params
+            .distinguished_name
+            .push(DnType::CommonName, "sandbox CA");
+        Ok(Self(CertifiedIssuer::self_signed(
+            params,
+            KeyPair::generate()?,
+        )?))
+    }
+
+    pub fn pem(&self) -> String {
+        self.0.pem()
+    }
+
+    pub fn issue(&self, names: &[&str]) -> Result<Identity> {
         let key = KeyPair::generate()?;
         let names: Vec<_> = names.iter().map(ToString::to_string).collect();
-        let certificate = CertificateParams::new(names)?.signed_by(&key, &ca)?;
-        Ok(Self {
-            ca: ca.pem(),
+        let certificate = CertificateParams::new(names)?.signed_by(&key, &self.0)?;
+        Ok(Identity {
+            ca: self.pem(),
             certificate: certificate.pem(),
             key: key.serialize_pem(),
         })
+    }
+}
+
+impl Identity {
+    /// `names` are DNS names or IP addresses.
+    pub fn new(names: &[&str]) -> Result<Self> {
+        Authority::new()?.issue(names)
     }
 
     pub fn acceptor(&self) -> Result<tokio_rustls::TlsAcceptor> {
