@@ -1,0 +1,102 @@
+//! The operator causes no drift, and writes only when something has changed.
+
+use crate::support::*;
+
+/// One of each kind that the operator reads, as a repository would hold them.
+fn repository(namespace: &str) -> String {
+    let id = |kind, name| format!("{kind}/{namespace}/{name}");
+    let gateway = "gatewayClassName: envoy, listeners: [{name: tls, protocol: HTTPS, port: 443}]";
+    let route = |name| {
+        let parent = "{group: gateway.networking.k8s.io, kind: Gateway, name: public}";
+        format!("parentRefs: [{parent}], hostnames: [{name}.{namespace}.org]")
+    };
+    let agent = format!("tunnelRef: {{name: edge}}, services: [{{hostname: own.{namespace}.org, origin: 'own:443'}}]");
+    let tunnel = "dns: {mode: DNSEndpoint, cnameTarget: edge.example.net}, defaultAgent: {workload: {replicas: 2}}";
+    [
+        manifest(&id("TowonelTunnel", "edge"), "", tunnel),
+        manifest(&id("TowonelAgent", "own"), "", &agent),
+        manifest(&id("Service", "proxy"), "", HTTPS),
+        manifest(&id("Service", "shop"), &format!("tunnel=true tunnel-ref=edge https.hostname=shop.{namespace}.org https.tcp=true"), HTTPS),
+        manifest(&id("Gateway", "public"), "auto-routes=true tunnel-ref=edge gateway-service=proxy", gateway),
+        manifest(&id("HTTPRoute", "selected"), "", &route("selected")),
+        manifest(&id("HTTPRoute", "asked"), "tunnel=true tunnel-ref=edge", &route("asked")),
+    ]
+    .map(|object| object.to_string())
+    .join("\n---\n")
+}
+
+async fn until_settled(sandbox: &Sandbox, namespace: &str) -> Result<()> {
+    for source in ["Service/{}/shop", "HTTPRoute/{}/selected", "HTTPRoute/{}/asked"] {
+        sandbox.until_ready(&source.replace("{}", namespace)).await?;
+    }
+    sandbox.until_condition(&format!("TowonelTunnel/{namespace}/edge"), "Ready=True").await?;
+    sandbox.until("every agent", async || {
+        let agents = sandbox.list("TowonelAgent").await?;
+        ensure!(agents.iter().all(|agent| agent["status"]["phase"] == "Ready"), "{agents:#?}");
+        Ok(())
+    }).await
+}
+
+#[tokio::test]
+async fn kubectl_diff_shows_nothing_after_an_apply() -> Result<()> {
+    let sandbox = Sandbox::start(BINARY).await?;
+    for (namespace, side) in [("client", ""), ("server", "--server-side")] {
+        let files = format!("# {namespace}\n{}", repository(namespace));
+        sandbox.create_namespace(namespace).await?;
+        sandbox.kubectl_with(&format!("apply -f - {side}"), &files).await?.ok()?;
+        until_settled(&sandbox, namespace).await?;
+        let diff = sandbox.kubectl_with(&format!("diff -f - {side}"), &files).await?.ok()?;
+        assert_eq!(diff.stdout, "");
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_restart_and_an_idle_pass_write_nothing() -> Result<()> {
+    let mut sandbox = Sandbox::start(BINARY).await?;
+    sandbox.apply(&repository("net")).await?;
+    until_settled(&sandbox, "net").await?;
+    assert!(sandbox.operator.stop().await?.success());
+    let (to_cluster, to_hub) = (sandbox.writes()?.len(), sandbox.hub.writes());
+
+    sandbox.start_operator().await?;
+    let passes = async || sandbox.operator.metric("passes_total", &[]).await;
+    let pass_after = async |seen: f64| {
+        sandbox.until("a pass", async || Some(passes().await?).filter(|now| *now > seen).context("none yet")).await
+    };
+    let seen = pass_after(0.0).await?;
+    sandbox.patch(DEPLOYMENT, json!({"metadata": {"annotations": {"example.com/note": "seen"}}})).await?;
+    sandbox.patch(TUNNEL, json!({"metadata": {"labels": {"team": "network"}}})).await?;
+    // A Gateway's controller reports on it, which is no change of routing.
+    let status = json!({"addresses": [{"type": "IPAddress", "value": "192.0.2.1"}]});
+    sandbox.patch_status("Gateway/net/public", status).await?;
+    pass_after(seen).await?;
+    sandbox.operator.stop().await?;
+
+    let mut writes = sandbox.writes()?.split_off(to_cluster);
+    // Registering the webhooks is part of every start.
+    writes.retain(|write| !write.resource.ends_with("webhookconfigurations"));
+    assert_eq!(writes, []);
+    assert_eq!(sandbox.hub.writes(), to_hub);
+    Ok(())
+}
+
+#[tokio::test]
+async fn fifty_services_at_once_roll_the_agent_once_or_twice() -> Result<()> {
+    let sandbox = with_tunnel("").await?;
+    sandbox.publish("shop", "").await?;
+    let before = sandbox.rollouts(DEPLOYMENT).await?;
+
+    let ids: Vec<_> = (0..50).map(|n| format!("Service/web/app-{n}")).collect();
+    let service = |(n, id): (usize, &String)| manifest(id, &format!("tunnel=true hostname=app-{n}.example.com"), HTTPS);
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": ids.iter().enumerate().map(service).collect::<Value>()});
+    sandbox.kubectl_with("apply -f -", &list.to_string()).await?.ok()?;
+    for id in &ids {
+        sandbox.until_ready(id).await?;
+    }
+
+    let rollouts = sandbox.rollouts(DEPLOYMENT).await? - before;
+    assert!((1..=2).contains(&rollouts), "{rollouts} rollouts");
+    sandbox.origins.add("app-49.web.svc:443").await?;
+    sandbox.until_served("app-49.example.com", "app-49.web.svc:443").await
+}

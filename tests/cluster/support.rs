@@ -1,0 +1,167 @@
+//! Short ways to write the objects and checks that most tests need.
+
+pub use anyhow::{Context, Result, ensure};
+pub use serde_json::{Value, json};
+pub use towonel_sandbox::towonel::{Fault, Protocol, STRANGER_KEY};
+pub use towonel_sandbox::{API_KEY, Cluster, Crds, Sandbox};
+
+pub(crate) use crate::BINARY;
+
+pub const TUNNEL: &str = "TowonelTunnel/net/edge";
+pub const TOKEN: &str = "Secret/net/edge-token";
+/// The agent that is generated for [`TUNNEL`], and its Deployment.
+pub const AGENT: &str = "TowonelAgent/net/net-edge-649f3160";
+pub const DEPLOYMENT: &str = "Deployment/net/net-edge-649f3160";
+pub const SHOP: &str = "Service/web/shop";
+pub const HTTPS: &str = "ports: [{name: https, port: 443}]";
+
+/// Parses the inside of a YAML flow mapping.
+pub fn yaml(fields: &str) -> Value {
+    towonel_sandbox::documents(&format!("{{{fields}}}")).expect(fields).remove(0)
+}
+
+/// `tunnel=true origin-` sets `towonel.io/tunnel` and, in a patch, removes `towonel.io/origin`.
+fn annotations(words: &str) -> Value {
+    let pairs = words.split_whitespace().map(|word| match word.split_once('=') {
+        Some((key, value)) => (key, json!(value)),
+        None => (word.trim_end_matches('-'), Value::Null),
+    });
+    pairs.map(|(key, value)| (format!("towonel.io/{key}"), value)).collect()
+}
+
+/// The manifest of `Kind/namespace/name`.
+pub fn manifest(id: &str, keys: &str, spec: &str) -> Value {
+    let [kind, namespace, name] = id.split('/').collect::<Vec<_>>()[..] else { panic!("{id} is not an id") };
+    let version = match kind {
+        "TowonelTunnel" | "TowonelAgent" => "towonel.io/v1alpha1",
+        "Gateway" | "HTTPRoute" => "gateway.networking.k8s.io/v1",
+        _ => "v1",
+    };
+    let mut object = json!({"apiVersion": version, "kind": kind, "metadata": {"namespace": namespace, "name": name}});
+    object[if kind == "Secret" { "stringData" } else { "spec" }] = yaml(spec);
+    if !keys.is_empty() {
+        object["metadata"]["annotations"] = annotations(keys);
+    }
+    object
+}
+
+/// A running operator with the tunnel [`TUNNEL`].
+pub async fn with_tunnel(spec: &str) -> Result<Sandbox> {
+    let sandbox = Sandbox::start(BINARY).await?;
+    sandbox.put(TUNNEL, "", spec).await?;
+    Ok(sandbox)
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is missing from:\n{text}");
+    }
+}
+
+pub fn container(deployment: &Value) -> &Value {
+    &deployment["spec"]["template"]["spec"]["containers"][0]
+}
+
+/// A Deployment's variable, or null.
+pub fn variable<'a>(deployment: &'a Value, name: &str) -> &'a Value {
+    let mut variables = container(deployment)["env"].as_array().into_iter().flatten();
+    variables.find(|variable| variable["name"] == name).map_or(&Value::Null, |variable| &variable["value"])
+}
+
+pub trait Steps {
+    fn sandbox(&self) -> &Sandbox;
+
+    /// Applies a [`manifest`].
+    async fn put(&self, id: &str, keys: &str, spec: &str) -> Result<()> {
+        self.sandbox().apply(&manifest(id, keys, spec).to_string()).await
+    }
+
+    async fn annotate(&self, id: &str, keys: &str) -> Result<()> {
+        self.sandbox().patch(id, json!({"metadata": {"annotations": annotations(keys)}})).await.map(drop)
+    }
+
+    async fn edit(&self, id: &str, spec: &str) -> Result<()> {
+        self.sandbox().patch(id, json!({"spec": yaml(spec)})).await.map(drop)
+    }
+
+    /// Applies the Service `web/<name>` for `<name>.example.com`, starts its origin, and returns its id.
+    async fn offer(&self, name: &str, more_keys: &str) -> Result<String> {
+        let id = format!("Service/web/{name}");
+        self.sandbox().origins.add(&format!("{name}.web.svc:443")).await?;
+        self.put(&id, &format!("tunnel=true hostname={name}.example.com {more_keys}"), HTTPS).await?;
+        Ok(id)
+    }
+
+    /// [`Steps::offer`], and waits until it is Ready.
+    async fn publish(&self, name: &str, more_keys: &str) -> Result<()> {
+        self.until_ready(&self.offer(name, more_keys).await?).await
+    }
+
+    async fn until_ready(&self, source: &str) -> Result<()> {
+        self.sandbox().until_status(source, "Ready").await.map(drop)
+    }
+
+    /// Waits until a request for `hostname` is answered by `origin`.
+    async fn until_served(&self, hostname: &str, origin: &str) -> Result<()> {
+        let served = async || {
+            let answer = self.sandbox().https(hostname).await?;
+            ensure!(answer.starts_with(&format!("{origin} got {hostname}")), "{answer}");
+            Ok(())
+        };
+        self.sandbox().until(&format!("{hostname} to lead to {origin}"), served).await
+    }
+
+    /// Waits until our invite holds just these hostnames, in alphabetical order, its placeholder aside.
+    async fn until_invite_holds(&self, hostnames: &[&str]) -> Result<()> {
+        let holds = async || {
+            let mut held = self.sandbox().hub.invite()?.hostnames;
+            held.retain(|hostname| !hostname.ends_with(".invalid"));
+            held.sort();
+            ensure!(held == hostnames, "it holds {held:?}");
+            Ok(())
+        };
+        self.sandbox().until(&format!("the invite to hold {hostnames:?}"), holds).await
+    }
+
+    /// Waits until the hub has reserved just these ports, in rising order. A range counts by its first.
+    async fn until_reserved(&self, ports: &[u16]) -> Result<()> {
+        let reserved = async || {
+            let mut held: Vec<_> = self.sandbox().hub.reservations().iter().map(|it| it.port).collect();
+            held.sort();
+            ensure!(held == ports, "it has {held:?}");
+            Ok(())
+        };
+        self.sandbox().until(&format!("the hub to reserve {ports:?}"), reserved).await
+    }
+
+    /// Waits for an entry of [`TUNNEL`]'s `status.routes` that has all these fields, and returns it.
+    async fn until_route(&self, fields: &str) -> Result<Value> {
+        let wanted = yaml(fields);
+        let find = |tunnel: &Value| {
+            let fits = |route: &&Value| wanted.as_object().into_iter().flatten().all(|(key, value)| route[key] == *value);
+            tunnel["status"]["routes"].as_array()?.iter().find(fits).cloned()
+        };
+        let what = format!("to have a route with {fields}");
+        find(&self.sandbox().until_object(TUNNEL, &what, |it| find(it).is_some()).await?).context(what)
+    }
+
+    /// Waits until the value at a JSON pointer equals `wanted`. What is absent equals null.
+    async fn until_field(&self, id: &str, pointer: &str, wanted: Value) -> Result<Value> {
+        let equals = |object: &Value| *object.pointer(pointer).unwrap_or(&Value::Null) == wanted;
+        self.sandbox().until_object(id, &format!("to have {wanted} at {pointer}"), equals).await
+    }
+
+    /// The token in a Secret.
+    async fn token(&self, secret: &str) -> Result<String> {
+        let secret: k8s_openapi::api::core::v1::Secret = serde_json::from_value(self.sandbox().get(secret).await?)?;
+        let token = secret.data.and_then(|mut data| data.remove("token")).context("no key `token`")?;
+        Ok(String::from_utf8(token.0)?)
+    }
+}
+
+impl Steps for Sandbox {
+    fn sandbox(&self) -> &Sandbox {
+        self
+    }
+}
