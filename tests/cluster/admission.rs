@@ -29,8 +29,18 @@ async fn a_denial_gives_every_fault_with_its_field_value_and_fix() -> Result<()>
         ("TowonelTunnel/net/bad", "", "tokenExpiry: 2592001", ["spec.tokenExpiry", "2592000"]),
         ("TowonelTunnel/net/bad", "", "extraHostnames: [a_b.org]", ["spec.extraHostnames", "a_b.org"]),
         ("TowonelTunnel/net/bad", "", "dns: {labels: {'a b': c}}", ["spec.dns.labels", "a b"]),
-        ("TowonelAgent/net/bad", "", &agent("services: [{hostname: a.org, origin: 'a:1', proxyProtocol: v1}]"), ["proxyProtocol", "v2"]),
-        ("TowonelAgent/net/bad", "", &agent("udp: [{name: a, origin: a, portRange: {start: 2000, end: 2512}}]"), ["portRange", "512"]),
+        (
+            "TowonelAgent/net/bad",
+            "",
+            &agent("services: [{hostname: a.org, origin: 'a:1', proxyProtocol: v1}]"),
+            ["proxyProtocol", "v2"],
+        ),
+        (
+            "TowonelAgent/net/bad",
+            "",
+            &agent("udp: [{name: a, origin: a, portRange: {start: 2000, end: 2512}}]"),
+            ["portRange", "512"],
+        ),
     ] {
         let denial = sandbox.put(id, keys, spec).await.err().with_context(|| format!("admitted: {keys} {spec}"))?;
         assert_mentions(&denial.root_cause().to_string(), &says);

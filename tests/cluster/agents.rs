@@ -49,7 +49,7 @@ async fn every_agent_runs_the_whole_table_from_any_namespace() -> Result<()> {
     assert_eq!(sandbox.token("Secret/lab/away-token").await?, sandbox.token(TOKEN).await?);
 
     // The edge picks one of three agents at random and does not try another.
-    sandbox.until("the old pods to stop", async || Ok(ensure!(sandbox.kubelet.pods().len() == 3))).await?;
+    sandbox.until_true("the old pods to stop", || sandbox.kubelet.pods().len() == 3).await?;
     for _ in 0..20 {
         assert_mentions(&sandbox.https("wiki.example.com").await?, &["wiki.lab.svc:443"]);
         assert_mentions(&sandbox.https("shop.example.com").await?, &["shop.web.svc:443"]);

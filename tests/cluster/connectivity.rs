@@ -25,7 +25,10 @@ async fn autodiscovery_is_set_up_and_pruned_when_renamed_broken_or_deleted() -> 
     sandbox.until_field(DIRECT, "/status/phase", json!("Ready")).await?;
 
     let service = &sandbox.get("Service/net/direct-iroh").await?["spec"];
-    assert_eq!([&service["type"], &service["externalTrafficPolicy"], &service["ports"][0]["protocol"]], ["NodePort", "Local", "UDP"]);
+    assert_eq!(
+        [&service["type"], &service["externalTrafficPolicy"], &service["ports"][0]["protocol"]],
+        ["NodePort", "Local", "UDP"]
+    );
     assert_eq!(service["ports"][0]["targetPort"], 4242);
     let env = &sandbox.kubelet.pods()[0].env;
     for (name, value) in [
@@ -49,7 +52,10 @@ async fn autodiscovery_is_set_up_and_pruned_when_renamed_broken_or_deleted() -> 
     sandbox.until_gone("Service/net/direct-iroh").await?;
 
     sandbox.edit(DIRECT, "connectivity: {irohPort: 0}").await?;
-    assert_mentions(&sandbox.until_condition(DIRECT, "IrohConnectivityReady=False/ConnectivitySkipped").await?, &["irohPort"]);
+    assert_mentions(
+        &sandbox.until_condition(DIRECT, "IrohConnectivityReady=False/ConnectivitySkipped").await?,
+        &["irohPort"],
+    );
     for pruned in ["Service/net/renamed", ROLE, "RoleBinding/net/direct-iroh-svc-reader"] {
         sandbox.until_gone(pruned).await?;
     }
@@ -77,5 +83,8 @@ async fn a_missing_node_reader_binding_troubles_only_agents_that_need_it() -> Re
 
     sandbox.edit(DIRECT, "connectivity: null").await?;
     sandbox.until_gone("Service/net/direct-iroh").await?;
-    sandbox.until_object(DIRECT, "to drop the condition", |it| !it["status"].to_string().contains("Iroh")).await.map(drop)
+    sandbox
+        .until_object(DIRECT, "to drop the condition", |it| !it["status"].to_string().contains("Iroh"))
+        .await
+        .map(drop)
 }

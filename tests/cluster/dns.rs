@@ -21,7 +21,9 @@ async fn only_names_that_the_hub_confirmed_are_published() -> Result<()> {
     sandbox.hub.add_invite(STRANGER_KEY, "theirs", &["taken.example.com"])?;
     let dns = "defaultTTL: 60, labels: {dns: public}, annotations: {note: mine}, providerSpecific: [{name: proxied, value: 'false'}]";
     sandbox.put(TUNNEL, "", &format!("region: ca, dns: {{{dns}}}")).await?;
-    for (name, keys) in [("shop", ""), ("taken", ""), ("hidden", "dns-record=false"), ("wild", "hostname=*.example.org")] {
+    for (name, keys) in
+        [("shop", ""), ("taken", ""), ("hidden", "dns-record=false"), ("wild", "hostname=*.example.org")]
+    {
         sandbox.offer(name, keys).await?;
     }
     sandbox.until_invite_holds(&["*.example.org", "hidden.example.com", "shop.example.com"]).await?;
@@ -78,7 +80,9 @@ async fn tunnels_that_share_a_dns_namespace_keep_to_their_own_objects() -> Resul
     const OURS: &str = "DNSEndpoint/dns/towonel.net.edge";
     const NEIGHBOURS: &str = "DNSEndpoint/dns/towonel.net.other";
     let spec = |name| {
-        format!("extraHostnames: [{name}.example.com], dns: {{mode: DNSEndpoint, namespace: dns, cnameTarget: edge.example.net}}")
+        format!(
+            "extraHostnames: [{name}.example.com], dns: {{mode: DNSEndpoint, namespace: dns, cnameTarget: edge.example.net}}"
+        )
     };
     let sandbox = with_tunnel(&spec("edge")).await?;
     assert_mentions(&sandbox.until_condition(TUNNEL, "DNSEndpointSynced=False/APIError").await?, &["dns", "not found"]);
@@ -104,7 +108,9 @@ async fn tunnels_that_share_a_dns_namespace_keep_to_their_own_objects() -> Resul
     sandbox.until_condition(TUNNEL, "DNSEndpointSynced=False/ForeignObject").await?;
 
     sandbox.edit(TUNNEL, "dns: {mode: Disabled, namespace: dns}").await?;
-    sandbox.until_object(TUNNEL, "to drop its DNS condition", |it| !it["status"].to_string().contains("DNSEndpointSynced")).await?;
+    sandbox
+        .until_object(TUNNEL, "to drop its DNS condition", |it| !it["status"].to_string().contains("DNSEndpointSynced"))
+        .await?;
     until_records(&sandbox, ENDPOINT, &["mine.example.com"]).await?;
     assert_eq!(sandbox.get(NEIGHBOURS).await?["metadata"]["uid"], neighbours["metadata"]["uid"]);
     Ok(())

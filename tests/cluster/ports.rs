@@ -71,7 +71,7 @@ async fn two_services_may_both_call_a_port_game_and_each_keeps_its_number() -> R
 
     sandbox.delete("Service/play/red").await?;
     sandbox.until_route(&format!("port: {}, state: Held", ports[0])).await?;
-    sandbox.until("its route to go", async || Ok(ensure!(sandbox.hub.bindings().len() == 1))).await?;
+    sandbox.until_true("its route to go", || sandbox.hub.bindings().len() == 1).await?;
     sandbox.operator.restart().await?;
     sandbox.put("Service/other/green", "tunnel=true game.tcp=true", GAME).await?;
     assert!(!ports.contains(&public_port(&sandbox, "Service/other/green").await?));
@@ -112,10 +112,13 @@ async fn our_unwanted_ports_are_swept_and_a_lost_one_is_reserved_again() -> Resu
 async fn agents_that_list_one_entry_share_its_reservation() -> Result<()> {
     let sandbox = with_tunnel("").await?;
     sandbox.origins.add("git.net.svc:22").await?;
-    let agent = |port| format!("tunnelRef: {{name: edge}}, tcp: [{{name: ssh, origin: 'git:22', preferredPort: {port}}}]");
+    let agent =
+        |port| format!("tunnelRef: {{name: edge}}, tcp: [{{name: ssh, origin: 'git:22', preferredPort: {port}}}]");
     sandbox.put("TowonelAgent/net/first", "", &agent(2222)).await?;
     sandbox.put("TowonelAgent/net/second", "", &agent(2222)).await?;
-    sandbox.until_route("name: ssh, port: 2222, state: Ready, sources: [TowonelAgent/net/first, TowonelAgent/net/second]").await?;
+    sandbox
+        .until_route("name: ssh, port: 2222, state: Ready, sources: [TowonelAgent/net/first, TowonelAgent/net/second]")
+        .await?;
 
     sandbox.put("TowonelAgent/net/second", "", &agent(2223)).await?;
     assert_mentions(&sandbox.until_event("TowonelAgent/net/second", "2223").await?, &["2222"]);

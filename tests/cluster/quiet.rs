@@ -16,7 +16,11 @@ fn repository(namespace: &str) -> String {
         manifest(&id("TowonelTunnel", "edge"), "", tunnel),
         manifest(&id("TowonelAgent", "own"), "", &agent),
         manifest(&id("Service", "proxy"), "", HTTPS),
-        manifest(&id("Service", "shop"), &format!("tunnel=true tunnel-ref=edge https.hostname=shop.{namespace}.org https.tcp=true"), HTTPS),
+        manifest(
+            &id("Service", "shop"),
+            &format!("tunnel=true tunnel-ref=edge https.hostname=shop.{namespace}.org https.tcp=true"),
+            HTTPS,
+        ),
         manifest(&id("Gateway", "public"), "auto-routes=true tunnel-ref=edge gateway-service=proxy", gateway),
         manifest(&id("HTTPRoute", "selected"), "", &route("selected")),
         manifest(&id("HTTPRoute", "asked"), "tunnel=true tunnel-ref=edge", &route("asked")),
@@ -30,11 +34,13 @@ async fn until_settled(sandbox: &Sandbox, namespace: &str) -> Result<()> {
         sandbox.until_ready(&source.replace("{}", namespace)).await?;
     }
     sandbox.until_condition(&format!("TowonelTunnel/{namespace}/edge"), "Ready=True").await?;
-    sandbox.until("every agent", async || {
-        let agents = sandbox.list("TowonelAgent").await?;
-        ensure!(agents.iter().all(|agent| agent["status"]["phase"] == "Ready"), "{agents:#?}");
-        Ok(())
-    }).await
+    sandbox
+        .until("every agent", async || {
+            let agents = sandbox.list("TowonelAgent").await?;
+            ensure!(agents.iter().all(|agent| agent["status"]["phase"] == "Ready"), "{agents:#?}");
+            Ok(())
+        })
+        .await
 }
 
 #[tokio::test]
@@ -89,7 +95,8 @@ async fn fifty_services_at_once_roll_the_agent_once_or_twice() -> Result<()> {
 
     let ids: Vec<_> = (0..50).map(|n| format!("Service/web/app-{n}")).collect();
     let service = |(n, id): (usize, &String)| manifest(id, &format!("tunnel=true hostname=app-{n}.example.com"), HTTPS);
-    let list = json!({"apiVersion": "v1", "kind": "List", "items": ids.iter().enumerate().map(service).collect::<Value>()});
+    let list =
+        json!({"apiVersion": "v1", "kind": "List", "items": ids.iter().enumerate().map(service).collect::<Value>()});
     sandbox.kubectl_with("apply -f -", &list.to_string()).await?.ok()?;
     for id in &ids {
         sandbox.until_ready(id).await?;

@@ -9,7 +9,7 @@ async fn services_share_the_generated_agent_until_the_last_one_leaves() -> Resul
     // Ready is a promise, so there is no retry here.
     assert_eq!(sandbox.https("shop.example.com").await?, "shop.web.svc:443 got shop.example.com via PROXY v2");
     sandbox.publish("blog", "proxy-protocol=none edge-tls-mode=passthrough").await?;
-    sandbox.until("the old pod to stop", async || Ok(ensure!(sandbox.kubelet.pods().len() == 1))).await?;
+    sandbox.until_true("the old pod to stop", || sandbox.kubelet.pods().len() == 1).await?;
     assert_eq!(sandbox.https("blog.example.com").await?, "blog.web.svc:443 got blog.example.com");
 
     assert_eq!(sandbox.list("TowonelAgent").await?.len(), 1);
@@ -17,7 +17,11 @@ async fn services_share_the_generated_agent_until_the_last_one_leaves() -> Resul
     let image = container(&deployment)["image"].as_str().context("no image")?;
     assert!(image.rsplit_once(':').is_some_and(|(_, tag)| tag.starts_with(char::is_numeric)), "{image} is not pinned");
     assert_eq!(sandbox.token(TOKEN).await?, sandbox.hub.invite()?.token);
-    sandbox.until_route("hostname: shop.example.com, origin: 'shop.web.svc:443', sources: [Service/web/shop], state: Ready").await?;
+    sandbox
+        .until_route(
+            "hostname: shop.example.com, origin: 'shop.web.svc:443', sources: [Service/web/shop], state: Ready",
+        )
+        .await?;
 
     sandbox.annotate(SHOP, "tunnel- hostname-").await?;
     sandbox.until_invite_holds(&["blog.example.com"]).await?;

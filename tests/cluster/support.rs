@@ -139,7 +139,8 @@ pub trait Steps {
     async fn until_route(&self, fields: &str) -> Result<Value> {
         let wanted = yaml(fields);
         let find = |tunnel: &Value| {
-            let fits = |route: &&Value| wanted.as_object().into_iter().flatten().all(|(key, value)| route[key] == *value);
+            let fits =
+                |route: &&Value| wanted.as_object().into_iter().flatten().all(|(key, value)| route[key] == *value);
             tunnel["status"]["routes"].as_array()?.iter().find(fits).cloned()
         };
         let what = format!("to have a route with {fields}");

@@ -24,7 +24,10 @@ async fn until_new_invite(sandbox: &Sandbox, old: &str) -> Result<()> {
     let replaced = async || {
         let invite = sandbox.hub.invite()?;
         ensure!(invite.id != old && sandbox.token(TOKEN).await? == invite.token, "the hub has {invite:?}");
-        ensure!(sandbox.kubelet.pods().iter().all(|pod| pod.env.get("TOWONEL_INVITE_TOKEN") == Some(&invite.token)), "old pods run");
+        ensure!(
+            sandbox.kubelet.pods().iter().all(|pod| pod.env.get("TOWONEL_INVITE_TOKEN") == Some(&invite.token)),
+            "old pods run"
+        );
         Ok(())
     };
     sandbox.until("a new invite", replaced).await?;
@@ -66,8 +69,8 @@ async fn a_token_that_cannot_be_stored_yet_is_not_lost_and_no_other_secret_is_ov
     sandbox.put("ResourceQuota/net/full", "", "hard: {secrets: '0'}").await?;
     sandbox.patch_status("ResourceQuota/net/full", yaml("hard: {secrets: '0'}, used: {secrets: '0'}")).await?;
     sandbox.delete(TOKEN).await?;
-    let refused = async || Ok(ensure!(sandbox.writes()?.iter().any(|it| it.resource == "secrets" && it.code == 403)));
-    sandbox.until("a refused write", refused).await?;
+    let refused = || sandbox.writes().iter().flatten().any(|it| it.resource == "secrets" && it.code == 403);
+    sandbox.until_true("a refused write", refused).await?;
     sandbox.delete("ResourceQuota/net/full").await?;
     sandbox.until_ready(SHOP).await?;
     assert_eq!(sandbox.token(TOKEN).await?, sandbox.hub.invite()?.token);
@@ -143,7 +146,11 @@ async fn reissue_replaces_the_invite_and_keeps_hostnames_and_ports() -> Result<(
     sandbox.until_field(TUNNEL, "/status/expiresAt", json!(new.expires_at_ms.context("it never expires")?)).await?;
     sandbox.until_condition(TUNNEL, "TokenExpiringSoon=True").await?;
 
-    let shown = json!([sandbox.list("Event").await?, sandbox.list("TowonelTunnel").await?, sandbox.list("TowonelAgent").await?]);
+    let shown = json!([
+        sandbox.list("Event").await?,
+        sandbox.list("TowonelTunnel").await?,
+        sandbox.list("TowonelAgent").await?
+    ]);
     let shown = format!("{shown} {} {}", sandbox.operator.log(), sandbox.operator.metrics().await?);
     for secret in [&old.token, &new.token, API_KEY] {
         assert!(!shown.contains(&secret[secret.len() - 30..]));
@@ -155,7 +162,8 @@ async fn reissue_replaces_the_invite_and_keeps_hostnames_and_ports() -> Result<(
 async fn an_expired_revoked_vanished_or_lost_token_shows_in_ready_until_it_is_reissued() -> Result<()> {
     let mut sandbox = with_tunnel("").await?;
     sandbox.publish("shop", "").await?;
-    for (fate, says) in [("expired", "expired"), ("revoked", "revoked"), ("vanished", "invite"), ("lost", "edge-token")] {
+    for (fate, says) in [("expired", "expired"), ("revoked", "revoked"), ("vanished", "invite"), ("lost", "edge-token")]
+    {
         let old = sandbox.hub.invite()?.id;
         sandbox.operator.stop().await?;
         match fate {

@@ -14,7 +14,13 @@ async fn workload_settings_reach_the_pods() -> Result<()> {
         "replicas: 2, image: 'example.test/agent:1', disableUDPGSO: true, resources: {{limits: {{memory: 64Mi}}}},
          {pod}, podSecurityContext: {{{pod_security}}}, securityContext: {{{security}}}"
     );
-    sandbox.put(OWN, "", &format!("tunnelRef: {{name: edge}}, relayUrl: 'https://relay.example.net', workload: {{{workload}}}")).await?;
+    sandbox
+        .put(
+            OWN,
+            "",
+            &format!("tunnelRef: {{name: edge}}, relayUrl: 'https://relay.example.net', workload: {{{workload}}}"),
+        )
+        .await?;
     let deployment = sandbox.until_field("Deployment/net/own", "/status/readyReplicas", json!(2)).await?;
 
     let rendered = &deployment["spec"]["template"]["spec"];
@@ -102,8 +108,8 @@ async fn ready_waits_for_the_rollout_and_a_slow_pass_never_applies_what_is_outda
     sandbox.hub.fail_times("POST /v1/invites/*/hostnames", Fault::Delay(std::time::Duration::from_secs(2)), 1);
     let asked = sandbox.hub.requests("POST /v1/invites/*/hostnames").len();
     let blog = sandbox.offer("blog", "origin=outdated.web.svc:443").await?;
-    let in_flight = async || Ok(ensure!(sandbox.hub.requests("POST /v1/invites/*/hostnames").len() > asked));
-    sandbox.until("the pass to reach the hub", in_flight).await?;
+    let in_flight = || sandbox.hub.requests("POST /v1/invites/*/hostnames").len() > asked;
+    sandbox.until_true("the pass to reach the hub", in_flight).await?;
     sandbox.annotate(&blog, "origin-").await?;
     let still_in_flight = sandbox.hub.requests("POST /v1/invites/*/hostnames")[asked].status.is_none();
 

@@ -57,24 +57,11 @@ async fn main() -> Result<()> {
 
 async fn play(role: Role) -> Result<()> {
     match role {
-        Role::Hub {
-            host,
-            bind,
-            api_port,
-            https_port,
-            agent_port,
-            api_key,
-        } => {
+        Role::Hub { host, bind, api_port, https_port, agent_port, api_key } => {
             let on = |port| SocketAddr::new(bind, port);
             let hub = Hub::listen(on(api_port), Some(format!("http://{host}:{api_port}"))).await?;
             hub.configure(|settings| settings.keys = [api_key].into());
-            let edge = Edge::listen(
-                &hub,
-                on(https_port),
-                on(agent_port),
-                Some(format!("{host}:{agent_port}")),
-            )
-            .await?;
+            let edge = Edge::listen(&hub, on(https_port), on(agent_port), Some(format!("{host}:{agent_port}"))).await?;
             println!("hub on {}, edge on {}", hub.url(), edge.https_address());
             loop {
                 for binding in hub.bindings() {
@@ -101,17 +88,9 @@ async fn agent() -> Result<()> {
     let listener = tokio::net::TcpListener::bind(config.health_address).await?;
     let mut agent = Agent::start(config, None);
     let readiness = agent.readiness.clone();
-    let readyz = move || {
-        std::future::ready(
-            readiness
-                .borrow()
-                .clone()
-                .map_err(|why| (StatusCode::SERVICE_UNAVAILABLE, why)),
-        )
-    };
-    let health = axum::Router::new()
-        .route("/healthz", get("ok"))
-        .route("/readyz", get(readyz));
+    let readyz =
+        move || std::future::ready(readiness.borrow().clone().map_err(|why| (StatusCode::SERVICE_UNAVAILABLE, why)));
+    let health = axum::Router::new().route("/healthz", get("ok")).route("/readyz", get(readyz));
     tokio::spawn(axum::serve(listener, health).into_future());
     loop {
         agent.readiness.changed().await?;

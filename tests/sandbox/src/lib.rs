@@ -26,9 +26,7 @@ pub use wait::eventually;
 fn random<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];
     let source = rustls::crypto::aws_lc_rs::default_provider().secure_random;
-    source
-        .fill(&mut bytes)
-        .expect("the system has no randomness");
+    source.fill(&mut bytes).expect("the system has no randomness");
     bytes
 }
 
@@ -38,19 +36,15 @@ fn hex(bytes: &[u8]) -> String {
 
 /// A failed test must not poison the state that its neighbours share.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 const LOOPBACK: std::net::SocketAddr =
     std::net::SocketAddr::new(std::net::IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 0);
 
 /// Serves each connection in a task of its own. Dropping the future cuts them all.
-async fn accept_all<F>(
-    listener: tokio::net::TcpListener,
-    serve: impl Fn(tokio::net::TcpStream) -> F,
-) where
+async fn accept_all<F>(listener: tokio::net::TcpListener, serve: impl Fn(tokio::net::TcpStream) -> F)
+where
     F: Future<Output = anyhow::Result<()>> + Send + 'static,
 {
     let mut connections = tokio::task::JoinSet::new();

@@ -43,13 +43,8 @@ impl Operator {
             ("health-probe-bind-address", health.address().to_string()),
             ("metrics-bind-address", metrics.address().to_string()),
         ];
-        let env = [
-            (
-                "KUBECONFIG",
-                cluster.operator_kubeconfig().display().to_string(),
-            ),
-            ("TOWONEL_API_KEY", API_KEY.into()),
-        ];
+        let env =
+            [("KUBECONFIG", cluster.operator_kubeconfig().display().to_string()), ("TOWONEL_API_KEY", API_KEY.into())];
         Ok(Self {
             process: None,
             flags: flags.map(|(name, value)| (name.into(), value)).into(),
@@ -74,45 +69,25 @@ impl Operator {
     pub fn spawn(&mut self) -> Result<&mut Process> {
         ensure!(self.process.is_none(), "the operator is running already");
         // Without this flag it would call the public hub.
-        ensure!(
-            self.flags.contains_key("towonel-api-url"),
-            "keep --towonel-api-url"
-        );
+        ensure!(self.flags.contains_key("towonel-api-url"), "keep --towonel-api-url");
         let mut command = Process::command(&self.binary);
         command
             .arg("serve")
-            .args(
-                self.flags
-                    .iter()
-                    .map(|(name, value)| format!("--{name}={value}")),
-            )
+            .args(self.flags.iter().map(|(name, value)| format!("--{name}={value}")))
             .args(&self.arguments)
             // The developer's own key, cluster and proxy must not reach it.
             .env_clear()
-            .envs(
-                std::env::vars_os()
-                    .filter(|(name, _)| name == "PATH" || name == "LLVM_PROFILE_FILE"),
-            )
+            .envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LLVM_PROFILE_FILE"))
             .envs(&self.env);
-        Ok(self.process.insert(Process::spawn(
-            &mut command,
-            &self.folder.join("operator.log"),
-        )?))
+        Ok(self.process.insert(Process::spawn(&mut command, &self.folder.join("operator.log"))?))
     }
 
     /// Starts the process and waits for `/readyz`.
     pub async fn start(&mut self) -> Result<()> {
-        let (http, readyz) = (
-            self.http.clone(),
-            format!("http://{}/readyz", self.health.address()),
-        );
+        let (http, readyz) = (self.http.clone(), format!("http://{}/readyz", self.health.address()));
         let ready = async || {
             let answer = http.get(&readyz).send().await?;
-            ensure!(
-                answer.status().is_success(),
-                "/readyz says: {}",
-                answer.text().await?
-            );
+            ensure!(answer.status().is_success(), "/readyz says: {}", answer.text().await?);
             Ok(())
         };
         self.spawn()?.ready("the operator", ready).await
@@ -120,34 +95,20 @@ impl Operator {
 
     /// Waits until the API server calls both webhooks, which it learns of a moment after they are stored.
     pub async fn admitting(&self, cluster: &Cluster) -> Result<()> {
-        let services = kube::Api::<k8s_openapi::api::core::v1::Service>::namespaced(
-            cluster.client(),
-            Self::NAMESPACE,
-        );
-        let dry_run = kube::api::PostParams {
-            dry_run: true,
-            ..Default::default()
-        };
+        let services = kube::Api::<k8s_openapi::api::core::v1::Service>::namespaced(cluster.client(), Self::NAMESPACE);
+        let dry_run = kube::api::PostParams { dry_run: true, ..Default::default() };
         let probe = |hostname: &str| {
             let annotations = json!({"towonel.io/tunnel": "true", "towonel.io/hostname": hostname});
             let metadata = json!({"name": "probe", "annotations": annotations});
-            serde_json::from_value(
-                json!({"metadata": metadata, "spec": {"ports": [{"port": 443}]}}),
-            )
+            serde_json::from_value(json!({"metadata": metadata, "spec": {"ports": [{"port": 443}]}}))
         };
         let in_effect = eventually("the webhooks to take effect", async || {
             let faulty = services.create(&dry_run, &probe("not a hostname")?).await;
             ensure!(faulty.is_err(), "a faulty Service is admitted");
             // Flags such as `--deny` may refuse the sound one too.
-            if let Ok(sound) = services
-                .create(&dry_run, &probe("probe.example.com")?)
-                .await
-            {
+            if let Ok(sound) = services.create(&dry_run, &probe("probe.example.com")?).await {
                 let annotations = sound.metadata.annotations.unwrap_or_default();
-                ensure!(
-                    annotations.contains_key("towonel.io/status"),
-                    "a Service gets no status"
-                );
+                ensure!(annotations.contains_key("towonel.io/status"), "a Service gets no status");
             }
             Ok(())
         });
@@ -196,14 +157,7 @@ impl Operator {
 
     pub async fn metrics(&self) -> Result<String> {
         let url = format!("http://{}/metrics", self.metrics.address());
-        Ok(self
-            .http
-            .get(url)
-            .send()
-            .await?
-            .error_for_status()?
-            .text()
-            .await?)
+        Ok(self.http.get(url).send().await?.error_for_status()?.text().await?)
     }
 
     /// The sum of the series `towonel_operator_<name>` that have all these labels, such as `verdict="denied"`.
@@ -212,8 +166,7 @@ impl Operator {
         let metrics = self.metrics().await?;
         let samples = metrics.lines().filter_map(|line| line.rsplit_once(' '));
         let matching = samples.filter(|(series, _)| {
-            series.split('{').next() == Some(&name)
-                && labels.iter().all(|label| series.contains(label))
+            series.split('{').next() == Some(&name) && labels.iter().all(|label| series.contains(label))
         });
         matching.map(|(_, value)| Ok(value.parse::<f64>()?)).sum()
     }

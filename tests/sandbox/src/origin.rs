@@ -28,26 +28,13 @@ impl Origin {
         Self::signed_by(Authority::new()?.into(), name.into(), address).await
     }
 
-    async fn signed_by(
-        authority: Arc<Authority>,
-        name: Arc<str>,
-        address: SocketAddr,
-    ) -> Result<Self> {
-        let (listener, socket) = (
-            TcpListener::bind(address).await?,
-            UdpSocket::bind(address).await?,
-        );
+    async fn signed_by(authority: Arc<Authority>, name: Arc<str>, address: SocketAddr) -> Result<Self> {
+        let (listener, socket) = (TcpListener::bind(address).await?, UdpSocket::bind(address).await?);
         let (tcp, udp) = (listener.local_addr()?, socket.local_addr()?);
         let mut listeners = JoinSet::new();
         listeners.spawn(answer_datagrams(socket, name.clone()));
-        listeners.spawn(accept_all(listener, move |stream| {
-            answer(stream, name.clone(), authority.clone())
-        }));
-        Ok(Self {
-            tcp,
-            udp,
-            _listeners: listeners,
-        })
+        listeners.spawn(accept_all(listener, move |stream| answer(stream, name.clone(), authority.clone())));
+        Ok(Self { tcp, udp, _listeners: listeners })
     }
 }
 
@@ -71,10 +58,7 @@ async fn answer(mut stream: TcpStream, name: Arc<str>, authority: Arc<Authority>
     if first_byte(&stream).await? == wire::PROXY_SIGNATURE[0] {
         let mut header = [0; 14];
         stream.read_exact(&mut header).await?;
-        ensure!(
-            header.starts_with(wire::PROXY_SIGNATURE),
-            "not a PROXY header"
-        );
+        ensure!(header.starts_with(wire::PROXY_SIGNATURE), "not a PROXY header");
         wire::read_frame(&mut stream).await?;
         via = " via PROXY v2";
     }
@@ -82,9 +66,7 @@ async fn answer(mut stream: TcpStream, name: Arc<str>, authority: Arc<Authority>
         let (reader, mut writer) = stream.split();
         let mut lines = BufReader::new(reader).lines();
         while let Some(line) = lines.next_line().await? {
-            writer
-                .write_all(format!("{name} got {line}{via}\n").as_bytes())
-                .await?;
+            writer.write_all(format!("{name} got {line}{via}\n").as_bytes()).await?;
         }
         return Ok(());
     }
@@ -92,26 +74,14 @@ async fn answer(mut stream: TcpStream, name: Arc<str>, authority: Arc<Authority>
     let (hostname, hello) = read_server_name(&mut stream).await?;
     let (reader, writer) = stream.split();
     let replayed = tokio::io::join(hello.as_slice().chain(reader), writer);
-    let mut tls = BufReader::new(
-        authority
-            .issue(&[&hostname])?
-            .acceptor()?
-            .accept(replayed)
-            .await?,
-    );
+    let mut tls = BufReader::new(authority.issue(&[&hostname])?.acceptor()?.accept(replayed).await?);
     let mut line = String::new();
     while line != "\r\n" {
         line.clear();
-        ensure!(
-            tls.read_line(&mut line).await? > 0,
-            "closed inside a request"
-        );
+        ensure!(tls.read_line(&mut line).await? > 0, "closed inside a request");
     }
     let body = format!("{name} got {hostname}{via}\n");
-    let response = format!(
-        "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
-        body.len()
-    );
+    let response = format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len());
     tls.write_all(response.as_bytes()).await?;
     Ok(tls.shutdown().await?)
 }
@@ -127,11 +97,7 @@ pub struct Network {
 
 impl Network {
     pub fn new() -> Result<Self> {
-        Ok(Self {
-            origins: Arc::default(),
-            authority: Authority::new()?.into(),
-            namespace: "default".into(),
-        })
+        Ok(Self { origins: Arc::default(), authority: Authority::new()?.into(), namespace: "default".into() })
     }
 
     /// Starts an origin for an address such as `shop.web.svc:443`.
@@ -147,53 +113,26 @@ impl Network {
     }
 
     pub(crate) fn seen_from(&self, namespace: &str) -> Self {
-        Self {
-            namespace: namespace.into(),
-            ..self.clone()
-        }
+        Self { namespace: namespace.into(), ..self.clone() }
     }
 
     pub(crate) fn resolve(&self, protocol: Protocol, address: &str) -> Option<SocketAddr> {
         let (host, port) = address.rsplit_once(':')?;
-        let host = host
-            .trim_end_matches('.')
-            .trim_end_matches(".cluster.local");
+        let host = host.trim_end_matches('.').trim_end_matches(".cluster.local");
         let origins = lock(&self.origins);
-        let search = [
-            format!(".{}.svc", self.namespace),
-            ".svc".into(),
-            String::new(),
-        ];
-        let origin = search
-            .iter()
-            .find_map(|suffix| origins.get(&format!("{host}{suffix}:{port}")))?;
-        Some(if protocol == Protocol::Tcp {
-            origin.tcp
-        } else {
-            origin.udp
-        })
+        let search = [format!(".{}.svc", self.namespace), ".svc".into(), String::new()];
+        let origin = search.iter().find_map(|suffix| origins.get(&format!("{host}{suffix}:{port}")))?;
+        Some(if protocol == Protocol::Tcp { origin.tcp } else { origin.udp })
     }
 
     /// Sends an HTTPS request for `hostname` to `edge`, checking the origin's certificate, and returns the body.
     pub async fn https(&self, edge: SocketAddr, hostname: &str) -> Result<String> {
-        let client =
-            tokio_rustls::TlsConnector::from(Arc::new(crate::client_config(self.ca().as_bytes())?));
-        let handshake = client.connect(
-            hostname.to_owned().try_into()?,
-            TcpStream::connect(edge).await?,
-        );
-        let mut tls = handshake
-            .await
-            .with_context(|| format!("{hostname} is not served"))?;
-        tls.write_all(format!("GET / HTTP/1.1\r\nhost: {hostname}\r\n\r\n").as_bytes())
-            .await?;
+        let client = tokio_rustls::TlsConnector::from(Arc::new(crate::client_config(self.ca().as_bytes())?));
+        let handshake = client.connect(hostname.to_owned().try_into()?, TcpStream::connect(edge).await?);
+        let mut tls = handshake.await.with_context(|| format!("{hostname} is not served"))?;
+        tls.write_all(format!("GET / HTTP/1.1\r\nhost: {hostname}\r\n\r\n").as_bytes()).await?;
         let mut response = String::new();
         tls.read_to_string(&mut response).await?;
-        Ok(response
-            .split_once("\r\n\r\n")
-            .context("no HTTP response")?
-            .1
-            .trim_end()
-            .into())
+        Ok(response.split_once("\r\n\r\n").context("no HTTP response")?.1.trim_end().into())
     }
 }

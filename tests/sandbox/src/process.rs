@@ -35,10 +35,7 @@ impl Process {
         let file = File::options().create(true).append(true).open(log)?;
         let child = command.stdout(file.try_clone()?).stderr(file).spawn();
         let child = child.with_context(|| format!("cannot start {command:?}"))?;
-        Ok(Self {
-            child,
-            log: log.to_owned(),
-        })
+        Ok(Self { child, log: log.to_owned() })
     }
 
     pub fn id(&self) -> u32 {
@@ -51,32 +48,18 @@ impl Process {
 
     /// Sends a signal by its name, such as `TERM` or `STOP`.
     pub fn signal(&mut self, name: &str) -> Result<()> {
-        ensure!(
-            self.child.try_wait()?.is_none(),
-            "it has exited:\n{}",
-            tail(&self.log())
-        );
+        ensure!(self.child.try_wait()?.is_none(), "it has exited:\n{}", tail(&self.log()));
         let script = format!("kill -s {name} {}", self.id());
-        ensure!(
-            Command::new("sh").args(["-c", &script]).status()?.success(),
-            "{script} failed"
-        );
+        ensure!(Command::new("sh").args(["-c", &script]).status()?.success(), "{script} failed");
         Ok(())
     }
 
     pub async fn exit(&mut self) -> Result<ExitStatus> {
-        eventually("a process to exit", async || {
-            self.child.try_wait()?.context("still running")
-        })
-        .await
+        eventually("a process to exit", async || self.child.try_wait()?.context("still running")).await
     }
 
     /// Waits until `check` passes, and gives up at once if the process exits.
-    pub(crate) async fn ready(
-        &mut self,
-        what: &str,
-        check: impl AsyncFn() -> Result<()>,
-    ) -> Result<()> {
+    pub(crate) async fn ready(&mut self, what: &str, check: impl AsyncFn() -> Result<()>) -> Result<()> {
         let exited = eventually(what, async || match self.child.try_wait()? {
             None => check().await.map(|()| None),
             exited => Ok(exited),
@@ -119,11 +102,7 @@ impl Scratch {
             .tempdir()?;
         // The second try is for files that a dying server wrote during the first.
         let sweeper = Command::new("sh")
-            .args([
-                "-c",
-                r#"read -r _; rm -rf "$1" || { sleep 1; rm -rf "$1"; }"#,
-                "sweeper",
-            ])
+            .args(["-c", r#"read -r _; rm -rf "$1" || { sleep 1; rm -rf "$1"; }"#, "sweeper"])
             .arg(folder.path())
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
@@ -168,10 +147,7 @@ impl Port {
                 let address = SocketAddr::from((Ipv4Addr::LOCALHOST, number));
                 let claim = UdpSocket::bind(address).ok()?;
                 TcpListener::bind(address).ok()?;
-                Some(Self {
-                    address,
-                    _claim: claim,
-                })
+                Some(Self { address, _claim: claim })
             })
             .context("no free port on loopback")
     }
@@ -188,8 +164,7 @@ mod tests {
     #[tokio::test]
     async fn a_child_dies_when_its_pipe_closes() -> Result<()> {
         let scratch = Scratch::new()?;
-        let mut sleeper =
-            Process::spawn(Process::command("sleep").arg("600"), &scratch.join("log"))?;
+        let mut sleeper = Process::spawn(Process::command("sleep").arg("600"), &scratch.join("log"))?;
         drop(sleeper.child.stdin.take());
         assert!(!sleeper.exit().await?.success());
         Ok(())

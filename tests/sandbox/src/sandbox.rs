@@ -72,32 +72,21 @@ impl Sandbox {
         waited.map_err(|error| anyhow::anyhow!("{error:#}\n\n{}", self.report()))
     }
 
+    pub async fn until_true(&self, what: &str, check: impl Fn() -> bool) -> Result<()> {
+        self.until(what, async || check().then_some(()).context("it is not so")).await
+    }
+
     fn report(&self) -> String {
-        let pods = self
-            .kubelet
-            .pods()
-            .into_iter()
-            .map(|pod| format!("pod {}/{}: {:?}\n", pod.namespace, pod.name, pod.state));
+        let pods =
+            self.kubelet.pods().into_iter().map(|pod| format!("pod {}/{}: {:?}\n", pod.namespace, pod.name, pod.state));
         let requests = self.hub.requests("*");
         let requests = requests[requests.len().saturating_sub(12)..].iter();
-        let requests = requests.map(|it| {
-            format!(
-                "hub: {} {} {} -> {:?}\n",
-                it.method, it.path, it.body, it.status
-            )
-        });
-        pods.chain(requests)
-            .chain([self.operator.log_tail()])
-            .collect()
+        let requests = requests.map(|it| format!("hub: {} {} {} -> {:?}\n", it.method, it.path, it.body, it.status));
+        pods.chain(requests).chain([self.operator.log_tail()]).collect()
     }
 
     /// Waits until an object passes `check`, and returns it.
-    pub async fn until_object(
-        &self,
-        id: &str,
-        what: &str,
-        check: impl Fn(&Value) -> bool,
-    ) -> Result<Value> {
+    pub async fn until_object(&self, id: &str, what: &str, check: impl Fn(&Value) -> bool) -> Result<Value> {
         self.until(&format!("{id} {what}"), async || {
             let mut object = self.get(id).await?;
             object["metadata"]["managedFields"].take();
@@ -112,15 +101,11 @@ impl Sandbox {
     }
 
     pub async fn until_gone(&self, id: &str) -> Result<()> {
-        self.until(&format!("{id} to go"), async || {
-            match self.find(id).await? {
-                Some(object) => anyhow::bail!(
-                    "finalizers {}, status {:#}",
-                    object["metadata"]["finalizers"],
-                    object["status"]
-                ),
-                None => Ok(()),
+        self.until(&format!("{id} to go"), async || match self.find(id).await? {
+            Some(object) => {
+                anyhow::bail!("finalizers {}, status {:#}", object["metadata"]["finalizers"], object["status"])
             }
+            None => Ok(()),
         })
         .await
     }
@@ -129,9 +114,7 @@ impl Sandbox {
     pub async fn until_status(&self, id: &str, prefix: &str) -> Result<String> {
         self.until(&format!("{id} to be {prefix}"), async || {
             let source = self.get(id).await?;
-            let status = source["metadata"]["annotations"]["towonel.io/status"]
-                .as_str()
-                .context("it has no status")?;
+            let status = source["metadata"]["annotations"]["towonel.io/status"].as_str().context("it has no status")?;
             ensure!(status.starts_with(prefix), "its status is {status}");
             Ok(status.to_owned())
         })
@@ -142,18 +125,10 @@ impl Sandbox {
     pub async fn until_condition(&self, id: &str, wanted: &str) -> Result<String> {
         self.until(&format!("{id} to have {wanted}"), async || {
             let status = self.get(id).await?["status"].take();
-            let found = status["conditions"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .find(|condition| {
-                    let fields = ["type", "status", "reason"]
-                        .into_iter()
-                        .zip(wanted.split(['=', '/']));
-                    fields
-                        .into_iter()
-                        .all(|(field, value)| condition[field] == value)
-                });
+            let found = status["conditions"].as_array().into_iter().flatten().find(|condition| {
+                let fields = ["type", "status", "reason"].into_iter().zip(wanted.split(['=', '/']));
+                fields.into_iter().all(|(field, value)| condition[field] == value)
+            });
             let found = found.with_context(|| format!("its status is {status:#}"))?;
             Ok(found["message"].as_str().unwrap_or_default().to_owned())
         })
@@ -164,19 +139,14 @@ impl Sandbox {
     pub async fn until_event(&self, id: &str, text: &str) -> Result<String> {
         self.until(&format!("an Event on {id} with {text}"), async || {
             let events = self.events(id).await?;
-            events
-                .iter()
-                .find(|event| event.contains(text))
-                .cloned()
-                .with_context(|| format!("it has {events:#?}"))
+            events.iter().find(|event| event.contains(text)).cloned().with_context(|| format!("it has {events:#?}"))
         })
         .await
     }
 
     /// How many pod templates a Deployment has had, as the Deployment controller counts them.
     pub async fn rollouts(&self, id: &str) -> Result<u32> {
-        let observed =
-            |it: &Value| it["status"]["observedGeneration"] == it["metadata"]["generation"];
+        let observed = |it: &Value| it["status"]["observedGeneration"] == it["metadata"]["generation"];
         let deployment = self.until_object(id, "to be observed", observed).await?;
         let revision = &deployment["metadata"]["annotations"]["deployment.kubernetes.io/revision"];
         Ok(revision.as_str().context("it has no revision")?.parse()?)
@@ -188,19 +158,13 @@ impl Sandbox {
             let mut deployment = self.get(id).await?;
             let conditions = &mut deployment["status"]["conditions"];
             let mut all = conditions.as_array_mut().into_iter().flatten();
-            let progressing = all
-                .find(|it| it["type"] == "Progressing")
-                .context("no rollout has begun")?;
+            let progressing = all.find(|it| it["type"] == "Progressing").context("no rollout has begun")?;
             if progressing["reason"] == "ProgressDeadlineExceeded" {
                 return Ok(());
             }
-            ensure!(
-                progressing["reason"] != "NewReplicaSetAvailable",
-                "its rollout has finished"
-            );
+            ensure!(progressing["reason"] != "NewReplicaSetAvailable", "its rollout has finished");
             progressing["lastUpdateTime"] = json!("2020-01-01T00:00:00Z");
-            self.patch_status(id, json!({"conditions": conditions}))
-                .await?;
+            self.patch_status(id, json!({"conditions": conditions})).await?;
             // The operator may start another rollout before the next look.
             let missed = "ProgressDeadlineExceeded";
             for _ in 0..100 {
@@ -217,11 +181,7 @@ impl Sandbox {
 
     /// One HTTPS request through the edge. Returns what the [`crate::Origin`] says.
     pub async fn https(&self, hostname: &str) -> Result<String> {
-        timeout(
-            VISIT,
-            self.origins.https(self.edge.https_address(), hostname),
-        )
-        .await?
+        timeout(VISIT, self.origins.https(self.edge.https_address(), hostname)).await?
     }
 
     /// One line through a public TCP port.
@@ -235,12 +195,7 @@ impl Sandbox {
     /// One datagram through a public UDP port. Silence is the only refusal, so it gives up soon: retry it.
     pub async fn udp(&self, port: u16, text: &str) -> Result<String> {
         let socket = UdpSocket::bind(LOOPBACK).await?;
-        socket
-            .send_to(
-                text.as_bytes(),
-                self.edge.address(Protocol::Udp, port).await?,
-            )
-            .await?;
+        socket.send_to(text.as_bytes(), self.edge.address(Protocol::Udp, port).await?).await?;
         let mut buffer = vec![0; 65_535];
         let length = timeout(Duration::from_secs(2), socket.recv(&mut buffer)).await??;
         Ok(String::from_utf8_lossy(&buffer[..length]).into_owned())

@@ -21,13 +21,8 @@ impl Authority {
     pub fn new() -> Result<Self> {
         let mut params = CertificateParams::default();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        params
-            .distinguished_name
-            .push(DnType::CommonName, "sandbox CA");
-        Ok(Self(CertifiedIssuer::self_signed(
-            params,
-            KeyPair::generate()?,
-        )?))
+        params.distinguished_name.push(DnType::CommonName, "sandbox CA");
+        Ok(Self(CertifiedIssuer::self_signed(params, KeyPair::generate()?)?))
     }
 
     pub fn pem(&self) -> String {
@@ -38,11 +33,7 @@ impl Authority {
         let key = KeyPair::generate()?;
         let names: Vec<_> = names.iter().map(ToString::to_string).collect();
         let certificate = CertificateParams::new(names)?.signed_by(&key, &self.0)?;
-        Ok(Identity {
-            ca: self.pem(),
-            certificate: certificate.pem(),
-            key: key.serialize_pem(),
-        })
+        Ok(Identity { ca: self.pem(), certificate: certificate.pem(), key: key.serialize_pem() })
     }
 }
 
@@ -70,8 +61,7 @@ pub fn client_config(bundle: &[u8]) -> Result<rustls::ClientConfig> {
     for certificate in CertificateDer::pem_slice_iter(bundle) {
         roots.add(certificate?)?;
     }
-    let builder = rustls::ClientConfig::builder_with_provider(provider())
-        .with_safe_default_protocol_versions()?;
+    let builder = rustls::ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions()?;
     Ok(builder.with_root_certificates(roots).with_no_client_auth())
 }
 

@@ -21,21 +21,11 @@ pub async fn resolve(client: &Client, pod: &Pod, container: &Container) -> Resul
 async fn read(client: &Client, pod: &Pod, source: &EnvVarSource) -> Result<String> {
     let namespace = pod.namespace().unwrap_or_default();
     if let Some(wanted) = &source.secret_key_ref {
-        let secret = Api::<Secret>::namespaced(client.clone(), &namespace)
-            .get(&wanted.name)
-            .await?;
+        let secret = Api::<Secret>::namespaced(client.clone(), &namespace).get(&wanted.name).await?;
         let value = secret.data.unwrap_or_default().remove(&wanted.key);
-        return Ok(String::from_utf8(
-            value
-                .with_context(|| format!("{} has no key {}", wanted.name, wanted.key))?
-                .0,
-        )?);
+        return Ok(String::from_utf8(value.with_context(|| format!("{} has no key {}", wanted.name, wanted.key))?.0)?);
     }
-    match source
-        .field_ref
-        .as_ref()
-        .map(|field| field.field_path.as_str())
-    {
+    match source.field_ref.as_ref().map(|field| field.field_path.as_str()) {
         Some("metadata.name") => Ok(pod.name_any()),
         Some("metadata.namespace") => Ok(namespace),
         Some("spec.nodeName") => Ok("sandbox".into()),
@@ -48,10 +38,7 @@ fn expand(mut rest: &str, earlier: &Env) -> String {
     let mut expanded = String::new();
     while let Some((before, after)) = rest.split_once('$') {
         expanded += before;
-        rest = match after
-            .strip_prefix('(')
-            .and_then(|inside| inside.split_once(')'))
-        {
+        rest = match after.strip_prefix('(').and_then(|inside| inside.split_once(')')) {
             Some((name, after)) => {
                 expanded += earlier.get(name).unwrap_or(&format!("$({name})"));
                 after

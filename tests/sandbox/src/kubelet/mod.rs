@@ -82,40 +82,25 @@ impl Kubelet {
 }
 
 fn agent_container(pod: &Pod) -> Option<&Container> {
-    let has_token = |container: &&Container| {
-        container
-            .env
-            .iter()
-            .flatten()
-            .any(|it| it.name == "TOWONEL_INVITE_TOKEN")
-    };
+    let has_token = |container: &&Container| container.env.iter().flatten().any(|it| it.name == "TOWONEL_INVITE_TOKEN");
     pod.spec.as_ref()?.containers.iter().find(has_token)
 }
 
 impl Node {
     async fn follow_pods(self: Arc<Self>) {
         let (store, writer) = reflector::store();
-        let mut events = reflector(
-            writer,
-            watcher(Api::<Pod>::all(self.client.clone()), Default::default()),
-        )
-        .boxed();
+        let mut events = reflector(writer, watcher(Api::<Pod>::all(self.client.clone()), Default::default())).boxed();
         let mut running = HashMap::<String, JoinSet<()>>::new();
         while let Some(event) = events.next().await {
             if event.is_err() {
                 sleep(RETRY).await;
             }
-            let wanted = store
-                .state()
-                .into_iter()
-                .filter(|pod| pod.metadata.deletion_timestamp.is_none());
+            let wanted = store.state().into_iter().filter(|pod| pod.metadata.deletion_timestamp.is_none());
             let wanted: HashMap<_, _> = wanted.filter_map(|pod| Some((pod.uid()?, pod))).collect();
             running.retain(|uid, _| wanted.contains_key(uid));
             lock(&self.pods).retain(|uid, _| wanted.contains_key(uid));
             for (uid, pod) in wanted {
-                running
-                    .entry(uid)
-                    .or_insert_with(|| JoinSet::from_iter([self.clone().run(pod)]));
+                running.entry(uid).or_insert_with(|| JoinSet::from_iter([self.clone().run(pod)]));
             }
         }
     }
@@ -141,17 +126,10 @@ impl Node {
             }
         };
         let health = config.health_address;
-        let mut agent = Agent::start(
-            config,
-            Some(self.network.seen_from(&pod.namespace().unwrap_or_default())),
-        );
+        let mut agent = Agent::start(config, Some(self.network.seen_from(&pod.namespace().unwrap_or_default())));
         let mut reported = false;
         loop {
-            let state = probe(
-                container,
-                health,
-                agent.readiness.borrow_and_update().clone(),
-            );
+            let state = probe(container, health, agent.readiness.borrow_and_update().clone());
             let ready = state.is_ok();
             self.record(&pod, &env, state);
             while ready != reported && self.report(&pod, ready).await.is_err() {
@@ -165,50 +143,30 @@ impl Node {
     }
 
     fn record(&self, pod: &Pod, env: &Env, state: Result<(), String>) {
-        let seen = AgentPod {
-            namespace: pod.namespace().unwrap_or_default(),
-            name: pod.name_any(),
-            env: env.clone(),
-            state,
-        };
+        let seen =
+            AgentPod { namespace: pod.namespace().unwrap_or_default(), name: pod.name_any(), env: env.clone(), state };
         lock(&self.pods).insert(pod.uid().unwrap_or_default(), seen);
     }
 
     async fn report(&self, pod: &Pod, ready: bool) -> Result<()> {
         let status = if ready { "True" } else { "False" };
         let condition = json!({"type": "Ready", "status": status, "lastTransitionTime": Timestamp::now().to_string()});
-        let patch =
-            Patch::Merge(json!({"status": {"phase": "Running", "conditions": [condition]}}));
-        let pods =
-            Api::<Pod>::namespaced(self.client.clone(), &pod.namespace().unwrap_or_default());
-        Ok(pods
-            .patch_status(&pod.name_any(), &Default::default(), &patch)
-            .await
-            .map(drop)?)
+        let patch = Patch::Merge(json!({"status": {"phase": "Running", "conditions": [condition]}}));
+        let pods = Api::<Pod>::namespaced(self.client.clone(), &pod.namespace().unwrap_or_default());
+        Ok(pods.patch_status(&pod.name_any(), &Default::default(), &patch).await.map(drop)?)
     }
 }
 
 fn launch(env: &Env) -> Result<AgentConfig> {
     for (name, value) in env {
-        ensure!(
-            name.len() + value.len() + 2 <= LONGEST_VARIABLE,
-            "argument list too long: {name}"
-        );
+        ensure!(name.len() + value.len() + 2 <= LONGEST_VARIABLE, "argument list too long: {name}");
     }
     AgentConfig::from_env(env)
 }
 
 /// What the container's readiness probe would find.
-fn probe(
-    container: &Container,
-    health: std::net::SocketAddr,
-    readiness: Result<(), String>,
-) -> Result<(), String> {
-    let Some(get) = container
-        .readiness_probe
-        .as_ref()
-        .and_then(|probe| probe.http_get.as_ref())
-    else {
+fn probe(container: &Container, health: std::net::SocketAddr, readiness: Result<(), String>) -> Result<(), String> {
+    let Some(get) = container.readiness_probe.as_ref().and_then(|probe| probe.http_get.as_ref()) else {
         return Ok(());
     };
     let port = match &get.port {

@@ -27,21 +27,10 @@ impl Cluster {
         let mut log = String::new();
         file.read_to_string(&mut log)?;
         // The last line may be half written.
-        let events = log
-            .lines()
-            .filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let events = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let writes = events.map(|event| {
-            let text = |pointer| {
-                event
-                    .pointer(pointer)
-                    .and_then(Value::as_str)
-                    .unwrap_or_default()
-            };
-            let resource = format!(
-                "{}/{}",
-                text("/objectRef/resource"),
-                text("/objectRef/subresource")
-            );
+            let text = |pointer| event.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+            let resource = format!("{}/{}", text("/objectRef/resource"), text("/objectRef/subresource"));
             Write {
                 verb: text("/verb").into(),
                 resource: resource.trim_end_matches('/').into(),
@@ -51,8 +40,6 @@ impl Cluster {
             }
         });
         // Asking "who am I?" is a create that stores nothing.
-        Ok(writes
-            .filter(|write| !write.resource.starts_with("selfsubject"))
-            .collect())
+        Ok(writes.filter(|write| !write.resource.starts_with("selfsubject")).collect())
     }
 }

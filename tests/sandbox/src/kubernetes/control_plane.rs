@@ -44,18 +44,8 @@ impl ControlPlane {
         etcd.current_dir(folder.join("."))
             .env("ETCD_UNSUPPORTED_ARCH", "arm64")
             .args(["--data-dir=etcd", "--unsafe-no-fsync"])
-            .args([
-                "--listen-client-urls",
-                &clients,
-                "--advertise-client-urls",
-                &clients,
-            ])
-            .args([
-                "--listen-peer-urls",
-                &peers,
-                "--initial-advertise-peer-urls",
-                &peers,
-            ])
+            .args(["--listen-client-urls", &clients, "--advertise-client-urls", &clients])
+            .args(["--listen-peer-urls", &peers, "--initial-advertise-peer-urls", &peers])
             .arg(format!("--initial-cluster=default={peers}"));
         let mut plane = Self {
             controllers: None,
@@ -110,19 +100,14 @@ impl ControlPlane {
     async fn command(&self, tool: Tool) -> Result<std::process::Command> {
         let mut command = Process::command(tool.path().await?);
         // Memory is cheaper than the time that Go spends collecting it.
-        command
-            .current_dir(self.folder.join("."))
-            .env("GOGC", "300");
+        command.current_dir(self.folder.join(".")).env("GOGC", "300");
         Ok(command)
     }
 
     pub async fn start_api_server(&mut self) -> Result<()> {
         let mut command = self.command(Tool::ApiServer).await?;
         command
-            .arg(format!(
-                "--etcd-servers=http://{}",
-                self.etcd_port.address()
-            ))
+            .arg(format!("--etcd-servers=http://{}", self.etcd_port.address()))
             .arg(format!("--secure-port={}", self.api_port.address().port()))
             .args([
                 "--bind-address=127.0.0.1",
@@ -142,43 +127,27 @@ impl ControlPlane {
                 "--profiling=false",
             ]);
         let mut server = Process::spawn(&mut command, &self.folder.join("kube-apiserver.log"))?;
-        let (http, readyz) = (
-            tls::http_client(&self.identity.ca)?,
-            format!("{}/readyz", self.url()),
-        );
-        let ready = async || {
-            Ok(http
-                .get(&readyz)
-                .send()
-                .await?
-                .error_for_status()
-                .map(drop)?)
-        };
+        let (http, readyz) = (tls::http_client(&self.identity.ca)?, format!("{}/readyz", self.url()));
+        let ready = async || Ok(http.get(&readyz).send().await?.error_for_status().map(drop)?);
         server.ready("kube-apiserver", ready).await?;
         self.api_server = Some(server);
         Ok(())
     }
 
     pub fn stop_api_server(&mut self) -> Result<()> {
-        self.api_server
-            .take()
-            .map(drop)
-            .context("the API server is not running")
+        self.api_server.take().map(drop).context("the API server is not running")
     }
 
     /// Call this once the CRDs are in: the garbage collector looks for new kinds only every 30 seconds.
     pub async fn start_controllers(&mut self) -> Result<()> {
         let mut command = self.command(Tool::ControllerManager).await?;
-        command
-            .arg("--kubeconfig")
-            .arg(self.kubeconfig("admin"))
-            .args([
-                "--controllers=deployment,replicaset,garbagecollector,namespace",
-                "--leader-elect=false",
-                "--secure-port=0",
-                "--kube-api-qps=500",
-                "--kube-api-burst=500",
-            ]);
+        command.arg("--kubeconfig").arg(self.kubeconfig("admin")).args([
+            "--controllers=deployment,replicaset,garbagecollector,namespace",
+            "--leader-elect=false",
+            "--secure-port=0",
+            "--kube-api-qps=500",
+            "--kube-api-burst=500",
+        ]);
         let log = self.folder.join("kube-controller-manager.log");
         self.controllers = Some(Process::spawn(&mut command, &log)?);
         Ok(())

@@ -31,34 +31,21 @@ impl Crds {
         let mut files = Vec::new();
         read_yaml_files(&folder, &mut files)
             .with_context(|| format!("cannot read TOWONEL_SANDBOX_CRDS, {}", folder.display()))?;
-        stand_ins
-            .iter()
-            .map(|stand_in| real(stand_in, &files))
-            .collect()
+        stand_ins.iter().map(|stand_in| real(stand_in, &files)).collect()
     }
 }
 
 async fn printed_by(operator: &Path) -> Result<Vec<Value>> {
-    let output = tokio::process::Command::new(operator)
-        .arg("crds")
-        .output()
-        .await;
+    let output = tokio::process::Command::new(operator).arg("crds").output().await;
     let output = output.with_context(|| format!("cannot run {}", operator.display()))?;
-    ensure!(
-        output.status.success(),
-        "`crds` failed: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    ensure!(output.status.success(), "`crds` failed: {}", String::from_utf8_lossy(&output.stderr));
     documents(&String::from_utf8(output.stdout)?)
 }
 
 fn real(stand_in: &Value, files: &[String]) -> Result<Value> {
     let name = stand_in["metadata"]["name"].as_str().unwrap_or_default();
     for file in files.iter().filter(|file| file.contains(name)) {
-        if let Some(crd) = documents(file)?
-            .into_iter()
-            .find(|crd| crd["metadata"]["name"] == name)
-        {
+        if let Some(crd) = documents(file)?.into_iter().find(|crd| crd["metadata"]["name"] == name) {
             return Ok(crd);
         }
     }
@@ -70,10 +57,7 @@ fn read_yaml_files(folder: &Path, files: &mut Vec<String>) -> Result<()> {
         let path = entry?.path();
         if path.is_dir() {
             read_yaml_files(&path, files)?;
-        } else if path
-            .extension()
-            .is_some_and(|extension| extension == "yaml")
-        {
+        } else if path.extension().is_some_and(|extension| extension == "yaml") {
             files.push(fs::read_to_string(path)?);
         }
     }

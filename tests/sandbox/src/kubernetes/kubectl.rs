@@ -20,11 +20,7 @@ pub struct Output {
 impl Output {
     /// Fails unless the program succeeded.
     pub fn ok(self) -> Result<Self> {
-        ensure!(
-            self.code == Some(0),
-            "expected success, got {:?}:\n{self}",
-            self.code
-        );
+        ensure!(self.code == Some(0), "expected success, got {:?}:\n{self}", self.code);
         Ok(self)
     }
 

@@ -82,17 +82,12 @@ impl Cluster {
     async fn connect(plane: ControlPlane, binary: &Path) -> Result<Self> {
         tls::install_provider();
         let kubeconfig = Kubeconfig::read_from(plane.kubeconfig("admin"))?;
-        let mut config =
-            kube::Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await?;
+        let mut config = kube::Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await?;
         config.proxy_url = None;
         Ok(Self {
             client: config.try_into()?,
             folder: plane.folder.join(""),
-            audit_start: plane
-                .folder
-                .join("audit.log")
-                .metadata()
-                .map_or(0, |file| file.len()),
+            audit_start: plane.folder.join("audit.log").metadata().map_or(0, |file| file.len()),
             plane: Some(plane).into(),
             turn: None,
             binary: std::env::var_os("TOWONEL_OPERATOR_BIN").map_or(binary.into(), PathBuf::from),
@@ -100,10 +95,7 @@ impl Cluster {
     }
 
     async fn plane(&self) -> Result<tokio::sync::MappedMutexGuard<'_, ControlPlane>> {
-        ensure!(
-            self.turn.is_none(),
-            "other tests reuse this cluster; take a private one"
-        );
+        ensure!(self.turn.is_none(), "other tests reuse this cluster; take a private one");
         let plane = tokio::sync::MutexGuard::try_map(self.plane.lock().await, Option::as_mut);
         plane.ok().context("the control plane is gone")
     }
@@ -119,10 +111,7 @@ impl Cluster {
             eventually(&id, async || {
                 let status = self.get(&id).await?["status"].take();
                 let mut conditions = status["conditions"].as_array().into_iter().flatten();
-                ensure!(
-                    conditions.any(|it| it["type"] == "Established" && it["status"] == "True"),
-                    "{status}"
-                );
+                ensure!(conditions.any(|it| it["type"] == "Established" && it["status"] == "True"), "{status}");
                 Ok(())
             })
             .await?;

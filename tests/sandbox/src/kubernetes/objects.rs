@@ -1,100 +1,50 @@
 //! Reading and writing objects as JSON. An id is `Kind/namespace/name`, or `Kind/name` outside namespaces.
 
 use anyhow::{Context, Result, bail};
-use kube::api::{
-    Api, ApiResource, DeleteParams, DynamicObject, GroupVersionKind, Patch, PatchParams,
-};
+use kube::api::{Api, ApiResource, DeleteParams, DynamicObject, GroupVersionKind, Patch, PatchParams};
 use serde_json::{Value, json};
 
 use super::Cluster;
 
 /// Kind, group, version and plural. A wipe goes in this order, so owners come before what they own.
 pub(super) const KINDS: &[[&str; 4]] = &[
-    [
-        "ValidatingWebhookConfiguration",
-        "admissionregistration.k8s.io",
-        "v1",
-        "validatingwebhookconfigurations",
-    ],
-    [
-        "MutatingWebhookConfiguration",
-        "admissionregistration.k8s.io",
-        "v1",
-        "mutatingwebhookconfigurations",
-    ],
+    ["ValidatingWebhookConfiguration", "admissionregistration.k8s.io", "v1", "validatingwebhookconfigurations"],
+    ["MutatingWebhookConfiguration", "admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations"],
     ["TowonelTunnel", "towonel.io", "v1alpha1", "towoneltunnels"],
     ["TowonelAgent", "towonel.io", "v1alpha1", "towonelagents"],
     ["Gateway", "gateway.networking.k8s.io", "v1", "gateways"],
     ["HTTPRoute", "gateway.networking.k8s.io", "v1", "httproutes"],
     ["GRPCRoute", "gateway.networking.k8s.io", "v1", "grpcroutes"],
     ["TLSRoute", "gateway.networking.k8s.io", "v1", "tlsroutes"],
-    [
-        "DNSEndpoint",
-        "externaldns.k8s.io",
-        "v1alpha1",
-        "dnsendpoints",
-    ],
+    ["DNSEndpoint", "externaldns.k8s.io", "v1alpha1", "dnsendpoints"],
     ["Deployment", "apps", "v1", "deployments"],
     ["ReplicaSet", "apps", "v1", "replicasets"],
     ["Pod", "", "v1", "pods"],
-    [
-        "PodDisruptionBudget",
-        "policy",
-        "v1",
-        "poddisruptionbudgets",
-    ],
+    ["PodDisruptionBudget", "policy", "v1", "poddisruptionbudgets"],
     ["Service", "", "v1", "services"],
     ["Secret", "", "v1", "secrets"],
     ["ConfigMap", "", "v1", "configmaps"],
     ["ServiceAccount", "", "v1", "serviceaccounts"],
     ["ResourceQuota", "", "v1", "resourcequotas"],
     ["Role", "rbac.authorization.k8s.io", "v1", "roles"],
-    [
-        "RoleBinding",
-        "rbac.authorization.k8s.io",
-        "v1",
-        "rolebindings",
-    ],
-    [
-        "ClusterRole",
-        "rbac.authorization.k8s.io",
-        "v1",
-        "clusterroles",
-    ],
-    [
-        "ClusterRoleBinding",
-        "rbac.authorization.k8s.io",
-        "v1",
-        "clusterrolebindings",
-    ],
+    ["RoleBinding", "rbac.authorization.k8s.io", "v1", "rolebindings"],
+    ["ClusterRole", "rbac.authorization.k8s.io", "v1", "clusterroles"],
+    ["ClusterRoleBinding", "rbac.authorization.k8s.io", "v1", "clusterrolebindings"],
     ["Lease", "coordination.k8s.io", "v1", "leases"],
     ["Event", "", "v1", "events"],
     ["Namespace", "", "v1", "namespaces"],
-    [
-        "CustomResourceDefinition",
-        "apiextensions.k8s.io",
-        "v1",
-        "customresourcedefinitions",
-    ],
+    ["CustomResourceDefinition", "apiextensions.k8s.io", "v1", "customresourcedefinitions"],
 ];
 
 /// The objects in a YAML stream.
 pub fn documents(yaml: &str) -> Result<Vec<Value>> {
     let all: Vec<Value> = serde_saphyr::from_multiple(yaml)?;
-    Ok(all
-        .into_iter()
-        .filter(|document| !document.is_null())
-        .collect())
+    Ok(all.into_iter().filter(|document| !document.is_null()).collect())
 }
 
 pub(super) fn id_of(kind: &str, object: &Value) -> String {
-    let parts = ["namespace", "name"]
-        .into_iter()
-        .filter_map(|key| object["metadata"][key].as_str());
-    std::iter::once(kind)
-        .chain(parts)
-        .collect::<Vec<_>>()
-        .join("/")
+    let parts = ["namespace", "name"].into_iter().filter_map(|key| object["metadata"][key].as_str());
+    std::iter::once(kind).chain(parts).collect::<Vec<_>>().join("/")
 }
 
 fn unless_missing<T>(result: kube::Result<T>) -> Result<Option<T>> {
@@ -107,10 +57,8 @@ fn unless_missing<T>(result: kube::Result<T>) -> Result<Option<T>> {
 impl Cluster {
     fn api(&self, kind: &str, namespace: Option<&str>) -> Result<Api<DynamicObject>> {
         let known = KINDS.iter().find(|known| known[0] == kind);
-        let [kind, group, version, plural] =
-            known.with_context(|| format!("use kubectl for a {kind}"))?;
-        let resource =
-            ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(group, version, kind), plural);
+        let [kind, group, version, plural] = known.with_context(|| format!("use kubectl for a {kind}"))?;
+        let resource = ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(group, version, kind), plural);
         Ok(match namespace {
             Some(namespace) => Api::namespaced_with(self.client(), namespace, &resource),
             None => Api::all_with(self.client(), &resource),
@@ -131,19 +79,13 @@ impl Cluster {
     }
 
     pub async fn get(&self, id: &str) -> Result<Value> {
-        self.find(id)
-            .await?
-            .with_context(|| format!("{id} does not exist"))
+        self.find(id).await?.with_context(|| format!("{id} does not exist"))
     }
 
     /// Every object of a kind, in all namespaces. None when its CRD is absent.
     pub async fn list(&self, kind: &str) -> Result<Vec<Value>> {
         let list = unless_missing(self.api(kind, None)?.list(&Default::default()).await)?;
-        Ok(list
-            .into_iter()
-            .flatten()
-            .map(|object| json!(object))
-            .collect())
+        Ok(list.into_iter().flatten().map(|object| json!(object)).collect())
     }
 
     /// Applies a YAML stream server-side, and creates the namespaces that it names.
@@ -159,10 +101,7 @@ impl Cluster {
     }
 
     pub async fn apply_object(&self, object: &Value) -> Result<Value> {
-        let id = id_of(
-            object["kind"].as_str().context("an object has no kind")?,
-            object,
-        );
+        let id = id_of(object["kind"].as_str().context("an object has no kind")?, object);
         let (api, name) = self.locate(&id)?;
         let params = PatchParams::apply("sandbox").force().validation_strict();
         let stored = api.patch(name, &params, &Patch::Apply(object)).await;
@@ -173,10 +112,7 @@ impl Cluster {
     pub async fn create_namespace(&self, name: &str) -> Result<()> {
         if self.find(&format!("Namespace/{name}")).await?.is_none() {
             let metadata = json!({"name": name, "labels": {"pod-security.kubernetes.io/enforce": "restricted"}});
-            self.apply_object(
-                &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}),
-            )
-            .await?;
+            self.apply_object(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})).await?;
         }
         Ok(())
     }
@@ -184,9 +120,7 @@ impl Cluster {
     /// Sends a JSON merge patch, in which null removes a key.
     pub async fn patch(&self, id: &str, patch: Value) -> Result<Value> {
         let (api, name) = self.locate(id)?;
-        let stored = api
-            .patch(name, &Default::default(), &Patch::Merge(patch))
-            .await;
+        let stored = api.patch(name, &Default::default(), &Patch::Merge(patch)).await;
         Ok(json!(stored.with_context(|| format!("cannot patch {id}"))?))
     }
 
@@ -194,9 +128,7 @@ impl Cluster {
         let (api, name) = self.locate(id)?;
         let patch = Patch::Merge(json!({"status": status}));
         let stored = api.patch_status(name, &Default::default(), &patch).await;
-        stored
-            .map(drop)
-            .with_context(|| format!("cannot patch the status of {id}"))
+        stored.map(drop).with_context(|| format!("cannot patch the status of {id}"))
     }
 
     /// Asks for deletion and does not wait for finalizers. A missing object is no error.
@@ -213,8 +145,6 @@ impl Cluster {
             id_of(&text(&object["kind"]), &json!({"metadata": object})) == id
         };
         let events = self.list("Event").await?.into_iter().filter(about);
-        Ok(events
-            .map(|event| format!("{}: {}", text(&event["reason"]), text(&event["message"])))
-            .collect())
+        Ok(events.map(|event| format!("{}: {}", text(&event["reason"]), text(&event["message"]))).collect())
     }
 }

@@ -16,33 +16,16 @@ impl Cluster {
     async fn everything(&self) -> Result<Vec<(String, Value)>> {
         let mut all = Vec::new();
         // CRDs are large, and a test that changes them takes a private cluster.
-        for [kind, ..] in KINDS
-            .iter()
-            .filter(|[kind, ..]| *kind != "CustomResourceDefinition")
-        {
-            all.extend(
-                self.list(kind)
-                    .await?
-                    .into_iter()
-                    .map(|object| (id_of(kind, &object), object)),
-            );
+        for [kind, ..] in KINDS.iter().filter(|[kind, ..]| *kind != "CustomResourceDefinition") {
+            all.extend(self.list(kind).await?.into_iter().map(|object| (id_of(kind, &object), object)));
         }
         // Kubernetes makes these by itself, some only after it has reported ready.
-        all.retain(|(id, _)| {
-            !id.contains("/kube-")
-                && id != "Namespace/default"
-                && id != "Service/default/kubernetes"
-        });
+        all.retain(|(id, _)| !id.contains("/kube-") && id != "Namespace/default" && id != "Service/default/kubernetes");
         Ok(all)
     }
 
     pub(super) async fn baseline(&self) -> Result<Baseline> {
-        Ok(self
-            .everything()
-            .await?
-            .into_iter()
-            .map(|(id, _)| id)
-            .collect())
+        Ok(self.everything().await?.into_iter().map(|(id, _)| id).collect())
     }
 
     pub(super) async fn wipe(&self, baseline: &Baseline) -> Result<()> {
@@ -58,8 +41,7 @@ impl Cluster {
     async fn remove<'a>(&self, objects: &'a [(String, Value)]) -> Result<Vec<&'a str>> {
         for (id, object) in objects {
             if object["metadata"]["finalizers"].is_array() {
-                self.patch(id, json!({"metadata": {"finalizers": null}}))
-                    .await?;
+                self.patch(id, json!({"metadata": {"finalizers": null}})).await?;
             }
             self.delete(id).await?;
             if id.starts_with("Namespace/") {
@@ -67,8 +49,7 @@ impl Cluster {
                 let (api, name) = self.locate(id)?;
                 let mut namespace = api.get(name).await?;
                 namespace.data["spec"] = json!({"finalizers": []});
-                api.replace_subresource("finalize", name, &Default::default(), &namespace)
-                    .await?;
+                api.replace_subresource("finalize", name, &Default::default(), &namespace).await?;
             }
         }
         Ok(objects.iter().map(|(id, _)| id.as_str()).collect())

@@ -25,13 +25,7 @@ pub enum Tool {
 }
 
 impl Tool {
-    const ALL: [Self; 5] = [
-        Self::Etcd,
-        Self::ApiServer,
-        Self::ControllerManager,
-        Self::Kubectl,
-        Self::Helm,
-    ];
+    const ALL: [Self; 5] = [Self::Etcd, Self::ApiServer, Self::ControllerManager, Self::Kubectl, Self::Helm];
 
     fn name(self) -> &'static str {
         match self {
@@ -58,9 +52,7 @@ fn find(program: &str) -> Option<PathBuf> {
     let assets = env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from);
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = assets.into_iter().chain(env::split_paths(&path));
-    folders
-        .map(|folder| folder.join(program))
-        .find(|file| file.is_file())
+    folders.map(|folder| folder.join(program)).find(|file| file.is_file())
 }
 
 async fn installed() -> Result<PathBuf> {
@@ -90,9 +82,7 @@ async fn installed() -> Result<PathBuf> {
         }
         install(&prefix).await.with_context(|| {
             let names = Tool::ALL.map(Tool::name).join(", ");
-            format!(
-                "cannot install the sandbox's programs; install micromamba, or put {names} on PATH"
-            )
+            format!("cannot install the sandbox's programs; install micromamba, or put {names} on PATH")
         })?;
         File::create(complete)?;
     }
@@ -104,15 +94,7 @@ async fn install(prefix: &Path) -> Result<()> {
         return releases::install(&prefix.join("bin")).await;
     };
     run(Process::command(conda)
-        .args([
-            "create",
-            "--yes",
-            "--quiet",
-            "--override-channels",
-            "--channel",
-            "conda-forge",
-            "--prefix",
-        ])
+        .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
         .arg(prefix)
         .arg(format!("etcd={ETCD}"))
         .arg(format!("kubernetes-server={KUBERNETES}"))

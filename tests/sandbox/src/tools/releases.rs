@@ -33,20 +33,11 @@ impl Release {
             }
             Tool::Helm => {
                 let url = format!("https://get.helm.sh/helm-v{HELM}-linux-{arch}.tar.gz");
-                Self {
-                    checksums: format!("{url}.sha256sum"),
-                    url,
-                    member: Some(format!("linux-{arch}/{name}")),
-                }
+                Self { checksums: format!("{url}.sha256sum"), url, member: Some(format!("linux-{arch}/{name}")) }
             }
             Tool::ApiServer | Tool::ControllerManager | Tool::Kubectl => {
-                let url =
-                    format!("https://dl.k8s.io/release/v{KUBERNETES}/bin/linux/{arch}/{name}");
-                Self {
-                    checksums: format!("{url}.sha256"),
-                    url,
-                    member: None,
-                }
+                let url = format!("https://dl.k8s.io/release/v{KUBERNETES}/bin/linux/{arch}/{name}");
+                Self { checksums: format!("{url}.sha256"), url, member: None }
             }
         }
     }
@@ -55,37 +46,17 @@ impl Release {
         let scratch = Scratch::new()?;
         let (download, checksums) = (scratch.join("download"), scratch.join("checksums"));
         for (url, file) in [(&self.url, &download), (&self.checksums, &checksums)] {
-            run(Process::command("curl")
-                .args(["-fsSL", "--connect-timeout", "30", url, "-o"])
-                .arg(file))
-            .await?;
+            run(Process::command("curl").args(["-fsSL", "--connect-timeout", "30", url, "-o"]).arg(file)).await?;
         }
         let sum = crate::hex(&Sha256::digest(fs::read(&download)?));
-        let published = fs::read_to_string(checksums)?
-            .split_whitespace()
-            .any(|word| word == sum);
-        ensure!(
-            published,
-            "{} does not match its published checksum",
-            self.url
-        );
+        let published = fs::read_to_string(checksums)?.split_whitespace().any(|word| word == sum);
+        ensure!(published, "{} does not match its published checksum", self.url);
 
         if let Some(member) = &self.member {
-            run(Process::command("tar")
-                .current_dir(scratch.join("."))
-                .args(["-xzf", "download", member]))
-            .await?;
+            run(Process::command("tar").current_dir(scratch.join(".")).args(["-xzf", "download", member])).await?;
         }
-        fs::copy(
-            self.member
-                .as_ref()
-                .map_or(download, |member| scratch.join(member)),
-            program,
-        )?;
-        Ok(fs::set_permissions(
-            program,
-            fs::Permissions::from_mode(0o755),
-        )?)
+        fs::copy(self.member.as_ref().map_or(download, |member| scratch.join(member)), program)?;
+        Ok(fs::set_permissions(program, fs::Permissions::from_mode(0o755))?)
     }
 }
 
@@ -97,9 +68,7 @@ pub async fn install(bin: &Path) -> Result<()> {
     };
     fs::create_dir_all(bin)?;
     for tool in Tool::ALL {
-        Release::of(tool, arch)
-            .install(&bin.join(tool.name()))
-            .await?;
+        Release::of(tool, arch).install(&bin.join(tool.name())).await?;
     }
     Ok(())
 }
@@ -112,25 +81,14 @@ mod tests {
     async fn an_archive_is_unpacked_only_when_its_checksum_matches() -> Result<()> {
         let site = Scratch::new()?;
         site.write("tool", "the program")?;
-        run(Process::command("tar")
-            .current_dir(site.join("."))
-            .args(["-czf", "tool.tgz", "tool"]))
-        .await?;
+        run(Process::command("tar").current_dir(site.join(".")).args(["-czf", "tool.tgz", "tool"])).await?;
         let url = |name| format!("file://{}", site.join(name).display());
-        let release = Release {
-            url: url("tool.tgz"),
-            checksums: url("sums"),
-            member: Some("tool".into()),
-        };
+        let release = Release { url: url("tool.tgz"), checksums: url("sums"), member: Some("tool".into()) };
         let program = site.join("installed");
 
         site.write("sums", format!("{}  tool.tgz\n", "0".repeat(64)))?;
         let refusal = release.install(&program).await.unwrap_err();
-        assert!(
-            refusal
-                .to_string()
-                .contains("does not match its published checksum")
-        );
+        assert!(refusal.to_string().contains("does not match its published checksum"));
         assert!(!program.exists());
 
         let sum = crate::hex(&Sha256::digest(fs::read(site.join("tool.tgz"))?));

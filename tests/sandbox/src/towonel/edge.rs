@@ -35,36 +35,15 @@ impl Edge {
     }
 
     /// `advertised` is the `host:port` under which agents reach the `agents` listener.
-    pub async fn listen(
-        hub: &Hub,
-        https: SocketAddr,
-        agents: SocketAddr,
-        advertised: Option<String>,
-    ) -> Result<Self> {
-        let (https, agents) = (
-            TcpListener::bind(https).await?,
-            TcpListener::bind(agents).await?,
-        );
+    pub async fn listen(hub: &Hub, https: SocketAddr, agents: SocketAddr, advertised: Option<String>) -> Result<Self> {
+        let (https, agents) = (TcpListener::bind(https).await?, TcpListener::bind(agents).await?);
         lock(&hub.state).edge_address = advertised.unwrap_or(agents.local_addr()?.to_string());
-        let switch = Arc::new(Switch {
-            hub: hub.state.clone(),
-            sessions: Mutex::default(),
-            offered: Mutex::default(),
-        });
-        let edge = Self {
-            switch,
-            https: https.local_addr()?,
-            ports: Mutex::default(),
-            listeners: Mutex::default(),
-        };
+        let switch = Arc::new(Switch { hub: hub.state.clone(), sessions: Mutex::default(), offered: Mutex::default() });
+        let edge = Self { switch, https: https.local_addr()?, ports: Mutex::default(), listeners: Mutex::default() };
         let switch = edge.switch.clone();
-        edge.spawn(accept_all(agents, move |stream| {
-            switch.clone().greet_agent(stream)
-        }));
+        edge.spawn(accept_all(agents, move |stream| switch.clone().greet_agent(stream)));
         let switch = edge.switch.clone();
-        edge.spawn(accept_all(https, move |stream| {
-            switch.clone().pass_tls(stream)
-        }));
+        edge.spawn(accept_all(https, move |stream| switch.clone().pass_tls(stream)));
         Ok(edge)
     }
 
@@ -83,12 +62,7 @@ impl Edge {
     }
 
     /// Serves a public port on `address`, unless it is served already.
-    pub async fn open(
-        &self,
-        protocol: Protocol,
-        port: u16,
-        address: SocketAddr,
-    ) -> Result<SocketAddr> {
+    pub async fn open(&self, protocol: Protocol, port: u16, address: SocketAddr) -> Result<SocketAddr> {
         if let Some(open) = lock(&self.ports).get(&(protocol, port)) {
             return Ok(*open);
         }
@@ -98,9 +72,7 @@ impl Edge {
             Protocol::Tcp => {
                 let listener = TcpListener::bind(address).await?;
                 bound = listener.local_addr()?;
-                self.spawn(accept_all(listener, move |stream| {
-                    switch.clone().pass_tcp(stream, port)
-                }));
+                self.spawn(accept_all(listener, move |stream| switch.clone().pass_tcp(stream, port)));
             }
             Protocol::Udp => {
                 let socket = UdpSocket::bind(address).await?;
@@ -117,9 +89,7 @@ impl Switch {
     async fn greet_agent(self: Arc<Self>, mut stream: TcpStream) -> Result<()> {
         match wire::receive(&mut stream).await? {
             Hello::Stream(number) => {
-                let visitor = lock(&self.offered)
-                    .remove(&number)
-                    .context("no such offer")?;
+                let visitor = lock(&self.offered).remove(&number).context("no such offer")?;
                 visitor.send(stream).ok().context("the visitor has left")
             }
             Hello::Session { tenant } => {
@@ -139,15 +109,8 @@ impl Switch {
     fn random_agent(&self, tenant: &str) -> Option<mpsc::UnboundedSender<Offer>> {
         let mut sessions = lock(&self.sessions);
         sessions.retain(|(_, offers)| !offers.is_closed());
-        let agents: Vec<_> = sessions
-            .iter()
-            .filter(|(owner, _)| owner == tenant)
-            .collect();
-        Some(
-            agents[usize::from_le_bytes(random()).checked_rem(agents.len())?]
-                .1
-                .clone(),
-        )
+        let agents: Vec<_> = sessions.iter().filter(|(owner, _)| owner == tenant).collect();
+        Some(agents[usize::from_le_bytes(random()).checked_rem(agents.len())?].1.clone())
     }
 
     /// There is no second try: an agent that lacks the target closes the stream.
@@ -160,14 +123,7 @@ impl Switch {
         let agent = agent.context("no agent serves this")?;
         let (stream, (sender, dialled)) = (u64::from_le_bytes(random()), oneshot::channel());
         lock(&self.offered).insert(stream, sender);
-        agent
-            .send(Offer {
-                stream,
-                target,
-                visitor,
-            })
-            .ok()
-            .context("the agent has left")?;
+        agent.send(Offer { stream, target, visitor }).ok().context("the agent has left")?;
         tokio::select! {
             dialled = dialled => Ok(dialled?),
             () = agent.closed() => {
@@ -177,47 +133,26 @@ impl Switch {
         }
     }
 
-    async fn offer_port(
-        &self,
-        protocol: Protocol,
-        port: u16,
-        visitor: SocketAddr,
-    ) -> Result<TcpStream> {
-        let binding = lock(&self.hub)
-            .binding_on(protocol, port)
-            .context("the port is not bound")?;
-        let target = Target::Service {
-            protocol,
-            name: binding.name,
-            port,
-        };
-        self.offer(self.random_agent(&binding.tenant), target, visitor)
-            .await
+    async fn offer_port(&self, protocol: Protocol, port: u16, visitor: SocketAddr) -> Result<TcpStream> {
+        let binding = lock(&self.hub).binding_on(protocol, port).context("the port is not bound")?;
+        let target = Target::Service { protocol, name: binding.name, port };
+        self.offer(self.random_agent(&binding.tenant), target, visitor).await
     }
 
     async fn pass_tls(self: Arc<Self>, mut visitor: TcpStream) -> Result<()> {
-        let (hostname, hello) =
-            tokio::time::timeout(Duration::from_secs(30), read_server_name(&mut visitor)).await??;
+        let (hostname, hello) = tokio::time::timeout(Duration::from_secs(30), read_server_name(&mut visitor)).await??;
         let agent = wire::patterns(&hostname).find_map(|pattern| {
             let tenant = lock(&self.hub).tenant_serving(&pattern)?;
             self.random_agent(&tenant)
         });
-        let mut agent = self
-            .offer(agent, Target::Hostname(hostname), visitor.peer_addr()?)
-            .await?;
+        let mut agent = self.offer(agent, Target::Hostname(hostname), visitor.peer_addr()?).await?;
         agent.write_all(&hello).await?;
-        Ok(copy_bidirectional(&mut visitor, &mut agent)
-            .await
-            .map(drop)?)
+        Ok(copy_bidirectional(&mut visitor, &mut agent).await.map(drop)?)
     }
 
     async fn pass_tcp(self: Arc<Self>, mut visitor: TcpStream, port: u16) -> Result<()> {
-        let mut agent = self
-            .offer_port(Protocol::Tcp, port, visitor.peer_addr()?)
-            .await?;
-        Ok(copy_bidirectional(&mut visitor, &mut agent)
-            .await
-            .map(drop)?)
+        let mut agent = self.offer_port(Protocol::Tcp, port, visitor.peer_addr()?).await?;
+        Ok(copy_bidirectional(&mut visitor, &mut agent).await.map(drop)?)
     }
 
     async fn pass_udp(self: Arc<Self>, socket: Arc<UdpSocket>, port: u16) {
@@ -228,10 +163,7 @@ impl Switch {
             flows.retain(|_, flow| !flow.is_closed());
             let flow = flows.entry(visitor).or_insert_with(|| {
                 let (flow, datagrams) = mpsc::unbounded_channel();
-                tasks.spawn(
-                    self.clone()
-                        .carry_flow(socket.clone(), port, visitor, datagrams),
-                );
+                tasks.spawn(self.clone().carry_flow(socket.clone(), port, visitor, datagrams));
                 flow
             });
             let _ = flow.send(buffer[..length].to_vec());
@@ -246,10 +178,7 @@ impl Switch {
         visitor: SocketAddr,
         mut datagrams: mpsc::UnboundedReceiver<Vec<u8>>,
     ) -> Result<()> {
-        let (mut from_agent, mut to_agent) = self
-            .offer_port(Protocol::Udp, port, visitor)
-            .await?
-            .into_split();
+        let (mut from_agent, mut to_agent) = self.offer_port(Protocol::Udp, port, visitor).await?.into_split();
         let inward = async {
             while let Some(datagram) = datagrams.recv().await {
                 wire::write_frame(&mut to_agent, &datagram).await?;
@@ -258,9 +187,7 @@ impl Switch {
         };
         let outward = async {
             loop {
-                socket
-                    .send_to(&wire::read_frame(&mut from_agent).await?, visitor)
-                    .await?;
+                socket.send_to(&wire::read_frame(&mut from_agent).await?, visitor).await?;
             }
         };
         tokio::select! {
@@ -276,23 +203,13 @@ pub(crate) async fn read_server_name(stream: &mut TcpStream) -> Result<(String, 
     let mut seen = Vec::new();
     loop {
         let start = seen.len();
-        ensure!(
-            stream.read_buf(&mut seen).await? > 0,
-            "closed before a ClientHello"
-        );
+        ensure!(stream.read_buf(&mut seen).await? > 0, "closed before a ClientHello");
         let mut fresh = &seen[start..];
         while !fresh.is_empty() {
             acceptor.read_tls(&mut fresh)?;
         }
         if let Some(accepted) = acceptor.accept().map_err(|(error, _)| error)? {
-            return Ok((
-                accepted
-                    .client_hello()
-                    .server_name()
-                    .context("no server name")?
-                    .into(),
-                seen,
-            ));
+            return Ok((accepted.client_hello().server_name().context("no server name")?.into(), seen));
         }
     }
 }

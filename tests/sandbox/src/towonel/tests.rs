@@ -9,8 +9,7 @@ use crate::{Network, eventually};
 /// Sends `METHOD /path` with our key. Returns the status, with the error code if there is one, and the body.
 async fn call(hub: &Hub, request: &str, body: Value) -> Result<(String, Value)> {
     let (method, path) = request.split_once(' ').unwrap();
-    let request =
-        crate::tls::http_client("")?.request(method.parse()?, format!("{}{path}", hub.url()));
+    let request = crate::tls::http_client("")?.request(method.parse()?, format!("{}{path}", hub.url()));
     let answer = request.bearer_auth(API_KEY).json(&body).send().await?;
     let status = answer.status().as_u16();
     let body: Value = answer.json().await.unwrap_or_default();
@@ -20,10 +19,7 @@ async fn call(hub: &Hub, request: &str, body: Value) -> Result<(String, Value)> 
 
 fn config(variables: &[(&str, &str)]) -> Result<AgentConfig> {
     let all = [("TOWONEL_INVITE_TOKEN", "unused")].iter().chain(variables);
-    AgentConfig::from_env(
-        &all.map(|(name, value)| (name.to_string(), value.to_string()))
-            .collect(),
-    )
+    AgentConfig::from_env(&all.map(|(name, value)| (name.to_string(), value.to_string())).collect())
 }
 
 #[tokio::test]
@@ -59,18 +55,10 @@ async fn the_hub_refuses_what_towonel_refuses() -> Result<()> {
         "DELETE /v1/invites/OURS | null | 404 not_found",
         "GET PORTS | null | 403 forbidden",
     ] {
-        let [request, body, expected] = line.split(" | ").collect::<Vec<_>>()[..] else {
-            panic!("{line}")
-        };
-        let request = request
-            .replace("OURS", &ours.id)
-            .replace("THEIRS", &theirs.id);
+        let [request, body, expected] = line.split(" | ").collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let request = request.replace("OURS", &ours.id).replace("THEIRS", &theirs.id);
         let request = request.replace("PORTS", &format!("/v1/tenants/{}/ports", ours.tenant));
-        assert_eq!(
-            call(&hub, &request, body.parse()?).await?.0,
-            expected,
-            "{line}"
-        );
+        assert_eq!(call(&hub, &request, body.parse()?).await?.0, expected, "{line}");
     }
     assert_eq!(hub.reservations(), []);
     Ok(())
@@ -101,12 +89,8 @@ fn a_faulty_list_ends_the_agent() {
         r#"UDP_SERVICES | [{"name": "a", "origin": "b:1", "listen_port_range": [1, 2]}] | only a host"#,
         r#"UDP_SERVICES | [{"name": "a", "origin": "b", "listen_port_range": [1, 9]}, {"name": "b", "origin": "b:1", "listen_port": 5}] | shares a port"#,
     ] {
-        let [list, value, expected] = line.split(" | ").collect::<Vec<_>>()[..] else {
-            panic!("{line}")
-        };
-        let error = config(&[(&format!("TOWONEL_AGENT_{list}"), value)])
-            .err()
-            .expect(line);
+        let [list, value, expected] = line.split(" | ").collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let error = config(&[(&format!("TOWONEL_AGENT_{list}"), value)]).err().expect(line);
         assert!(format!("{error:#}").contains(expected), "{line}: {error:#}");
     }
 }
@@ -118,10 +102,7 @@ async fn a_binding_outlives_its_agent_until_another_starts_without_it() -> Resul
     let invite = hub.add_invite(API_KEY, "ours", &["a.org"])?;
     hub.add_reservation(&invite.tenant, Protocol::Tcp, 2222, "ssh")?;
     let run_agent = async |tcp| {
-        let variables = [
-            ("TOWONEL_INVITE_TOKEN", invite.token.as_str()),
-            ("TOWONEL_AGENT_TCP_SERVICES", tcp),
-        ];
+        let variables = [("TOWONEL_INVITE_TOKEN", invite.token.as_str()), ("TOWONEL_AGENT_TCP_SERVICES", tcp)];
         let agent = Agent::start(config(&variables)?, Some(network.clone()));
         eventually("the agent", async || {
             let readiness = agent.readiness.borrow();
@@ -133,10 +114,7 @@ async fn a_binding_outlives_its_agent_until_another_starts_without_it() -> Resul
     let release = format!("DELETE /v1/tenants/{}/ports/tcp/2222", invite.tenant);
 
     run_agent(r#"[{"name": "ssh", "origin": "git:22", "listen_port": 2222}]"#).await?;
-    assert_eq!(
-        call(&hub, &release, Value::Null).await?.0,
-        "409 port_in_use"
-    );
+    assert_eq!(call(&hub, &release, Value::Null).await?.0, "409 port_in_use");
     run_agent("[]").await?;
     assert_eq!(call(&hub, &release, Value::Null).await?.0, "200");
     Ok(())

@@ -20,27 +20,14 @@ const TOKEN_PREFIX: &str = "tt_inv_2_";
 
 pub fn new_token(hub_url: &str, invite_id: &str) -> String {
     let [secret, seed] = [(); 2].map(|()| BASE64.encode(crate::random::<32>()));
-    format!(
-        "{TOKEN_PREFIX}{}.{invite_id}.{secret}.{seed}",
-        BASE64.encode(hub_url)
-    )
+    format!("{TOKEN_PREFIX}{}.{invite_id}.{secret}.{seed}", BASE64.encode(hub_url))
 }
 
 pub fn hub_url_in(token: &str) -> Result<String> {
-    let parts = token
-        .strip_prefix(TOKEN_PREFIX)
-        .context("the token has the wrong prefix")?;
-    let parts = parts
-        .split('.')
-        .map(|part| BASE64.decode(part))
-        .collect::<Result<Vec<_>, _>>()?;
-    let [url, id, secret, seed] = &parts[..] else {
-        bail!("the token does not have four parts")
-    };
-    ensure!(
-        [id.len(), secret.len(), seed.len()] == [16, 32, 32],
-        "a part of the token has the wrong length"
-    );
+    let parts = token.strip_prefix(TOKEN_PREFIX).context("the token has the wrong prefix")?;
+    let parts = parts.split('.').map(|part| BASE64.decode(part)).collect::<Result<Vec<_>, _>>()?;
+    let [url, id, secret, seed] = &parts[..] else { bail!("the token does not have four parts") };
+    ensure!([id.len(), secret.len(), seed.len()] == [16, 32, 32], "a part of the token has the wrong length");
     Ok(String::from_utf8(url.clone())?)
 }
 
@@ -56,16 +43,8 @@ pub struct Bootstrap {
 #[derive(Deserialize, Serialize)]
 pub enum Entry {
     Hostnames(Vec<String>),
-    KeepOnly {
-        protocol: Protocol,
-        names: Vec<String>,
-    },
-    Bind {
-        protocol: Protocol,
-        name: String,
-        first: u16,
-        last: u16,
-    },
+    KeepOnly { protocol: Protocol, names: Vec<String> },
+    Bind { protocol: Protocol, name: String, first: u16, last: u16 },
 }
 
 /// An agent's first message on a connection to the edge.
@@ -88,11 +67,7 @@ pub struct Offer {
 #[derive(Clone, Deserialize, Serialize)]
 pub enum Target {
     Hostname(String),
-    Service {
-        protocol: Protocol,
-        name: String,
-        port: u16,
-    },
+    Service { protocol: Protocol, name: String, port: u16 },
 }
 
 /// The names that may serve a hostname, best first. A wildcard stands for exactly one label.
@@ -130,12 +105,5 @@ pub fn proxy_header(from: SocketAddr, to: SocketAddr) -> Vec<u8> {
         std::net::IpAddr::V6(ip) => ip.octets(),
     };
     let ports = [from.port().to_be_bytes(), to.port().to_be_bytes()].concat();
-    [
-        &PROXY_SIGNATURE[..],
-        &[0x21, 0x21, 0, 36],
-        &ip(from),
-        &ip(to),
-        &ports,
-    ]
-    .concat()
+    [&PROXY_SIGNATURE[..], &[0x21, 0x21, 0, 36], &ip(from), &ip(to), &ports].concat()
 }

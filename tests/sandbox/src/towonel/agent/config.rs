@@ -89,45 +89,19 @@ impl From<Tcp> for Raw {
 impl TryFrom<Udp> for Raw {
     type Error = anyhow::Error;
 
-    fn try_from(
-        Udp {
-            name,
-            origin,
-            listen_port,
-            listen_port_range,
-            idle_timeout_secs,
-        }: Udp,
-    ) -> Result<Self> {
+    fn try_from(Udp { name, origin, listen_port, listen_port_range, idle_timeout_secs }: Udp) -> Result<Self> {
         let [first, last] = match (listen_port, listen_port_range) {
             (Some(port), None) => [port, port],
             (None, Some(range)) => range,
             _ => bail!("{name} needs exactly one of listen_port and listen_port_range"),
         };
-        ensure!(
-            first <= last && last - first < 512,
-            "{name} has a reversed range, or one over 512 ports"
-        );
+        ensure!(first <= last && last - first < 512, "{name} has a reversed range, or one over 512 ports");
         let is_range = listen_port_range.is_some();
         let is_bare_host = !origin.contains(':') || origin.parse::<std::net::Ipv6Addr>().is_ok();
-        ensure!(
-            !is_range || is_bare_host,
-            "{name} has a range, so its origin must be only a host"
-        );
+        ensure!(!is_range || is_bare_host, "{name} has a range, so its origin must be only a host");
         let idle_timeout_secs = idle_timeout_secs.unwrap_or(60);
-        ensure!(
-            (1..=3600).contains(&idle_timeout_secs),
-            "{name} has an idle timeout outside 1-3600"
-        );
-        Ok(Self {
-            protocol: Protocol::Udp,
-            name,
-            origin,
-            first,
-            last,
-            is_range,
-            proxy: Proxy::None,
-            idle_timeout_secs,
-        })
+        ensure!((1..=3600).contains(&idle_timeout_secs), "{name} has an idle timeout outside 1-3600");
+        Ok(Self { protocol: Protocol::Udp, name, origin, first, last, is_range, proxy: Proxy::None, idle_timeout_secs })
     }
 }
 
@@ -141,21 +115,12 @@ pub struct AgentConfig {
 
 impl AgentConfig {
     pub fn from_env(env: &Env) -> Result<Self> {
-        let health = env
-            .get("TOWONEL_AGENT_HEALTH_LISTEN_ADDR")
-            .map_or("127.0.0.1:9090", String::as_str);
-        let tcp = list::<Tcp>(env, "TOWONEL_AGENT_TCP_SERVICES")?
-            .into_iter()
-            .map(|tcp| Ok(tcp.into()));
-        let udp = list::<Udp>(env, "TOWONEL_AGENT_UDP_SERVICES")?
-            .into_iter()
-            .map(Raw::try_from);
+        let health = env.get("TOWONEL_AGENT_HEALTH_LISTEN_ADDR").map_or("127.0.0.1:9090", String::as_str);
+        let tcp = list::<Tcp>(env, "TOWONEL_AGENT_TCP_SERVICES")?.into_iter().map(|tcp| Ok(tcp.into()));
+        let udp = list::<Udp>(env, "TOWONEL_AGENT_UDP_SERVICES")?.into_iter().map(Raw::try_from);
         let config = Self {
             health_address: health.parse().context("TOWONEL_AGENT_HEALTH_LISTEN_ADDR")?,
-            token: env
-                .get("TOWONEL_INVITE_TOKEN")
-                .context("TOWONEL_INVITE_TOKEN is unset")?
-                .clone(),
+            token: env.get("TOWONEL_INVITE_TOKEN").context("TOWONEL_INVITE_TOKEN is unset")?.clone(),
             iroh_port: env.get("TOWONEL_AGENT_IROH_PORT").cloned(),
             https: list(env, "TOWONEL_AGENT_SERVICES")?,
             raw: tcp.chain(udp).collect::<Result<_>>()?,
@@ -164,33 +129,16 @@ impl AgentConfig {
     }
 
     fn check(&self) -> Result<()> {
-        for name in self
-            .https
-            .iter()
-            .filter_map(|https| https.origin_server_name.as_deref())
-        {
+        for name in self.https.iter().filter_map(|https| https.origin_server_name.as_deref()) {
             rustls::pki_types::ServerName::try_from(name).context("origin_server_name")?;
         }
         let (mut names, mut ports) = (HashSet::new(), HashSet::new());
-        for Raw {
-            protocol,
-            name,
-            first,
-            last,
-            ..
-        } in &self.raw
-        {
+        for Raw { protocol, name, first, last, .. } in &self.raw {
             ensure!(!name.is_empty(), "a service has no name");
             ensure!(names.insert((protocol, name)), "the name {name} repeats");
-            ensure!(
-                self.https.iter().all(|https| https.hostname != *name),
-                "the name {name} is also a hostname"
-            );
+            ensure!(self.https.iter().all(|https| https.hostname != *name), "the name {name} is also a hostname");
             ensure!(*first != 0, "{name} listens on port 0");
-            ensure!(
-                (*first..=*last).all(|port| ports.insert((protocol, port))),
-                "{name} shares a port"
-            );
+            ensure!((*first..=*last).all(|port| ports.insert((protocol, port))), "{name} shares a port");
         }
         Ok(())
     }

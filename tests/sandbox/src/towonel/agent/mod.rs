@@ -36,18 +36,8 @@ impl Agent {
     pub fn start(config: AgentConfig, network: Option<Network>) -> Self {
         let (report, readiness) = watch::channel(Err("starting".into()));
         let mut task = JoinSet::new();
-        task.spawn(
-            Arc::new(Running {
-                config,
-                network,
-                report,
-            })
-            .run(),
-        );
-        Self {
-            readiness,
-            _task: task,
-        }
+        task.spawn(Arc::new(Running { config, network, report }).run());
+        Self { readiness, _task: task }
     }
 }
 
@@ -80,27 +70,16 @@ impl Running {
     }
 
     async fn start_up(&self) -> Result<Bootstrap> {
-        let AgentConfig {
-            token,
-            iroh_port,
-            raw,
-            ..
-        } = &self.config;
+        let AgentConfig { token, iroh_port, raw, .. } = &self.config;
         let (hub, http) = (wire::hub_url_in(token)?, tls::http_client("")?);
         if let Some(port) = iroh_port {
             port.parse::<u16>().context("TOWONEL_AGENT_IROH_PORT")?;
         }
-        let bootstrap: Bootstrap = post(&http, format!("{hub}{BOOTSTRAP}"), token)
-            .await?
-            .json()
-            .await?;
+        let bootstrap: Bootstrap = post(&http, format!("{hub}{BOOTSTRAP}"), token).await?.json().await?;
         let mut entries = vec![Entry::Hostnames(bootstrap.hostnames.clone())];
         for protocol in [Protocol::Tcp, Protocol::Udp] {
             let own = raw.iter().filter(|raw| raw.protocol == protocol);
-            entries.push(Entry::KeepOnly {
-                protocol,
-                names: own.clone().map(|raw| raw.name.clone()).collect(),
-            });
+            entries.push(Entry::KeepOnly { protocol, names: own.clone().map(|raw| raw.name.clone()).collect() });
             entries.extend(own.map(|raw| Entry::Bind {
                 protocol,
                 name: raw.name.clone(),
@@ -114,27 +93,14 @@ impl Running {
         Ok(bootstrap)
     }
 
-    async fn hold_session(
-        self: Arc<Self>,
-        bootstrap: &Bootstrap,
-    ) -> Result<std::convert::Infallible> {
-        let mut session = TcpStream::connect(&bootstrap.edge)
-            .await
-            .context("cannot dial the edge")?;
-        wire::send(
-            &mut session,
-            &Hello::Session {
-                tenant: bootstrap.tenant.clone(),
-            },
-        )
-        .await?;
+    async fn hold_session(self: Arc<Self>, bootstrap: &Bootstrap) -> Result<std::convert::Infallible> {
+        let mut session = TcpStream::connect(&bootstrap.edge).await.context("cannot dial the edge")?;
+        wire::send(&mut session, &Hello::Session { tenant: bootstrap.tenant.clone() }).await?;
         wire::receive::<String>(&mut session).await?;
         let _ = self.report.send_replace(Ok(()));
         let mut streams = JoinSet::new();
         loop {
-            let offer = wire::receive(&mut session)
-                .await
-                .context("the edge has gone")?;
+            let offer = wire::receive(&mut session).await.context("the edge has gone")?;
             streams.spawn(self.clone().take(offer, session.peer_addr()?));
             while streams.try_join_next().is_some() {}
         }
@@ -148,40 +114,17 @@ impl Running {
             Target::Hostname(hostname) => {
                 // Of two equal names the later wins.
                 let named = |pattern: String| {
-                    self.config
-                        .https
-                        .iter()
-                        .rfind(|https| https.hostname.eq_ignore_ascii_case(&pattern))
+                    self.config.https.iter().rfind(|https| https.hostname.eq_ignore_ascii_case(&pattern))
                 };
-                let https = wire::patterns(&hostname)
-                    .find_map(named)
-                    .context("no such service")?;
+                let https = wire::patterns(&hostname).find_map(named).context("no such service")?;
                 (&https.origin, https.proxy_protocol.unwrap_or(Proxy::V2))
             }
-            Target::Service {
-                protocol,
-                name,
-                port,
-            } => {
-                let raw = self
-                    .config
-                    .raw
-                    .iter()
-                    .find(|raw| raw.protocol == protocol && raw.name == name);
+            Target::Service { protocol, name, port } => {
+                let raw = self.config.raw.iter().find(|raw| raw.protocol == protocol && raw.name == name);
                 let raw = raw.context("no such service")?;
                 if protocol == Protocol::Udp {
-                    let origin = if raw.is_range {
-                        format!("{}:{port}", raw.origin)
-                    } else {
-                        raw.origin.clone()
-                    };
-                    return self
-                        .carry_datagrams(
-                            stream,
-                            &origin,
-                            Duration::from_secs(raw.idle_timeout_secs),
-                        )
-                        .await;
+                    let origin = if raw.is_range { format!("{}:{port}", raw.origin) } else { raw.origin.clone() };
+                    return self.carry_datagrams(stream, &origin, Duration::from_secs(raw.idle_timeout_secs)).await;
                 }
                 (&raw.origin, raw.proxy)
             }
@@ -189,13 +132,9 @@ impl Running {
         let mut origin = TcpStream::connect(self.resolve(Protocol::Tcp, origin).await?).await?;
         origin.set_nodelay(true)?;
         if proxy == Proxy::V2 {
-            origin
-                .write_all(&wire::proxy_header(offer.visitor, edge))
-                .await?;
+            origin.write_all(&wire::proxy_header(offer.visitor, edge)).await?;
         }
-        Ok(copy_bidirectional(&mut stream, &mut origin)
-            .await
-            .map(drop)?)
+        Ok(copy_bidirectional(&mut stream, &mut origin).await.map(drop)?)
     }
 
     async fn carry_datagrams(&self, stream: TcpStream, origin: &str, idle: Duration) -> Result<()> {
@@ -210,9 +149,7 @@ impl Running {
         let (mut from_edge, mut to_edge) = stream.into_split();
         let inward = async {
             loop {
-                socket
-                    .send(&timeout(idle, wire::read_frame(&mut from_edge)).await??)
-                    .await?;
+                socket.send(&timeout(idle, wire::read_frame(&mut from_edge)).await??).await?;
             }
         };
         let outward = async {
@@ -237,17 +174,9 @@ impl Running {
     }
 }
 
-async fn post(
-    http: &reqwest::Client,
-    url: String,
-    body: &impl Serialize,
-) -> Result<reqwest::Response> {
+async fn post(http: &reqwest::Client, url: String, body: &impl Serialize) -> Result<reqwest::Response> {
     let answer = http.post(url).json(body).send().await?;
     let status = answer.status();
-    ensure!(
-        status.is_success(),
-        "the hub says {status}: {}",
-        answer.text().await?
-    );
+    ensure!(status.is_success(), "the hub says {status}: {}", answer.text().await?);
     Ok(answer)
 }

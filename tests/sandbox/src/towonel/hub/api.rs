@@ -17,36 +17,20 @@ use crate::lock;
 pub const NODE_ID: &str = "5a4db0c5a4db0c5a4db0c5a4db0c5a4db0c5a4db0c5a4db0c5a4db0c5a4db0c5";
 
 pub fn router(state: Shared) -> Router {
-    let health =
-        json!({"status": "ok", "node_id": NODE_ID, "version": "1.13.7", "protocol_version": 1});
+    let health = json!({"status": "ok", "node_id": NODE_ID, "version": "1.13.7", "protocol_version": 1});
     Router::new()
         .route("/v1/health", get(Json(health)))
         .route("/v1/readyz", get(Json(json!({"status": "ok"}))))
         .route("/v1/invites", get(invites::list).post(invites::create))
-        .route(
-            "/v1/invites/{id}",
-            get(invites::read).delete(invites::delete),
-        )
+        .route("/v1/invites/{id}", get(invites::read).delete(invites::delete))
         .route("/v1/invites/{id}/status", get(invites::status))
         .route("/v1/invites/{id}/hostnames", post(invites::add_hostnames))
-        .route(
-            "/v1/invites/{id}/hostnames/{hostname}",
-            delete(invites::remove_hostname),
-        )
-        .route(
-            "/v1/tenants/{id}/ports",
-            get(ports::list).post(ports::reserve),
-        )
-        .route(
-            "/v1/tenants/{id}/ports/{protocol}/{port}",
-            delete(ports::release),
-        )
+        .route("/v1/invites/{id}/hostnames/{hostname}", delete(invites::remove_hostname))
+        .route("/v1/tenants/{id}/ports", get(ports::list).post(ports::reserve))
+        .route("/v1/tenants/{id}/ports/{protocol}/{port}", delete(ports::release))
         .route("/v1/ports/available", get(ports::available))
         .route(agents::BOOTSTRAP, post(agents::bootstrap))
-        .route(
-            agents::ENTRIES,
-            post(agents::append).layer(DefaultBodyLimit::disable()),
-        )
+        .route(agents::ENTRIES, post(agents::append).layer(DefaultBodyLimit::disable()))
         .layer(DefaultBodyLimit::max(64 * 1024))
         .with_state(state)
 }
@@ -62,11 +46,7 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn new(status: u16, code: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            status,
-            code,
-            message: message.into(),
-        }
+        Self { status, code, message: message.into() }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -93,19 +73,13 @@ impl std::error::Error for Refusal {}
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        (
-            status,
-            Json(json!({"error": {"code": self.code, "message": self.message}})),
-        )
-            .into_response()
+        (status, Json(json!({"error": {"code": self.code, "message": self.message}}))).into_response()
     }
 }
 
 /// Fails with `invalid_request` unless the condition holds.
 pub fn require(condition: bool, message: impl Into<String>) -> Answer<()> {
-    condition
-        .then_some(())
-        .ok_or_else(|| Refusal::invalid(message))
+    condition.then_some(()).ok_or_else(|| Refusal::invalid(message))
 }
 
 /// Someone with a valid key.
@@ -124,16 +98,10 @@ impl FromRequestParts<Shared> for Caller {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, hub: &Shared) -> Answer<Self> {
-        let header = parts
-            .headers
-            .get(header::AUTHORIZATION)
-            .and_then(|value| value.to_str().ok());
+        let header = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let key = header.and_then(|value| value.strip_prefix("Bearer "));
         let key = key.filter(|key| lock(hub).settings.keys.contains(*key));
-        Ok(Self {
-            key: key.ok_or_else(Refusal::unauthorized)?.into(),
-            hub: hub.clone(),
-        })
+        Ok(Self { key: key.ok_or_else(Refusal::unauthorized)?.into(), hub: hub.clone() })
     }
 }
 
@@ -146,10 +114,7 @@ pub struct Page {
 impl Page {
     pub fn of(&self, key: &str, all: Vec<Value>) -> Response {
         let total = [("x-total-count", all.len().to_string())];
-        let page = all
-            .into_iter()
-            .skip(self.offset.unwrap_or(0))
-            .take(self.limit.unwrap_or(usize::MAX));
+        let page = all.into_iter().skip(self.offset.unwrap_or(0)).take(self.limit.unwrap_or(usize::MAX));
         (total, Json(json!({key: page.collect::<Vec<_>>()}))).into_response()
     }
 }

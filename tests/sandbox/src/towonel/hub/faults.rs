@@ -65,18 +65,12 @@ impl Request {
         let fits = |wanted, actual| wanted == "*" || wanted == actual;
         fits(method, self.method.as_str())
             && wanted.clone().count() == actual.clone().count()
-            && wanted
-                .zip(actual)
-                .all(|(wanted, actual)| fits(wanted, actual))
+            && wanted.zip(actual).all(|(wanted, actual)| fits(wanted, actual))
     }
 }
 
 /// Answers one request. An error closes the connection.
-pub async fn intercept(
-    hub: Shared,
-    router: Router,
-    request: http::Request<Body>,
-) -> Result<Response> {
+pub async fn intercept(hub: Shared, router: Router, request: http::Request<Body>) -> Result<Response> {
     let router = TowerToHyperService::new(router);
     if [agents::BOOTSTRAP, agents::ENTRIES].contains(&request.uri().path()) {
         return Ok(router.call(request).await?);
@@ -92,10 +86,7 @@ pub async fn intercept(
     };
     let (index, fault) = {
         let mut state = lock(&hub);
-        let rule = state
-            .rules
-            .iter_mut()
-            .find(|rule| rule.remaining > 0 && logged.matches(&rule.pattern));
+        let rule = state.rules.iter_mut().find(|rule| rule.remaining > 0 && logged.matches(&rule.pattern));
         let fault = rule.map(|rule| {
             rule.remaining -= 1;
             rule.fault.clone()
@@ -103,18 +94,12 @@ pub async fn intercept(
         state.requests.push(logged);
         (state.requests.len() - 1, fault)
     };
-    let act = async {
-        Ok(router
-            .call(http::Request::from_parts(parts, Body::from(body)))
-            .await?)
-    };
+    let act = async { Ok(router.call(http::Request::from_parts(parts, Body::from(body))).await?) };
     let mut response = match fault {
         Some(fault) => fault.apply(act).await?,
         None => act.await?,
     };
-    response
-        .headers_mut()
-        .insert("x-request-id", hex(&random::<8>()).parse()?);
+    response.headers_mut().insert("x-request-id", hex(&random::<8>()).parse()?);
     lock(&hub).requests[index].status = Some(response.status().as_u16());
     Ok(response)
 }
@@ -135,20 +120,14 @@ impl Fault {
                 Refusal::new(status, code, "a simulated fault").into_response()
             }
             Self::RateLimited(seconds) => {
-                let headers =
-                    ["retry-after", "x-ratelimit-after"].map(|name| (name, seconds.to_string()));
-                (
-                    StatusCode::TOO_MANY_REQUESTS,
-                    headers,
-                    format!("Too Many Requests! Wait for {seconds}s"),
-                )
+                let headers = ["retry-after", "x-ratelimit-after"].map(|name| (name, seconds.to_string()));
+                (StatusCode::TOO_MANY_REQUESTS, headers, format!("Too Many Requests! Wait for {seconds}s"))
                     .into_response()
             }
-            Self::Html(status) => (
-                StatusCode::from_u16(status)?,
-                Html("<html>\n<body><h1>Back soon</h1></body>\n</html>\n"),
-            )
-                .into_response(),
+            Self::Html(status) => {
+                (StatusCode::from_u16(status)?, Html("<html>\n<body><h1>Back soon</h1></body>\n</html>\n"))
+                    .into_response()
+            }
             Self::NoRoute => StatusCode::NOT_FOUND.into_response(),
             Self::Disconnect => bail!("disconnected"),
             Self::Delay(delay) => {

@@ -47,15 +47,8 @@ impl Hub {
         lock(&state).public_url = public_url.unwrap_or(url.clone());
         let (hub, router) = (state.clone(), api::router(state.clone()));
         let mut listeners = JoinSet::new();
-        listeners.spawn(accept_all(listener, move |stream| {
-            serve(stream, hub.clone(), router.clone())
-        }));
-        Ok(Self {
-            state,
-            url,
-            listeners,
-            folders: Vec::new(),
-        })
+        listeners.spawn(accept_all(listener, move |stream| serve(stream, hub.clone(), router.clone())));
+        Ok(Self { state, url, listeners, folders: Vec::new() })
     }
 
     /// Also serves HTTPS under a private CA. Returns that URL and the CA's file.
@@ -66,11 +59,7 @@ impl Hub {
         let folder = Scratch::new()?;
         let ca = folder.write("ca.crt", &identity.ca)?;
         self.folders.push(folder);
-        let (tls, hub, router) = (
-            identity.acceptor()?,
-            self.state.clone(),
-            api::router(self.state.clone()),
-        );
+        let (tls, hub, router) = (identity.acceptor()?, self.state.clone(), api::router(self.state.clone()));
         self.listeners.spawn(accept_all(listener, move |stream| {
             let (handshake, hub, router) = (tls.accept(stream), hub.clone(), router.clone());
             async move { serve(handshake.await?, hub, router).await }
@@ -92,11 +81,7 @@ impl Hub {
     }
 
     pub fn fail_times(&self, pattern: &str, fault: Fault, remaining: usize) {
-        lock(&self.state).rules.push(faults::Rule {
-            pattern: pattern.into(),
-            fault,
-            remaining,
-        });
+        lock(&self.state).rules.push(faults::Rule { pattern: pattern.into(), fault, remaining });
     }
 
     pub fn heal(&self) {
@@ -105,23 +90,13 @@ impl Hub {
 
     /// The calls to the user API that fit the pattern, oldest first.
     pub fn requests(&self, pattern: &str) -> Vec<Request> {
-        lock(&self.state)
-            .requests
-            .iter()
-            .filter(|request| request.matches(pattern))
-            .cloned()
-            .collect()
+        lock(&self.state).requests.iter().filter(|request| request.matches(pattern)).cloned().collect()
     }
 
     /// Every call but GET, as `METHOD /path`.
     pub fn writes(&self) -> Vec<String> {
-        let writes = self
-            .requests("*")
-            .into_iter()
-            .filter(|request| request.method != "GET");
-        writes
-            .map(|request| format!("{} {}", request.method, request.path))
-            .collect()
+        let writes = self.requests("*").into_iter().filter(|request| request.method != "GET");
+        writes.map(|request| format!("{} {}", request.method, request.path)).collect()
     }
 
     /// Everyone's invites, oldest first.
@@ -150,23 +125,14 @@ impl Hub {
     /// Makes an invite behind the operator's back, as the holder of `key`.
     pub fn add_invite(&self, key: &str, name: &str, hostnames: &[&str]) -> Result<Invite> {
         let hostnames = hostnames.iter().map(ToString::to_string).collect();
-        let new = invites::NewInvite {
-            name: Some(name.into()),
-            hostnames,
-            ..Default::default()
-        };
+        let new = invites::NewInvite { name: Some(name.into()), hostnames, ..Default::default() };
         Ok(lock(&self.state).create_invite(key, new)?)
     }
 
     /// Changes an invite behind the operator's back: its hostnames, its expiry, or its status to `revoked`.
     pub fn edit_invite(&self, id: &str, change: impl FnOnce(&mut Invite)) -> Result<()> {
         let mut state = lock(&self.state);
-        state
-            .invites
-            .iter_mut()
-            .find(|invite| invite.id == id)
-            .map(change)
-            .context("no such invite")
+        state.invites.iter_mut().find(|invite| invite.id == id).map(change).context("no such invite")
     }
 
     pub fn remove_invite(&self, id: &str) {
@@ -174,13 +140,7 @@ impl Hub {
     }
 
     /// Reserves a port behind the operator's back.
-    pub fn add_reservation(
-        &self,
-        tenant: &str,
-        protocol: Protocol,
-        port: u16,
-        label: &str,
-    ) -> Result<Reservation> {
+    pub fn add_reservation(&self, tenant: &str, protocol: Protocol, port: u16, label: &str) -> Result<Reservation> {
         let new = ports::NewReservation {
             protocol: format!("{protocol:?}").to_lowercase(),
             preferred: Some(port),
@@ -191,36 +151,19 @@ impl Hub {
     }
 
     pub fn remove_reservation(&self, protocol: Protocol, port: u16) {
-        lock(&self.state)
-            .reservations
-            .retain(|held| !held.overlaps(protocol, port, port));
+        lock(&self.state).reservations.retain(|held| !held.overlaps(protocol, port, port));
     }
 
     /// Forgets the bindings of deleted invites, as a restart of the real hub does.
     pub fn reload(&self) {
         let state = &mut *lock(&self.state);
-        state.bindings.retain(|binding| {
-            state
-                .invites
-                .iter()
-                .any(|invite| invite.tenant == binding.tenant)
-        });
+        state.bindings.retain(|binding| state.invites.iter().any(|invite| invite.tenant == binding.tenant));
     }
 }
 
-async fn serve(
-    stream: impl AsyncRead + AsyncWrite + Unpin,
-    hub: Shared,
-    router: Router,
-) -> Result<()> {
+async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, hub: Shared, router: Router) -> Result<()> {
     let service = hyper::service::service_fn(|request: hyper::Request<_>| {
-        faults::intercept(
-            hub.clone(),
-            router.clone(),
-            request.map(axum::body::Body::new),
-        )
+        faults::intercept(hub.clone(), router.clone(), request.map(axum::body::Body::new))
     });
-    Ok(hyper::server::conn::http1::Builder::new()
-        .serve_connection(TokioIo::new(stream), service)
-        .await?)
+    Ok(hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service).await?)
 }

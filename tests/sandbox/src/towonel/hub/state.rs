@@ -38,11 +38,7 @@ impl Invite {
     }
 
     pub(super) fn holds(&self, hostname: &str) -> bool {
-        self.is_live()
-            && self
-                .hostnames
-                .iter()
-                .any(|held| held.eq_ignore_ascii_case(hostname))
+        self.is_live() && self.hostnames.iter().any(|held| held.eq_ignore_ascii_case(hostname))
     }
 
     pub(super) fn is_visible_to(&self, key: &str) -> bool {
@@ -112,12 +108,8 @@ impl Default for Settings {
     fn default() -> Self {
         let edges = [("EU", "203.0.113.7"), ("CA", "203.0.113.8")];
         Self {
-            keys: [API_KEY, STRANGER_KEY, HUB_OPERATOR_KEY]
-                .map(String::from)
-                .into(),
-            edges: edges
-                .map(|(region, ip)| (region.into(), Some(ip.into())))
-                .into(),
+            keys: [API_KEY, STRANGER_KEY, HUB_OPERATOR_KEY].map(String::from).into(),
+            edges: edges.map(|(region, ip)| (region.into(), Some(ip.into()))).into(),
             require_reservation: true,
             port_quota: None,
             refused_bindings: BTreeSet::new(),
@@ -146,38 +138,23 @@ impl State {
     /// Bindings stay behind, as in Towonel, and keep other tenants off their ports.
     pub fn remove_invite(&mut self, id: &str) {
         for invite in self.invites.extract_if(.., |invite| invite.id == id) {
-            self.reservations
-                .retain(|reservation| reservation.tenant != invite.tenant);
+            self.reservations.retain(|reservation| reservation.tenant != invite.tenant);
         }
     }
 
     pub fn tenant_serving(&self, pattern: &str) -> Option<String> {
-        let publishes = |invite: &&Invite| {
-            invite
-                .published
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case(pattern))
-        };
-        let invite = self
-            .invites
-            .iter()
-            .filter(publishes)
-            .find(|invite| invite.holds(pattern))?;
+        let publishes = |invite: &&Invite| invite.published.iter().any(|name| name.eq_ignore_ascii_case(pattern));
+        let invite = self.invites.iter().filter(publishes).find(|invite| invite.holds(pattern))?;
         Some(invite.tenant.clone())
     }
 
     pub fn binding_on(&self, protocol: Protocol, port: u16) -> Option<Binding> {
-        let binding = self
-            .bindings
-            .iter()
-            .find(|binding| binding.overlaps(protocol, port, port))?;
+        let binding = self.bindings.iter().find(|binding| binding.overlaps(protocol, port, port))?;
         let is_live = |invite: &Invite| invite.tenant == binding.tenant && invite.is_live();
         self.invites.iter().any(is_live).then(|| binding.clone())
     }
 }
 
 pub fn now_ms() -> u64 {
-    SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .map_or(0, |since| since.as_millis() as u64)
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }
