@@ -2,9 +2,13 @@
 //!
 //! The product is the `towonel-operator` binary; this library only holds its entry point.
 
+mod api;
 mod cli;
 mod cluster;
+mod finding;
 mod listen;
+mod plan;
+mod source;
 mod telemetry;
 mod webhook;
 

@@ -1,0 +1,172 @@
+//! The part of an object's metadata that we use. The rest is skipped while parsing, never stored.
+
+use std::{borrow::Cow, fmt, sync::Arc};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{IgnoredAny, MapAccess, Visitor},
+};
+
+use super::{NamespacedName, names};
+
+type Pairs = Vec<(Box<str>, Box<str>)>;
+
+/// Labels and annotations of other projects that a rule reads.
+const HINTS: [&str; 7] = [
+    names::MANAGED_BY,
+    names::GATEWAY_NAME,
+    names::ENVOY_GATEWAY_NAME,
+    names::ENVOY_GATEWAY_NAMESPACE,
+    names::INGRESS_CLASS,
+    names::DEFAULT_INGRESS_CLASS,
+    OWNING_GATEWAY,
+];
+/// No label can be spelt like this, so an owner reference can share the list.
+const OWNING_GATEWAY: &str = "owner: Gateway";
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "RawMeta")]
+pub struct Meta {
+    pub id: NamespacedName,
+    pub uid: Box<str>,
+    pub resource_version: Box<str>,
+    pub generation: i64,
+    /// RFC 3339 in UTC, which sorts as text. Empty until the object is stored.
+    pub created: Box<str>,
+    pub deleting: bool,
+    /// The `towonel.io/` annotations that are input, sorted by key.
+    pub annotations: Pairs,
+    pub stamps: Stamps,
+    hints: Pairs,
+}
+
+/// The two annotations that we write. Neither is input.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stamps {
+    pub status: Option<Box<str>>,
+    pub generated_agent: Option<Box<str>>,
+}
+
+impl Stamps {
+    pub fn by_key(&self) -> [(&'static str, Option<&str>); 2] {
+        [(names::STATUS, self.status.as_deref()), (names::GENERATED_AGENT, self.generated_agent.as_deref())]
+    }
+}
+
+impl Meta {
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        lookup(&self.annotations, key)
+    }
+
+    pub fn hint(&self, key: &str) -> Option<&str> {
+        lookup(&self.hints, key)
+    }
+
+    /// The Gateway whose controller made this object.
+    pub fn made_for_gateway(&self) -> Option<NamespacedName> {
+        if let (Some(namespace), Some(name)) =
+            (self.hint(names::ENVOY_GATEWAY_NAMESPACE), self.hint(names::ENVOY_GATEWAY_NAME))
+        {
+            return Some(NamespacedName::new(namespace, name));
+        }
+        let name = self.hint(names::GATEWAY_NAME).or(self.hint(OWNING_GATEWAY))?;
+        Some(NamespacedName::new(self.id.namespace.clone(), name))
+    }
+
+    pub(super) fn same_inputs(&self, other: &Meta) -> bool {
+        self.annotations == other.annotations && self.hints == other.hints
+    }
+
+    /// Drops what only a write or a claim needs, so that an unrelated object is small and its edits go unnoticed.
+    pub(super) fn forget_history(&mut self) {
+        (self.uid, self.resource_version, self.created) = Default::default();
+    }
+}
+
+fn lookup<'a>(pairs: &'a Pairs, key: &str) -> Option<&'a str> {
+    pairs.iter().find(|(name, _)| &**name == key).map(|(_, value)| &**value)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct RawMeta {
+    namespace: Arc<str>,
+    name: Arc<str>,
+    generate_name: String,
+    uid: Box<str>,
+    resource_version: Box<str>,
+    generation: i64,
+    creation_timestamp: Option<Box<str>>,
+    deletion_timestamp: Option<IgnoredAny>,
+    #[serde(deserialize_with = "ours_and_hints")]
+    annotations: Pairs,
+    #[serde(deserialize_with = "ours_and_hints")]
+    labels: Pairs,
+    owner_references: Vec<Owner>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Owner {
+    kind: String,
+    name: Box<str>,
+}
+
+impl From<RawMeta> for Meta {
+    fn from(raw: RawMeta) -> Meta {
+        let name = if raw.name.is_empty() { format!("{}xxxxx", raw.generate_name).into() } else { raw.name };
+        let mut meta = Meta {
+            id: NamespacedName::new(raw.namespace, name),
+            uid: raw.uid,
+            resource_version: raw.resource_version,
+            generation: raw.generation,
+            created: raw.creation_timestamp.unwrap_or_default(),
+            deleting: raw.deletion_timestamp.is_some(),
+            hints: raw.labels,
+            ..Meta::default()
+        };
+        for (key, value) in raw.annotations {
+            match &*key {
+                names::STATUS => meta.stamps.status = Some(value),
+                names::GENERATED_AGENT => meta.stamps.generated_agent = Some(value),
+                ours if ours.starts_with(names::PREFIX) => meta.annotations.push((key, value)),
+                _ => meta.hints.push((key, value)),
+            }
+        }
+        let gateways = raw.owner_references.into_iter().filter(|owner| owner.kind == "Gateway");
+        meta.hints.extend(gateways.map(|owner| (OWNING_GATEWAY.into(), owner.name)));
+        meta.hints.shrink_to_fit();
+        meta.annotations.sort();
+        meta
+    }
+}
+
+fn ours_and_hints<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Pairs, D::Error> {
+    #[derive(Deserialize)]
+    struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+    struct Filter;
+
+    impl<'de> Visitor<'de> for Filter {
+        type Value = Pairs;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a map of strings")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Pairs, A::Error> {
+            let mut pairs = Pairs::new();
+            while let Some(Key(key)) = map.next_key()? {
+                if key.starts_with(names::PREFIX) || HINTS.contains(&&*key) {
+                    // The API server stores a null as the empty string.
+                    pairs.push((key.into(), map.next_value::<Option<Box<str>>>()?.unwrap_or_default()));
+                } else {
+                    map.next_value::<IgnoredAny>()?;
+                }
+            }
+            Ok(pairs)
+        }
+    }
+
+    deserializer.deserialize_map(Filter)
+}

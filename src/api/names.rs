@@ -1,0 +1,28 @@
+//! Label keys, annotation keys and other names that are stored in a cluster.
+
+pub const PREFIX: &str = "towonel.io/";
+pub const STATUS: &str = "towonel.io/status";
+pub const GENERATED_AGENT: &str = "towonel.io/generated-agent";
+pub const LOAD_BALANCER_CLASS: &str = "towonel.io/tunnel";
+pub const FINALIZER: &str = "towonel-operator.towonel.io/finalizer";
+
+/// Our field manager, and the value of the `part-of` and `managed-by` labels.
+pub const OPERATOR: &str = "towonel-operator";
+pub const PART_OF: &str = "app.kubernetes.io/part-of";
+pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+
+pub const REISSUE: &str = "towonel.io/reissue";
+pub const TAKEOVER: &str = "towonel.io/takeover";
+pub const AUTO_CREATED: &str = "towonel.io/auto-created";
+/// On a generated agent whose settings came from `spec.defaultAgent`, so that removing that field resets them.
+pub const FROM_DEFAULT_AGENT: &str = "towonel.io/from-default-agent";
+pub const INVITE_ID: &str = "towonel.io/invite-id";
+pub const OWNER_TUNNEL: &str = "towonel.io/owner-tunnel";
+pub const OWNER_TUNNEL_REF: &str = "towonel.io/owner-tunnel-ref";
+
+pub const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";
+pub const GATEWAY_NAME: &str = "gateway.networking.k8s.io/gateway-name";
+pub const ENVOY_GATEWAY_NAME: &str = "gateway.envoyproxy.io/owning-gateway-name";
+pub const ENVOY_GATEWAY_NAMESPACE: &str = "gateway.envoyproxy.io/owning-gateway-namespace";
+pub const INGRESS_CLASS: &str = "kubernetes.io/ingress.class";
+pub const DEFAULT_INGRESS_CLASS: &str = "ingressclass.kubernetes.io/is-default-class";

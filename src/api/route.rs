@@ -1,0 +1,100 @@
+//! One view for HTTPRoute, GRPCRoute, TLSRoute and Ingress: hostnames, and what they attach to.
+
+use serde::Deserialize;
+
+use super::{Kind, Meta, NamespacedName, names};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Route {
+    pub kind: Kind,
+    pub meta: Meta,
+    /// By position in the spec. An Ingress rule with no host is empty.
+    pub hostnames: Vec<String>,
+    /// The Gateways among its parents. An Ingress has none.
+    pub parents: Vec<Parent>,
+    pub ingress_class: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parent {
+    pub gateway: NamespacedName,
+    pub section_name: Option<String>,
+    pub port: Option<u16>,
+    /// Its position in `spec.parentRefs`.
+    pub index: usize,
+}
+
+impl Route {
+    pub fn hostname_field(&self, index: usize) -> String {
+        match self.kind {
+            Kind::Ingress => format!("spec.rules[{index}].host"),
+            _ => format!("spec.hostnames[{index}]"),
+        }
+    }
+}
+
+impl Parent {
+    pub fn field(&self) -> String {
+        format!("spec.parentRefs[{}]", self.index)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct RawRoute {
+    metadata: Meta,
+    spec: RawSpec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct RawSpec {
+    hostnames: Vec<String>,
+    parent_refs: Vec<RawParent>,
+    ingress_class_name: Option<String>,
+    rules: Vec<RawRule>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct RawParent {
+    group: Option<String>,
+    kind: Option<String>,
+    namespace: Option<String>,
+    name: String,
+    section_name: Option<String>,
+    port: Option<u16>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct RawRule {
+    host: String,
+}
+
+impl RawRoute {
+    pub(super) fn into_route(self, kind: Kind) -> Route {
+        let RawRoute { metadata: meta, spec } = self;
+        let parents = (spec.parent_refs.into_iter().enumerate())
+            .filter(|(_, parent)| {
+                parent.group.as_deref().is_none_or(|group| group == names::GATEWAY_GROUP)
+                    && parent.kind.as_deref().is_none_or(|kind| kind == "Gateway")
+            })
+            .map(|(index, parent)| Parent {
+                gateway: NamespacedName::new(
+                    parent.namespace.map_or_else(|| meta.id.namespace.clone(), Into::into),
+                    parent.name,
+                ),
+                section_name: parent.section_name,
+                port: parent.port,
+                index,
+            })
+            .collect();
+        let hostnames = match kind {
+            Kind::Ingress => spec.rules.into_iter().map(|rule| rule.host).collect(),
+            _ => spec.hostnames,
+        };
+        let ingress_class = spec.ingress_class_name.or_else(|| meta.hint(names::INGRESS_CLASS).map(String::from));
+        Route { kind, meta, hostnames, parents, ingress_class }
+    }
+}

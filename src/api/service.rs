@@ -1,0 +1,110 @@
+//! A slim view of a Service.
+
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use serde::{Deserialize, Deserializer, Serialize, de::IgnoredAny};
+
+use super::{Meta, Protocol, names};
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Service {
+    #[serde(rename = "metadata")]
+    pub meta: Meta,
+    pub spec: ServiceSpec,
+    pub status: ServiceStatus,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceSpec {
+    pub ports: Box<[ServicePort]>,
+    #[serde(rename = "clusterIP", deserialize_with = "is_none_word")]
+    pub headless: bool,
+    #[serde(rename = "selector", deserialize_with = "has_keys")]
+    pub has_selector: bool,
+    pub external_name: Option<Box<str>>,
+    pub load_balancer_class: Option<Box<str>>,
+    pub load_balancer_source_ranges: Box<[Box<str>]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServicePort {
+    pub name: Box<str>,
+    pub port: u16,
+    pub protocol: Transport,
+    pub app_protocol: Option<Box<str>>,
+    target_port: Option<IntOrString>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Transport {
+    #[default]
+    Tcp,
+    Udp,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceStatus {
+    pub load_balancer: LoadBalancerStatus,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct LoadBalancerStatus {
+    pub ingress: Box<[LoadBalancerAddress]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LoadBalancerAddress {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ip: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ip_mode: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hostname: Option<String>,
+}
+
+impl Service {
+    pub fn is_our_load_balancer(&self) -> bool {
+        self.spec.load_balancer_class.as_deref() == Some(names::LOAD_BALANCER_CLASS)
+    }
+
+    /// Whether it says anything to us. Others are kept only because they may be a Gateway's proxy.
+    pub fn addresses_us(&self) -> bool {
+        self.is_our_load_balancer() || !self.meta.annotations.is_empty()
+    }
+
+    /// Whether its author, not a pod selector, decides where traffic goes.
+    pub fn leads_anywhere(&self) -> bool {
+        self.spec.external_name.is_some() || !self.spec.has_selector
+    }
+
+    /// The port to dial at the Service's DNS name. A headless Service has no proxy to translate ports.
+    pub fn dial_port(&self, port: &ServicePort) -> Option<u16> {
+        match &port.target_port {
+            Some(IntOrString::Int(target @ 1..)) if self.spec.headless => u16::try_from(*target).ok(),
+            Some(IntOrString::String(_)) if self.spec.headless => None,
+            _ => Some(port.port),
+        }
+    }
+}
+
+impl Transport {
+    pub fn carries(self, protocol: Protocol) -> bool {
+        self == if protocol == Protocol::Udp { Transport::Udp } else { Transport::Tcp }
+    }
+}
+
+fn is_none_word<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Ok(String::deserialize(deserializer)? == "None")
+}
+
+fn has_keys<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Ok(!std::collections::BTreeMap::<String, IgnoredAny>::deserialize(deserializer)?.is_empty())
+}

@@ -1,0 +1,282 @@
+//! What becomes reachable without having asked: an edge routes by hostname, and a Gateway then serves all it has.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{Plan, Table, attach};
+use crate::{
+    api::{Kind, NamespacedName, Object, ObjectRef, Protocol, Route},
+    finding::{Code, Fault, Report, list},
+    source::{Claim, Hostname, Origin, RouteKey, opts_out},
+};
+
+/// A route that a wildcard makes reachable.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Covered {
+    pub hostname: String,
+    pub source: ObjectRef,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Exposure {
+    /// For each Gateway, the hostnames that lead to it, each with its source if it has only one.
+    public: HashMap<NamespacedName, HashMap<String, Option<ObjectRef>>>,
+    /// The routes that are attached to those Gateways but claim nothing, by Gateway and hostname.
+    bystanders: BTreeMap<(NamespacedName, String), Vec<Bystander>>,
+    /// The Gateway that each named proxy Service belongs to.
+    proxies: HashMap<NamespacedName, NamespacedName>,
+}
+
+#[derive(Clone, Debug)]
+struct Bystander {
+    route: ObjectRef,
+    opts_out: bool,
+}
+
+/// A hostname that a Gateway serves over TLS for a route.
+struct Attachment {
+    gateway: NamespacedName,
+    /// Absent when the route takes every name.
+    hostname: Option<Hostname>,
+    field: String,
+}
+
+pub(super) fn assess(plan: &mut Plan) {
+    let mut fronts: Vec<_> = plan.fronts.values().filter(|front| front.object.kind == Kind::Gateway).collect();
+    fronts.sort_by_key(|front| &front.object);
+    let proxies = fronts
+        .iter()
+        .filter_map(|front| Some((front.proxy.as_ref()?.as_ref().ok()?.origin.service()?, front.object.id())));
+    plan.exposure.proxies = proxies.collect();
+
+    let mut tunnels = std::mem::take(&mut plan.tunnels);
+    for route in tunnels
+        .values_mut()
+        .flat_map(|tunnel| tunnel.table.routes.values_mut())
+        .filter(|route| route.entry.key.is_https())
+    {
+        route.gateway = route.gateway.take().or_else(|| plan.gateway_behind(&route.origin()));
+        if let Some(gateway) = route.gateway.clone() {
+            let only_source = route.sharers.is_empty().then(|| route.holder.clone());
+            plan.exposure.public.entry(gateway).or_default().insert(route.entry.key.name.to_string(), only_source);
+        }
+    }
+    plan.exposure.bystanders = plan.find_bystanders();
+    for table in tunnels.values_mut().map(|tunnel| &mut tunnel.table) {
+        let wildcards: Vec<RouteKey> =
+            table.routes.keys().filter(|key| key.is_https() && key.name.starts_with('*')).cloned().collect();
+        for key in wildcards {
+            let covers = plan.exposure.covered_by(&key, table);
+            table.routes.entry(key).and_modify(|route| route.covers = covers);
+        }
+    }
+    plan.tunnels = tunnels;
+
+    let mut findings = Vec::new();
+    let routes = plan.snapshot.routes.keys().filter(|route| !plan.outcomes.contains_key(route));
+    for reference in plan.outcomes.keys().chain(routes) {
+        let Some(object) = plan.snapshot.get(reference).filter(|object| !object.meta().deleting) else { continue };
+        let outcome = plan.outcomes.get(reference);
+        let table = outcome.and_then(|outcome| plan.tunnels.get(outcome.tunnel.as_ref()?)).map(|tunnel| &tunnel.table);
+        let mut report = Report::new(reference.clone());
+        plan.advise(&object, table, outcome.map_or(&[], |outcome| &outcome.claims), &mut report);
+        findings.append(&mut report.findings);
+    }
+    for finding in findings {
+        plan.report_on(finding.object.clone()).findings.push(finding);
+    }
+}
+
+impl Plan {
+    pub(super) fn advise(&self, object: &Object, table: Option<&Table>, granted: &[Claim], report: &mut Report) {
+        for claim in granted.iter().filter(|claim| claim.entry.key.is_https()) {
+            let faults = [
+                table.and_then(|table| differs_from_table(table, claim, &report.object)),
+                self.also_published(claim, &report.object),
+            ];
+            faults.into_iter().flatten().for_each(|fault| report.add(&claim.field, fault));
+        }
+        let Object::Route(route) = object else { return };
+        if !granted.is_empty() {
+            return;
+        }
+        for Attachment { gateway, hostname, field } in self.attachments(route) {
+            let (Some(public), Some(hostname)) = (self.exposure.public.get(&gateway), hostname) else { continue };
+            let is_public = |name: &String| public.get(name).is_some_and(|only| only.as_ref() != Some(&report.object));
+            let through = [Some(hostname.to_string()), hostname.edge_wildcard()].into_iter().flatten().find(is_public);
+            let fault = match (through, opts_out(&route.meta)) {
+                (Some(through), true) => Fault::new(
+                    Code::StillReachable,
+                    format!(
+                        "the route opts out, but {hostname} is still reachable, because {through} is sent to Gateway {gateway}"
+                    ),
+                    "attach it to a Gateway that is not public, or stop publishing that name",
+                ),
+                (None, false) => {
+                    let Some(wildcard) = enclosing_wildcards(&hostname).find(is_public) else { continue };
+                    let message = format!("{hostname} is not public: at the edge, {wildcard} covers exactly one label");
+                    Fault::new(
+                        Code::HostnameNotCovered,
+                        message,
+                        "set towonel.io/tunnel to \"true\" to publish it, or \"false\" if that is meant",
+                    )
+                }
+                _ => continue,
+            };
+            report.add(field, fault);
+        }
+    }
+
+    fn also_published(&self, claim: &Claim, source: &ObjectRef) -> Option<Fault> {
+        if self.exposure.bystanders.is_empty() {
+            return None;
+        }
+        let gateway =
+            claim.gateway.clone().or_else(|| self.gateway_behind(&claim.entry.origin.qualified(&source.namespace)))?;
+        let name = &claim.entry.key.name;
+        let reached: Vec<&Bystander> = if name.starts_with('*') {
+            // Covering routes is what a wildcard is for, unless they said no.
+            self.exposure
+                .under(&gateway, name)
+                .map(|(_, bystander)| bystander)
+                .filter(|bystander| bystander.opts_out)
+                .collect()
+        } else {
+            self.exposure.bystanders.get(&(gateway, name.to_string())).into_iter().flatten().collect()
+        };
+        let mut others =
+            reached.into_iter().map(|bystander| &bystander.route).filter(|route| *route != source).peekable();
+        others.peek().is_some().then(|| {
+            let message = format!("publishing {name} also makes {} reachable", list(others));
+            Fault::new(Code::AlsoPublished, message, "give private routes a hostname or a Gateway of their own")
+        })
+    }
+
+    /// By `gateway-service`, by a controller's labels, or by how controllers name a Gateway's Service.
+    fn gateway_behind(&self, origin: &Origin) -> Option<NamespacedName> {
+        let service = origin.service().filter(|_| !self.snapshot.gateways.is_empty())?;
+        let is_named_for = |gateway: &&NamespacedName| {
+            let envoy_suffix = || {
+                service
+                    .name
+                    .strip_prefix("envoy-")?
+                    .strip_prefix(&*gateway.namespace)?
+                    .strip_prefix('-')?
+                    .strip_prefix(&*gateway.name)
+            };
+            **gateway == service || envoy_suffix().is_some_and(|hash| hash.len() == "-12345678".len())
+        };
+        (self.exposure.proxies.get(&service).cloned())
+            .or_else(|| self.snapshot.services.get(&service)?.meta.made_for_gateway())
+            .or_else(|| self.snapshot.gateways.keys().find(is_named_for).cloned())
+    }
+
+    fn find_bystanders(&self) -> BTreeMap<(NamespacedName, String), Vec<Bystander>> {
+        let mut bystanders = BTreeMap::<_, Vec<_>>::new();
+        let claims_nothing =
+            |route: &ObjectRef| self.outcomes.get(route).is_none_or(|outcome| outcome.claims.is_empty());
+        for (reference, route) in
+            self.snapshot.routes.iter().filter(|(reference, route)| !route.meta.deleting && claims_nothing(reference))
+        {
+            for Attachment { gateway, hostname, .. } in self.attachments(route) {
+                let key = (gateway, hostname.map(|hostname| hostname.to_string()).unwrap_or_default());
+                bystanders
+                    .entry(key)
+                    .or_default()
+                    .push(Bystander { route: reference.clone(), opts_out: opts_out(&route.meta) });
+            }
+        }
+        bystanders
+    }
+
+    fn attachments(&self, route: &Route) -> Vec<Attachment> {
+        let mut found: Vec<Attachment> = Vec::new();
+        for parent in &route.parents {
+            let Some(gateway) = self.snapshot.gateways.get(&parent.gateway) else { continue };
+            for listener in attach::listeners(route, parent, gateway, &self.snapshot)
+                .into_iter()
+                .filter(|listener| listener.speaks_tls())
+            {
+                let named = route.hostnames.iter().enumerate().filter_map(|(index, text)| {
+                    Some((Some(attach::served(&Hostname::parse(text).ok()?, listener)?), route.hostname_field(index)))
+                });
+                let inherited =
+                    || (listener.hostname.as_deref().and_then(|text| Hostname::parse(text).ok()), parent.field());
+                for (hostname, field) in named.chain(route.hostnames.is_empty().then(inherited)) {
+                    if !found.iter().any(|other| other.gateway == parent.gateway && other.hostname == hostname) {
+                        found.push(Attachment { gateway: parent.gateway.clone(), hostname, field });
+                    }
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Exposure {
+    fn under<'a>(
+        &'a self,
+        gateway: &'a NamespacedName,
+        wildcard: &'a str,
+    ) -> impl Iterator<Item = (&'a str, &'a Bystander)> {
+        let zone = wildcard.trim_start_matches("*.");
+        (self.bystanders.range((gateway.clone(), String::new())..).take_while(move |((other, _), _)| other == gateway))
+            .map(move |((_, hostname), bystanders)| {
+                (if hostname.is_empty() { wildcard } else { hostname.as_str() }, bystanders)
+            })
+            .filter(move |(hostname, _)| hostname.split_once('.').is_some_and(|(_, rest)| rest == zone))
+            .flat_map(|(hostname, bystanders)| bystanders.iter().map(move |bystander| (hostname, bystander)))
+    }
+
+    fn covered_by(&self, wildcard: &RouteKey, table: &Table) -> Vec<Covered> {
+        let Some(gateway) = table.routes.get(wildcard).and_then(|route| route.gateway.as_ref()) else {
+            return Vec::new();
+        };
+        // An exact route that leads somewhere else wins at the edge.
+        let leads_away = |hostname: &str| {
+            table
+                .routes
+                .get(&RouteKey::new(Protocol::Https, hostname))
+                .is_some_and(|exact| exact.gateway.as_ref() != Some(gateway))
+        };
+        let mut covers: Vec<Covered> =
+            (self.under(gateway, &wildcard.name).filter(|(hostname, _)| !leads_away(hostname)))
+                .map(|(hostname, bystander)| Covered { hostname: hostname.into(), source: bystander.route.clone() })
+                .collect();
+        covers.sort();
+        covers.dedup();
+        covers
+    }
+}
+
+/// Wildcards that look as if they cover the name: over its own zone, and over every zone above it.
+fn enclosing_wildcards(hostname: &Hostname) -> impl Iterator<Item = String> {
+    std::iter::successors(Some(hostname.as_str()), |name| Some(name.split_once('.')?.1)).map(|zone| format!("*.{zone}"))
+}
+
+/// A claim that takes traffic from another namespace's wildcard, or shares a route but not its settings.
+fn differs_from_table(table: &Table, claim: &Claim, source: &ObjectRef) -> Option<Fault> {
+    let entry = &claim.entry;
+    if let Some(shared) =
+        table.routes.get(&entry.key).filter(|route| route.holder != *source && source.kind != Kind::Agent)
+        && shared.entry.effective_proxy_protocol() != entry.effective_proxy_protocol()
+    {
+        let message = format!(
+            "{} shares {} and sets its proxy-protocol to {}",
+            shared.holder,
+            entry.key,
+            shared.entry.effective_proxy_protocol().as_str()
+        );
+        return Some(Fault::new(Code::IgnoredSetting, message, "make the two agree"));
+    }
+    let (_, zone) = entry.key.name.split_once('.')?;
+    let wildcard = table
+        .routes
+        .get(&RouteKey::new(Protocol::Https, format!("*.{zone}")))
+        .filter(|route| route.entry.key != entry.key)?;
+    (wildcard.holder.namespace != source.namespace
+        && !wildcard.origin().same_as(&entry.origin.qualified(&source.namespace)))
+    .then(|| {
+        let message = format!("{} takes that name away from {} of {}", entry.key, wildcard.entry.key, wildcard.holder);
+        Fault::new(Code::ShadowsWildcard, message, "check with its owner that this is meant")
+    })
+}

@@ -1,0 +1,177 @@
+//! What stands in front of a route and gives it an origin: a Gateway or an IngressClass, and its proxy Service.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::Snapshot;
+use crate::{
+    api::{Gateway, Kind, Meta, NamespacedName, ObjectRef, ProxyProtocol, Service, Transport, names},
+    finding::{Code, Fault, Report, list},
+    source::{
+        Claim, Entry, Key, Keys, NamedHostname, NamespaceList, Origin, ProxyRef, Targeting, listener_hostnames,
+        plain_http,
+    },
+};
+
+/// Where Envoy Gateway puts its proxies unless it is told otherwise.
+const ENVOY_NAMESPACE: &str = "envoy-gateway-system";
+
+#[derive(Clone, Debug)]
+pub(super) struct Front {
+    pub object: ObjectRef,
+    pub targeting: Targeting,
+    pub dns_record: Option<bool>,
+    pub proxy_protocol: Option<ProxyProtocol>,
+    /// Absent when it has no `gateway-service`. A fault of its own makes it unusable.
+    pub proxy: Option<Result<Proxy, Fault>>,
+    /// The hostnames that a Gateway publishes itself.
+    pub hostnames: Vec<NamedHostname>,
+    auto_routes: Option<NamespaceList>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Proxy {
+    pub origin: Origin,
+    author: Option<Arc<str>>,
+}
+
+pub(super) fn read_all(snapshot: &Snapshot) -> HashMap<ObjectRef, Front> {
+    let gateways = snapshot.gateways.values().map(|gateway| (Kind::Gateway, &gateway.meta, Some(&**gateway)));
+    let classes = snapshot.ingress_classes.values().map(|class| (Kind::IngressClass, &class.meta, None));
+    (gateways.chain(classes).filter(|(_, meta, _)| !meta.deleting))
+        .map(|(kind, meta, gateway)| Front::read(meta, gateway, snapshot, &mut Report::new(meta.id.of_kind(kind))))
+        .map(|front| (front.object.clone(), front))
+        .collect()
+}
+
+impl Front {
+    pub fn read(meta: &Meta, gateway: Option<&Gateway>, snapshot: &Snapshot, report: &mut Report) -> Front {
+        let keys = Keys::read(meta, report);
+        let hostnames = gateway.map(|gateway| listener_hostnames(gateway, &keys, report)).unwrap_or_default();
+        let mut front = Front::with_keys(&keys, gateway, snapshot, report);
+        if let Some(finding) = report.first_invalid().filter(|_| keys.has(Key::GatewayService) || keys.auto_routes) {
+            let message = format!("{} has a fault in {}: {}", report.object, finding.field, finding.message);
+            front.proxy = Some(Err(Fault::new(Code::GatewayUnusable, message, finding.help.clone())));
+        }
+        Front { hostnames, ..front }
+    }
+
+    /// Also for an Ingress that names its proxy itself.
+    pub fn with_keys(keys: &Keys, gateway: Option<&Gateway>, snapshot: &Snapshot, report: &mut Report) -> Front {
+        let proxy = keys.gateway_service.as_ref().map(|named| find_proxy(named, gateway, snapshot, report));
+        if let Some(Err(fault)) = &proxy {
+            report.add(Key::GatewayService.field(), fault.clone());
+        }
+        Front {
+            object: report.object.clone(),
+            targeting: keys.targeting.clone(),
+            dns_record: keys.dns_record,
+            proxy_protocol: keys.unscoped.proxy_protocol,
+            proxy,
+            hostnames: Vec::new(),
+            auto_routes: keys.auto_routes.then(|| keys.auto_routes_namespaces.clone()),
+        }
+    }
+
+    pub fn selects(&self, namespace: &Arc<str>) -> bool {
+        self.auto_routes.as_ref().is_some_and(|others| match others {
+            NamespaceList::All => true,
+            NamespaceList::Only(listed) => *namespace == self.object.namespace || listed.contains(namespace),
+        })
+    }
+
+    pub fn claim(&self, proxy: &Proxy, named: &NamedHostname) -> Claim {
+        let entry =
+            Entry { proxy_protocol: self.proxy_protocol, ..Entry::https(named.hostname.clone(), proxy.origin.clone()) };
+        let gateway = (self.object.kind == Kind::Gateway).then(|| self.object.id());
+        Claim { entry, field: named.field.clone(), origin_author: proxy.author.clone(), gateway }
+    }
+}
+
+fn find_proxy(
+    named: &ProxyRef,
+    gateway: Option<&Gateway>,
+    snapshot: &Snapshot,
+    report: &mut Report,
+) -> Result<Proxy, Fault> {
+    let owner = report.object.clone();
+    let Some(id) = named.service.clone().map_or_else(|| labelled_proxy(&owner, snapshot), |id| Ok(Some(id)))? else {
+        return Ok(Proxy { origin: Origin::proxy_of(&owner.id(), named.port), author: None });
+    };
+    let mut author = match &named.service {
+        Some(_) => Some(&owner.namespace).filter(|ours| !ours.is_empty() && **ours != id.namespace),
+        // Anyone can put labels on a Service of their own.
+        None => Some(&id.namespace).filter(|theirs| **theirs != owner.namespace && &***theirs != ENVOY_NAMESPACE),
+    }
+    .cloned();
+    let unusable =
+        |why: &str, help: &str| Fault::new(Code::ProxyNotFound, format!("the proxy Service {id} {why}"), help);
+    let Some(service) = snapshot.services.get(&id) else {
+        let missing = unusable("does not exist", "check the name, or wait for its controller to create it");
+        match (snapshot.offline, named.port) {
+            (true, _) => {}
+            // Its DNS name is known without it, so its routes need not go and come back.
+            (false, Some(_)) => report.add(Key::GatewayService.field(), missing),
+            (false, None) => return Err(missing),
+        }
+        return Ok(Proxy { origin: Origin::of_service(&id, named.port), author });
+    };
+    if service.spec.external_name.as_deref().is_some_and(|target| Origin::refuse_local(target).is_err()) {
+        return Err(unusable("leads to a loopback or link-local address", "name another Service"));
+    }
+    if service.leads_anywhere() {
+        author = author.or(Some(id.namespace.clone()));
+    }
+    let wanted = named
+        .port
+        .or_else(|| gateway.filter(|_| named.service.is_none()).and_then(|gateway| tls_port(gateway, service)));
+    let mut tcp_ports = service.spec.ports.iter().filter(|port| port.protocol == Transport::Tcp);
+    let port = tcp_ports.find(|port| wanted.is_none_or(|wanted| port.port == wanted));
+    let number = port.map_or(wanted, |port| service.dial_port(port));
+    let number = number.ok_or_else(|| {
+        unusable("has no TCP port that DNS can lead to", "give it one, with a numeric targetPort if it is headless")
+    })?;
+    let origin = Origin::of_service(&id, Some(number));
+    if let Some(fault) = plain_http(&origin, port) {
+        report.add(
+            Key::GatewayService.field(),
+            Fault { help: "name the proxy's TLS port, as in name:443".into(), ..fault },
+        );
+    }
+    Ok(Proxy { origin, author })
+}
+
+/// The port for `auto`: 443, or else that of the first listener which speaks TLS.
+fn tls_port(gateway: &Gateway, service: &Service) -> Option<u16> {
+    let listeners =
+        gateway.spec.listeners.iter().filter(|listener| listener.speaks_tls()).map(|listener| listener.port);
+    std::iter::once(443).chain(listeners).find(|number| service.spec.ports.iter().any(|port| port.port == *number))
+}
+
+/// The Service that the Gateway's controller made. Files do not hold it, which gives `None`.
+fn labelled_proxy(gateway: &ObjectRef, snapshot: &Snapshot) -> Result<Option<NamespacedName>, Fault> {
+    let id = Some(gateway.id());
+    let labelled =
+        snapshot.services.values().filter(|service| !service.meta.deleting && service.meta.made_for_gateway() == id);
+    // The nearest namespace wins, so that a stranger's labels cannot make it ambiguous.
+    let distance = |found: &NamespacedName| {
+        [&*gateway.namespace, ENVOY_NAMESPACE].iter().position(|near| **near == *found.namespace).unwrap_or(2)
+    };
+    let mut found: Vec<&NamespacedName> = labelled.map(|service| &service.meta.id).collect();
+    let nearest = found.iter().map(|id| distance(id)).min();
+    found.retain(|id| Some(distance(id)) == nearest);
+    let by_name = format!("name the Service in {}{} instead", names::PREFIX, Key::GatewayService.as_str());
+    match found[..] {
+        [only] => Ok(Some(only.clone())),
+        [] if snapshot.offline => Ok(None),
+        [] => Err(Fault::new(
+            Code::ProxyNotFound,
+            format!("no Service is labelled as the proxy of {gateway}"),
+            format!("wait for its controller to create one, or {by_name}"),
+        )),
+        _ => Err(Fault::new(
+            Code::AmbiguousProxy,
+            format!("{} are all labelled as the proxy of {gateway}", list(&found)),
+            by_name,
+        )),
+    }
+}

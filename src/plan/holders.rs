@@ -1,0 +1,122 @@
+//! Who goes first: the recorded holder of a route, then its other sources, then newcomers by age and name.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Table, elsewhere::Rivals, table::names_of};
+use crate::{
+    api::{Object, ObjectRef, RouteState, RouteStatus},
+    finding::{Code, Fault},
+    source::{Claim, Entry, Origin, Ports, RouteKey},
+};
+
+pub(super) struct Candidate {
+    pub source: ObjectRef,
+    pub claim: Claim,
+    created: Box<str>,
+}
+
+impl Candidate {
+    pub fn new(object: &Object, claim: Claim) -> Candidate {
+        Candidate { source: object.reference(), claim, created: object.meta().created.clone() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    /// On the record, and still asking for the same origin or port.
+    Unchanged {
+        is_sharer: bool,
+    },
+    Changed {
+        is_sharer: bool,
+    },
+    /// On the record of a port that is only being kept.
+    Returning,
+    Newcomer,
+}
+
+/// Whether the record gives its sources a right to the route. A refusal by the plan gives none.
+pub fn holds(record: &RouteStatus) -> bool {
+    record.state != RouteState::Refused || record.reason.parse().is_ok_and(Code::is_after_planning)
+}
+
+/// Fills the table, and says what became of each candidate.
+pub(super) fn contest(
+    table: &mut Table,
+    records: &[RouteStatus],
+    mut candidates: Vec<Candidate>,
+    rivals: Rivals,
+) -> Vec<(Candidate, Result<RouteKey, Fault>)> {
+    let mut on_record = HashMap::new();
+    for record in records.iter().filter(|record| holds(record)) {
+        let key = RouteKey::of(record);
+        on_record.extend(record.sources.iter().map(|source| ((source.clone(), key.clone()), record)));
+        if !key.is_https() {
+            table.held.insert(key, record.clone());
+        }
+    }
+    candidates.sort_by_cached_key(|candidate| {
+        let Candidate { source, claim, created } = candidate;
+        let keys = if claim.entry.key.is_https() {
+            vec![claim.entry.key.clone()]
+        } else {
+            names_of(source, &claim.entry.key).into()
+        };
+        let record = keys.into_iter().find_map(|key| on_record.get(&(source.clone(), key)));
+        let standing = record.map_or(Standing::Newcomer, |record| standing(record, source, &claim.entry));
+        // What is not stored yet is the newest of all.
+        (standing, created.is_empty(), created.clone(), source.id(), source.kind, claim.entry.key.clone())
+    });
+
+    let mut verdicts = Vec::with_capacity(candidates.len());
+    // A later claim can end a hold that stood in an earlier one's way, so the refused go again until none gets in.
+    loop {
+        let (granted_before, mut refused) = (verdicts.len(), Vec::new());
+        for candidate in candidates {
+            match table.judge(&candidate.source, &candidate.claim.entry, rivals) {
+                Ok(key) => {
+                    table.place(&candidate.source, &candidate.claim, key.clone());
+                    verdicts.push((candidate, Ok(key)));
+                }
+                Err(fault) => refused.push((candidate, Err(fault))),
+            }
+        }
+        if verdicts.len() == granted_before {
+            verdicts.append(&mut refused);
+            return verdicts;
+        }
+        candidates = refused.into_iter().map(|(candidate, _)| candidate).collect();
+    }
+}
+
+fn standing(record: &RouteStatus, source: &ObjectRef, entry: &Entry) -> Standing {
+    let unchanged = if entry.key.is_https() {
+        record.origin == entry.origin.to_string()
+    } else {
+        entry.pin.is_none_or(|pin| Some(pin) == Ports::of(record))
+    };
+    let is_sharer = record.sources.first() != Some(source);
+    match record.state {
+        RouteState::Held => Standing::Returning,
+        _ if unchanged => Standing::Unchanged { is_sharer },
+        _ => Standing::Changed { is_sharer },
+    }
+}
+
+/// The recorded routes of sources that cannot be read. Unknown is not absent.
+pub(super) fn kept<'a>(
+    records: &'a [RouteStatus],
+    unreadable: &'a BTreeSet<ObjectRef>,
+) -> impl Iterator<Item = Candidate> + 'a {
+    records.iter().filter(|record| holds(record) && record.state != RouteState::Held).flat_map(move |record| {
+        record.sources.iter().filter(|source| unreadable.contains(source)).filter_map(|source| {
+            let entry = Entry {
+                pin: Ports::of(record),
+                proxy_protocol: record.proxy_protocol,
+                idle_timeout: record.idle_timeout_seconds,
+                ..Entry::new(RouteKey::of(record), Origin::parse_any(&record.origin).ok()?)
+            };
+            Some(Candidate { source: source.clone(), claim: Claim::new(entry, "spec"), created: Box::default() })
+        })
+    })
+}

@@ -1,0 +1,257 @@
+//! Claims to one route table for each tunnel, with findings. Knows nothing of the hub.
+//!
+//! [`plan`] judges every object; [`Plan::review`] judges one against a finished plan, by the same rules.
+
+mod agent_entry;
+mod attach;
+mod elsewhere;
+mod exposure;
+mod front;
+mod holders;
+pub mod naming;
+mod request;
+mod routes;
+mod settings;
+mod snapshot;
+mod table;
+mod takeover;
+mod target;
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+pub use agent_entry::{AgentEntry, variable_name};
+pub use exposure::Covered;
+pub use holders::holds;
+pub use settings::{DefaultPolicy, Settings};
+pub use snapshot::Snapshot;
+pub use table::{Route, Table};
+
+use self::{elsewhere::Elsewhere, exposure::Exposure, front::Front, holders::Candidate, request::Request};
+use crate::{
+    api::{Agent, Kind, NamespacedName, Object, ObjectRef, RouteState, RouteStatus, Tunnel},
+    finding::{Fault, Finding, Report},
+    source::{Claim, Hostname, Key, Policy, read_tunnel},
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub snapshot: Snapshot,
+    pub settings: Settings,
+    /// Without those that are being deleted.
+    pub tunnels: BTreeMap<NamespacedName, TunnelPlan>,
+    /// Every object that claims something or has a finding.
+    pub outcomes: BTreeMap<ObjectRef, Outcome>,
+    fronts: HashMap<ObjectRef, Front>,
+    /// The tunnel on whose record each source stands.
+    served_by: HashMap<ObjectRef, NamespacedName>,
+    elsewhere: Elsewhere,
+    exposure: Exposure,
+}
+
+#[derive(Clone, Debug)]
+pub struct TunnelPlan {
+    pub tunnel: Arc<Tunnel>,
+    pub table: Table,
+    /// Held on the invite, with no route.
+    pub extra_hostnames: BTreeSet<Hostname>,
+    /// The hand-written agents that may run.
+    pub agents: Vec<Arc<Agent>>,
+    /// Where the generated agent is, or would be.
+    pub generated_agent: NamespacedName,
+    pub needs_generated_agent: bool,
+    /// Why the tunnel must be left as the Go operator had it.
+    pub takeover_pending: Option<Fault>,
+    policy: Option<Policy>,
+    takeover_accepted: bool,
+}
+
+/// What became of one object.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub report: Report,
+    /// Whether it asks to be published, itself or through auto-routes, and so is owed a status.
+    pub is_source: bool,
+    /// The tunnel that it names or falls to, which may not exist.
+    pub tunnel: Option<NamespacedName>,
+    /// The claims that stand, under the names that the table gave them, or that wait for a missing tunnel.
+    pub claims: Vec<Claim>,
+    /// Whether the generated agent serves it.
+    pub generates_agent: bool,
+    /// The Gateway whose auto-routes selects it.
+    pub selected_by: Option<NamespacedName>,
+}
+
+pub fn plan(snapshot: &Snapshot, settings: &Settings) -> Plan {
+    let mut plan = Plan { snapshot: snapshot.clone(), settings: settings.clone(), ..Plan::default() };
+    plan.fronts = front::read_all(snapshot);
+    plan.elsewhere = Elsewhere::confirmed(snapshot);
+    let mut records = BTreeMap::new();
+    for (id, tunnel) in snapshot.tunnels.iter().filter(|(_, tunnel)| !tunnel.meta.deleting) {
+        let record = takeover::record(tunnel, snapshot);
+        plan.remember_sources(id, &record);
+        plan.tunnels.insert(id.clone(), plan.open_tunnel(tunnel));
+        records.insert(id, record);
+    }
+
+    let mut candidates = BTreeMap::<NamespacedName, Vec<Candidate>>::new();
+    let mut unreadable = snapshot.unreadable.clone();
+    for object in snapshot.objects().filter(|object| !object.meta().deleting) {
+        let mut request = plan.request(&object);
+        if request.waits_for_unreadable {
+            unreadable.insert(object.reference());
+        }
+        if let Some((id, tunnel)) = request.outcome.tunnel.as_ref().and_then(|id| Some((id, plan.tunnels.get_mut(id)?)))
+        {
+            tunnel.table.refused.append(&mut request.refused);
+            if let (Object::Agent(agent), true) = (&object, request.runs) {
+                tunnel.agents.push(agent.clone());
+            }
+            let claims = request.claims.into_iter().map(|claim| Candidate::new(&object, claim));
+            candidates.entry(id.clone()).or_default().extend(claims);
+        } else {
+            request.outcome.claims = request.claims;
+        }
+        if request.outcome.is_source || !request.outcome.report.findings.is_empty() {
+            plan.outcomes.insert(object.reference(), request.outcome);
+        }
+    }
+
+    for (id, record) in &records {
+        let mut candidates = candidates.remove(id).unwrap_or_default();
+        candidates.extend(holders::kept(record, &unreadable));
+        plan.fill_table(id, record, candidates);
+    }
+    exposure::assess(&mut plan);
+    plan
+}
+
+impl Plan {
+    /// What would become of `object` if it were stored now. It looks the claims up, and never replans.
+    pub fn review(&self, object: &Object) -> Outcome {
+        let Request { mut outcome, claims, .. } = self.request(object);
+        let tunnel = outcome.tunnel.as_ref().and_then(|id| self.tunnels.get_key_value(id));
+        let mut granted = Vec::new();
+        for mut claim in claims {
+            let key = tunnel.map_or_else(
+                || Ok(claim.entry.key.clone()),
+                |(id, tunnel)| tunnel.table.judge(&outcome.report.object, &claim.entry, self.elsewhere.rivals_of(id)),
+            );
+            if let Some(key) = outcome.report.check(&claim.field, key) {
+                claim.entry.key = key;
+                granted.push(claim);
+            }
+        }
+        self.advise(object, tunnel.map(|(_, tunnel)| &tunnel.table), &granted, &mut outcome.report);
+        outcome.claims = granted;
+        outcome
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.outcomes.values().flat_map(|outcome| &outcome.report.findings)
+    }
+
+    pub fn findings_of(&self, object: &ObjectRef) -> &[Finding] {
+        self.outcomes.get(object).map_or(&[], |outcome| &outcome.report.findings)
+    }
+
+    fn open_tunnel(&self, tunnel: &Arc<Tunnel>) -> TunnelPlan {
+        let reading = read_tunnel(tunnel, &mut Report::new(tunnel.meta.id.of_kind(Kind::Tunnel)));
+        let closed = self.settings.default_policy == DefaultPolicy::SameNamespace;
+        TunnelPlan {
+            tunnel: tunnel.clone(),
+            table: Table::default(),
+            extra_hostnames: reading.extra_hostnames,
+            agents: Vec::new(),
+            generated_agent: self.settings.generated_agent(&tunnel.meta.id),
+            needs_generated_agent: false,
+            takeover_pending: None,
+            policy: reading.policy.or(closed.then(Policy::default)),
+            takeover_accepted: reading.takeover_accepted,
+        }
+    }
+
+    fn remember_sources(&mut self, tunnel: &NamespacedName, record: &[RouteStatus]) {
+        for route in record {
+            for source in &route.sources {
+                // A held port is only a trace of where the source used to be.
+                if route.state != RouteState::Held || !self.served_by.contains_key(source) {
+                    self.served_by.insert(source.clone(), tunnel.clone());
+                }
+            }
+        }
+    }
+
+    fn fill_table(&mut self, id: &NamespacedName, record: &[RouteStatus], candidates: Vec<Candidate>) {
+        let Some(tunnel) = self.tunnels.get_mut(id) else { return };
+        let rivals = self.elsewhere.rivals_of(id);
+        let generated_exists = self.snapshot.agents.contains_key(&tunnel.generated_agent);
+        for (candidate, verdict) in holders::contest(&mut tunnel.table, record, candidates, rivals) {
+            let Candidate { source, mut claim, .. } = candidate;
+            let outcome = self.outcomes.get_mut(&source);
+            match (verdict, outcome) {
+                (Ok(key), Some(outcome)) => {
+                    tunnel.needs_generated_agent |= outcome.generates_agent;
+                    claim.entry.key = key;
+                    outcome.claims.push(claim);
+                }
+                (Ok(_), None) => tunnel.needs_generated_agent |= generated_exists,
+                (Err(fault), outcome) => {
+                    tunnel.table.refused.push(table::refusal(&claim.entry.key, Some(&claim.entry), &source, &fault));
+                    outcome.into_iter().for_each(|outcome| outcome.report.add(&claim.field, fault.clone()));
+                }
+            }
+        }
+        tunnel.table.close();
+        if self.snapshot.offline {
+            // Files have no hub to say who came first.
+            self.elsewhere.add_table(id, &tunnel.table);
+        }
+        if tunnel.tunnel.status.is_inherited() && !tunnel.takeover_accepted {
+            tunnel.takeover_pending = takeover::difference(tunnel, record);
+        }
+        if let Some(fault) = tunnel.takeover_pending.clone() {
+            self.report_on(id.of_kind(Kind::Tunnel)).add(Key::Takeover.field(), fault);
+        }
+    }
+
+    fn report_on(&mut self, object: ObjectRef) -> &mut Report {
+        &mut self.outcomes.entry(object.clone()).or_insert_with(|| Outcome::new(object)).report
+    }
+}
+
+impl Outcome {
+    fn new(object: ObjectRef) -> Outcome {
+        Outcome {
+            report: Report::new(object),
+            is_source: false,
+            tunnel: None,
+            claims: Vec::new(),
+            generates_agent: false,
+            selected_by: None,
+        }
+    }
+}
+
+impl TunnelPlan {
+    /// Every hostname that the invite should hold.
+    pub fn hostnames(&self) -> BTreeSet<&str> {
+        let routed = self.table.routes.keys().filter(|key| key.is_https()).map(|key| &*key.name);
+        routed.chain(self.extra_hostnames.iter().map(Hostname::as_str)).collect()
+    }
+
+    /// Whether a pass begun for `other` would still do the right thing.
+    pub fn same_work(&self, other: &TunnelPlan) -> bool {
+        let versions = |plan: &TunnelPlan| {
+            let metas = plan.agents.iter().map(|agent| &agent.meta).chain([&plan.tunnel.meta]);
+            metas.map(|meta| (meta.uid.clone(), meta.generation)).collect::<Vec<_>>()
+        };
+        let (ours, theirs) = (&self.table.routes, &other.table.routes);
+        self.needs_generated_agent == other.needs_generated_agent
+            && versions(self) == versions(other)
+            && ours.len() == theirs.len()
+            && ours.values().zip(theirs.values()).all(|(a, b)| a.entry == b.entry && a.own == b.own)
+    }
+}

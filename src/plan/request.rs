@@ -1,0 +1,124 @@
+//! What one object asks for, once the objects that it refers to have been looked up.
+
+use super::{Outcome, Plan, front::Front, naming::is_generated, table::refusal};
+use crate::{
+    api::{Gateway, Kind, Object, Protocol, RouteStatus, Tunnel},
+    finding::{Code, Fault, Report},
+    source::{
+        Claim, NamedHostname, RouteKey, Targeting, agent_claims, is_gateway_copy, opts_out, read_tunnel, service_claims,
+    },
+};
+
+pub(super) struct Request {
+    pub outcome: Outcome,
+    pub targeting: Targeting,
+    /// The claims that go on to the table.
+    pub claims: Vec<Claim>,
+    /// Those that do not, for the tunnel's status.
+    pub refused: Vec<RouteStatus>,
+    /// Whether this is a hand-written agent that may run.
+    pub runs: bool,
+    pub waits_for_unreadable: bool,
+}
+
+impl Request {
+    pub fn report(&mut self) -> &mut Report {
+        &mut self.outcome.report
+    }
+
+    pub fn refuse_all(&mut self, fault: &Fault) {
+        let source = &self.outcome.report.object;
+        self.refused
+            .extend(self.claims.drain(..).map(|claim| refusal(&claim.entry.key, Some(&claim.entry), source, fault)));
+    }
+
+    pub fn refuse_hostnames(&mut self, hostnames: &[NamedHostname], fault: &Fault) {
+        let key = |named: &NamedHostname| RouteKey::new(Protocol::Https, named.hostname.as_str());
+        self.refused
+            .extend(hostnames.iter().map(|named| refusal(&key(named), None, &self.outcome.report.object, fault)));
+    }
+}
+
+impl Plan {
+    pub(super) fn request(&self, object: &Object) -> Request {
+        let mut request = Request {
+            outcome: Outcome::new(object.reference()),
+            targeting: Targeting::default(),
+            claims: Vec::new(),
+            refused: Vec::new(),
+            runs: false,
+            waits_for_unreadable: false,
+        };
+        match object {
+            Object::Service(service) if service.addresses_us() && !is_gateway_copy(service) => {
+                (request.claims, request.targeting) = service_claims(service, request.report());
+                request.outcome.is_source = service.is_our_load_balancer() || !request.claims.is_empty();
+            }
+            Object::Service(_) | Object::Namespace(_) => return request,
+            Object::Gateway(gateway) => self.request_gateway(gateway, &mut request),
+            Object::Route(route) => self.request_route(route, &mut request),
+            Object::IngressClass(class) => {
+                Front::read(&class.meta, None, &self.snapshot, request.report());
+                return request;
+            }
+            Object::Tunnel(tunnel) => {
+                self.check_tunnel(tunnel, request.report());
+                return request;
+            }
+            Object::Agent(agent) if is_generated(agent) => {
+                // Its lists are output; only its settings are anyone's to get wrong.
+                agent_claims(agent, request.report());
+                let is_about_settings =
+                    |field: &str| !["spec.services", "spec.tcp", "spec.udp"].iter().any(|list| field.starts_with(list));
+                request.report().findings.retain(|finding| is_about_settings(&finding.field));
+                return request;
+            }
+            Object::Agent(agent) => {
+                request.claims = agent_claims(agent, request.report());
+                request.targeting.tunnel = Some(agent.tunnel());
+                request.outcome.is_source = true;
+            }
+        }
+        let outcome = &mut request.outcome;
+        outcome.is_source = (outcome.is_source || outcome.report.is_invalid())
+            && (object.kind() == Kind::Agent || !opts_out(object.meta()));
+        if outcome.is_source {
+            self.target(&mut request);
+        }
+        request
+    }
+
+    fn check_tunnel(&self, tunnel: &Tunnel, report: &mut Report) {
+        read_tunnel(tunnel, report);
+        if self.settings.trusts(&tunnel.meta.id) {
+            return;
+        }
+        let denied = |what: &str, help| {
+            Fault::new(Code::PolicyDenied, format!("only a tunnel in the operator's namespace may {what}"), help)
+        };
+        if tunnel.spec.api_key_secret().is_none() {
+            report.add(
+                "spec.apiKeySecretRef",
+                denied("use the operator's API key", "name a Secret with a key of your own"),
+            );
+        }
+        if !["", &tunnel.meta.id.namespace].contains(&tunnel.spec.dns.namespace.as_str()) {
+            report.add("spec.dns.namespace", denied("write DNS records in another namespace", "remove the field"));
+        }
+    }
+
+    fn request_gateway(&self, gateway: &Gateway, request: &mut Request) {
+        let front = Front::read(&gateway.meta, Some(gateway), &self.snapshot, request.report());
+        request.outcome.is_source = !front.hostnames.is_empty();
+        match (&front.proxy, request.outcome.report.first_invalid().map(|finding| finding.fault())) {
+            (_, Some(fault)) => request.refuse_hostnames(&front.hostnames, &fault),
+            (Some(Err(fault)), None) => request.refuse_hostnames(&front.hostnames, fault),
+            (Some(Ok(proxy)), None) => {
+                request.claims.extend(front.hostnames.iter().map(|named| front.claim(proxy, named)))
+            }
+            (None, None) => {}
+        }
+        request.claims.iter_mut().for_each(|claim| claim.entry.dns_record = front.dns_record.unwrap_or(true));
+        request.targeting = front.targeting;
+    }
+}

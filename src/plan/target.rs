@@ -1,0 +1,133 @@
+//! Finds a source's tunnel and agent, and applies the tunnel's policy.
+
+use std::fmt::Display;
+
+use super::{Plan, TunnelPlan, naming::is_generated, request::Request, table::refusal};
+use crate::{
+    api::{AgentMode, Kind, NamespacedName, ObjectRef, names::PREFIX},
+    finding::{Code, Fault, list, nearest},
+    source::Key,
+};
+
+impl Plan {
+    /// Leaves in `request.claims` only what may go on to the table.
+    pub(super) fn target(&self, request: &mut Request) {
+        let source = request.outcome.report.object.clone();
+        let invalid = request.outcome.report.first_invalid().map(|finding| finding.fault());
+        if let Some(fault) = &invalid {
+            request.refuse_all(fault);
+        }
+        let tunnel_ref = Key::TunnelRef.field();
+        let field: &dyn Display = if source.kind == Kind::Agent { &"spec.tunnelRef" } else { &tunnel_ref };
+        let id = match request.targeting.tunnel.clone().map_or_else(|| self.default_tunnel(&source), Ok) {
+            Ok(id) => id,
+            // Its reference may be the very thing that could not be read.
+            Err(_) if invalid.is_some() => return,
+            Err(fault) => {
+                request.claims.clear();
+                return request.report().add(field, fault);
+            }
+        };
+        request.outcome.generates_agent = source.kind != Kind::Agent && request.targeting.agent.is_none();
+        match self.tunnels.get(&id) {
+            Some(tunnel) => self.admit(tunnel, &source, request),
+            // The claims stay, so that a dry run can preview them before the tunnel exists.
+            None if self.snapshot.tunnels.contains_key(&id) => {
+                let fault =
+                    Fault::new(Code::TunnelNotFound, format!("tunnel {id} is being deleted"), "name another tunnel");
+                request.report().add(field, fault);
+            }
+            None => request.report().add(field, not_found(Code::TunnelNotFound, "tunnel", &id, self.tunnels.keys())),
+        }
+        request.outcome.tunnel = Some(id);
+    }
+
+    fn default_tunnel(&self, source: &ObjectRef) -> Result<NamespacedName, Fault> {
+        let mut tunnels = self.tunnels.keys();
+        match (self.served_by.get(source), tunnels.next(), tunnels.next()) {
+            (Some(tunnel), ..) | (None, Some(tunnel), None) => Ok(tunnel.clone()),
+            (None, None, _) => Err(Fault::new(Code::TunnelNotFound, "there is no TowonelTunnel", "create one")),
+            (None, Some(_), Some(_)) => Err(Fault::new(
+                Code::AmbiguousTunnel,
+                "there are several tunnels, and none is named",
+                format!("set {PREFIX}tunnel-ref to one of {}", list(self.tunnels.keys())),
+            )),
+        }
+    }
+
+    fn admit(&self, tunnel: &TunnelPlan, source: &ObjectRef, request: &mut Request) {
+        let id = &tunnel.tunnel.meta.id;
+        let agent_ref = Key::AgentRef.field();
+        let (field, permitted): (&dyn Display, _) = if source.kind == Kind::Agent {
+            let permitted = tunnel.policy.as_ref().map_or(Ok(()), |policy| policy.check_agent(id, &source.namespace));
+            request.runs = permitted.is_ok();
+            (&"spec.tunnelRef", permitted)
+        } else {
+            let generates = self.generates_agent(tunnel, request.targeting.agent.as_deref());
+            request.outcome.generates_agent = generates == Ok(true);
+            (&agent_ref, generates.map(drop))
+        };
+        if let Err(fault) = permitted {
+            match fault.code {
+                Code::ObserveOnly => request.claims.clear(),
+                _ => request.refuse_all(&fault),
+            }
+            return request.report().add(field, fault);
+        }
+        let Some(policy) = &tunnel.policy else { return };
+        request.claims.retain(|claim| {
+            let Err(fault) = policy.check_claim(id, &source.namespace, claim) else { return true };
+            request.refused.push(refusal(&claim.entry.key, Some(&claim.entry), source, &fault));
+            request.outcome.report.add(&claim.field, fault);
+            false
+        });
+    }
+
+    /// Whether a source with this `agent-ref` needs the generated agent, or why no agent can serve it.
+    fn generates_agent(&self, tunnel: &TunnelPlan, agent_ref: Option<&str>) -> Result<bool, Fault> {
+        let (tunnel, generated) = (&tunnel.tunnel.meta.id, &tunnel.generated_agent);
+        let id =
+            agent_ref.map_or_else(|| generated.clone(), |name| NamespacedName::new(generated.namespace.clone(), name));
+        match self.snapshot.agents.get(&id).filter(|agent| !agent.meta.deleting) {
+            None if id == *generated => Ok(true),
+            None => {
+                let serving =
+                    self.snapshot.agents.iter().filter(|(_, agent)| agent.tunnel() == *tunnel).map(|(id, _)| id);
+                let fault = not_found(Code::AgentNotFound, "agent", &id, serving);
+                Err(Fault {
+                    help: format!("{} (agent-ref is looked up in namespace {})", fault.help, id.namespace),
+                    ..fault
+                })
+            }
+            Some(agent) if agent.tunnel() != *tunnel => Err(Fault::new(
+                Code::AgentMismatch,
+                format!("agent {id} serves tunnel {}, not {tunnel}", agent.tunnel()),
+                format!("make {PREFIX}tunnel-ref and {PREFIX}agent-ref agree"),
+            )),
+            Some(agent) if is_generated(agent) => Ok(true),
+            Some(agent) if agent.spec.mode == AgentMode::ObserveOnly && agent_ref.is_some() => Err(Fault::new(
+                Code::ObserveOnly,
+                format!("agent {id} is ObserveOnly, so this object claims nothing"),
+                "list its routes in that agent's spec, or set the agent's mode to Managed",
+            )),
+            Some(_) => Ok(false),
+        }
+    }
+}
+
+/// Suggests the same name in another namespace, or else a near spelling.
+pub(super) fn not_found<'a>(
+    code: Code,
+    what: &str,
+    id: &NamespacedName,
+    known: impl Iterator<Item = &'a NamespacedName> + Clone,
+) -> Fault {
+    let namesake = known.clone().find(|other| other.name == id.name && *other != id).map(ToString::to_string);
+    let help = match namesake
+        .or_else(|| nearest(&id.to_string(), known.filter(|other| *other != id).map(ToString::to_string)))
+    {
+        Some(near) => format!("did you mean {near}?"),
+        None => "create it, or correct the name".into(),
+    };
+    Fault::new(code, format!("{what} {id} does not exist"), help)
+}

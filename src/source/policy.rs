@@ -1,0 +1,141 @@
+//! Which namespaces may publish what on a tunnel.
+
+use std::{ops::RangeInclusive, sync::Arc};
+
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+use super::{Claim, Entry, Hostname, value};
+use crate::{
+    api::{NamespacedName, PolicyRule},
+    finding::{Code, Fault, Report},
+};
+
+const ANY: &str = "*";
+
+/// With no rules, only the tunnel's own namespace may use it. A pattern that cannot be read allows nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Policy {
+    rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Rule {
+    namespaces: Vec<Arc<str>>,
+    hostnames: Vec<Arc<str>>,
+    ports: Vec<PortPattern>,
+    allow_origin: bool,
+    allow_agents: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum PortPattern {
+    Any,
+    PickedByHub,
+    Within(RangeInclusive<u16>),
+}
+
+impl Policy {
+    pub(super) fn read(written: &[PolicyRule], report: &mut Report) -> Policy {
+        let rules = written.iter().enumerate().map(|(index, rule)| {
+            let at = format!("spec.policy[{index}]");
+            Rule {
+                namespaces: read_each(&rule.namespaces, format!("{at}.namespaces"), report, |text| {
+                    any_or(text, value::namespace)
+                }),
+                hostnames: read_each(&rule.hostnames, format!("{at}.hostnames"), report, |text| {
+                    any_or(text, |text| Hostname::parse(text).map(Hostname::into_text))
+                }),
+                ports: read_each(&rule.ports, format!("{at}.ports"), report, PortPattern::parse),
+                allow_origin: rule.allow_origin,
+                allow_agents: rule.allow_agents,
+            }
+        });
+        Policy { rules: rules.collect() }
+    }
+
+    pub fn check_claim(&self, tunnel: &NamespacedName, namespace: &str, claim: &Claim) -> Result<(), Fault> {
+        let Entry { key, pin, origin, .. } = &claim.entry;
+        if !self.grants(tunnel, namespace, |rule| rule.allows(&claim.entry)) {
+            return Err(match pin {
+                _ if key.is_https() => {
+                    denied(tunnel, namespace, &format!("claim {key}"), &format!("hostnames: [\"{key}\"]"))
+                }
+                Some(pin) => denied(tunnel, namespace, &format!("claim port {pin}"), &format!("ports: [\"{pin}\"]")),
+                None => denied(tunnel, namespace, "claim a port that the hub picks", "ports: [auto]"),
+            });
+        }
+        match &claim.origin_author {
+            Some(author) if !self.grants(tunnel, author, |rule| rule.allow_origin) => {
+                Err(denied(tunnel, author, &format!("choose the origin {origin}"), "allowOrigin: true"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_agent(&self, tunnel: &NamespacedName, namespace: &str) -> Result<(), Fault> {
+        if self.grants(tunnel, namespace, |rule| rule.allow_agents) {
+            return Ok(());
+        }
+        Err(denied(tunnel, namespace, "run an agent, which is given the token", "allowAgents: true"))
+    }
+
+    fn grants(&self, tunnel: &NamespacedName, namespace: &str, test: impl Fn(&Rule) -> bool) -> bool {
+        let is_for = |rule: &Rule| rule.namespaces.iter().any(|listed| **listed == *ANY || **listed == *namespace);
+        *tunnel.namespace == *namespace || self.rules.iter().any(|rule| is_for(rule) && test(rule))
+    }
+}
+
+impl Rule {
+    fn allows(&self, entry: &Entry) -> bool {
+        if entry.key.is_https() {
+            return self.hostnames.iter().any(|pattern| Hostname::is_within(&entry.key.name, pattern));
+        }
+        self.ports.iter().any(|pattern| match (pattern, entry.pin) {
+            (PortPattern::Any, _) | (PortPattern::PickedByHub, None) => true,
+            (PortPattern::Within(range), Some(pin)) => {
+                range.contains(&pin.first) && range.contains(pin.numbers().end())
+            }
+            _ => false,
+        })
+    }
+}
+
+impl PortPattern {
+    fn parse(written: &IntOrString) -> Result<PortPattern, Fault> {
+        let text = match written {
+            IntOrString::Int(number) => number.to_string(),
+            IntOrString::String(text) => value::substituted(text)?.to_ascii_lowercase(),
+        };
+        let (first, last) = text.split_once('-').unwrap_or((&text, &text));
+        match (text.as_str(), value::port(first), value::port(last)) {
+            (ANY, ..) => Ok(PortPattern::Any),
+            ("auto", ..) => Ok(PortPattern::PickedByHub),
+            (_, Ok(first), Ok(last)) if first <= last => Ok(PortPattern::Within(first..=last)),
+            _ => Err(Fault::new(
+                Code::InvalidPort,
+                format!("{} is not a port pattern", crate::finding::quote(&text)),
+                "write a port, a range such as \"30000-30100\", \"auto\" or \"*\"",
+            )),
+        }
+    }
+}
+
+fn denied(tunnel: &NamespacedName, namespace: &str, action: &str, grant: &str) -> Fault {
+    Fault::new(
+        Code::PolicyDenied,
+        format!("tunnel {tunnel} does not let namespace {namespace} {action}"),
+        format!("its owner can add {{namespaces: [{namespace}], {grant}}} to its spec.policy"),
+    )
+}
+
+fn any_or(text: &str, parse: impl Fn(&str) -> Result<Arc<str>, Fault>) -> Result<Arc<str>, Fault> {
+    if text.trim() == ANY { Ok(ANY.into()) } else { parse(text) }
+}
+
+fn read_each<W, T>(written: &[W], at: String, report: &mut Report, parse: impl Fn(&W) -> Result<T, Fault>) -> Vec<T> {
+    written
+        .iter()
+        .enumerate()
+        .filter_map(|(index, item)| report.check(format_args!("{at}[{index}]"), parse(item)))
+        .collect()
+}

@@ -1,0 +1,344 @@
+//! The claims of a Service: from plain keys, from port-scoped keys, or from being our LoadBalancer.
+
+use super::{
+    Claim, Entry, Field, Hostname, Key, Keys, Origin, Ports, RouteKey, Targeting, claim::check_duplicates,
+    keys::PortKeys,
+};
+use crate::{
+    api::{Protocol, Service, ServicePort, Transport, names::PREFIX},
+    finding::{Code, Fault, Report, list, nearest, quote},
+};
+
+const HTTPS_PORT: u16 = 443;
+
+/// Keys that say where and whether to publish, and so never go unused on a Service that opts in.
+const TARGETING: [Key; 3] = [Key::Tunnel, Key::TunnelRef, Key::AgentRef];
+
+pub fn service_claims(service: &Service, report: &mut Report) -> (Vec<Claim>, Targeting) {
+    let keys = Keys::read(&service.meta, report);
+    check_scoped_ports(service, &keys, report);
+    let opts_in = if keys.has(Key::Tunnel) { keys.opts_in() } else { service.is_our_load_balancer() };
+    if !opts_in {
+        keys.advise_opt_in(report);
+        return Default::default();
+    }
+    let mut reader = Reader { service, keys: &keys, report, claims: Vec::new(), used: Vec::new() };
+    reader.read();
+    (reader.claims, keys.targeting)
+}
+
+/// Some Gateway controllers copy a Gateway's annotations to the Service that they make for it.
+pub fn is_gateway_copy(service: &Service) -> bool {
+    [Key::GatewayService, Key::AutoRoutes, Key::AutoRoutesNamespaces]
+        .iter()
+        .any(|key| key.value_on(&service.meta).is_some())
+        && service.meta.made_for_gateway().is_some()
+}
+
+/// Warns of an HTTPS origin that does not look as if it speaks TLS.
+pub fn plain_http(origin: &Origin, port: Option<&ServicePort>) -> Option<Fault> {
+    let label = port.map_or("", |port| port.app_protocol.as_deref().unwrap_or(&port.name));
+    let says_tls = ["https", "tls", "secure", "wss"].iter().any(|word| label.contains(word));
+    let says_plain =
+        matches!(label, "http" | "web" | "kubernetes.io/h2c" | "kubernetes.io/ws") || label.starts_with("http-");
+    (!says_tls && (says_plain || matches!(origin.port(), Some(80 | 8080)))).then(|| {
+        Fault::new(
+            Code::PlainHttpOrigin,
+            format!("{origin} looks like plain HTTP, but the edge passes TLS through"),
+            "send the hostname to a port that speaks TLS, such as a Gateway's",
+        )
+    })
+}
+
+fn check_scoped_ports(service: &Service, keys: &Keys, report: &mut Report) {
+    let names = || service.spec.ports.iter().map(|port| &*port.name).filter(|name| !name.is_empty());
+    for field in &keys.given {
+        let Some(name) = field.port else { continue };
+        let Some(port) = service.spec.ports.iter().find(|port| *port.name == *name && !name.is_empty()) else {
+            let help = match (nearest(name, names()), names().next()) {
+                (Some(near), _) => format!("did you mean {near:?}? Its ports are {}", list(names())),
+                (None, Some(_)) => format!("its ports are {}", list(names())),
+                (None, None) => "give the port that name in spec.ports".into(),
+            };
+            report.add(
+                field,
+                Fault::new(Code::UnknownPort, format!("the Service has no port named {}", quote(name)), help),
+            );
+            continue;
+        };
+        let scoped = keys.scoped.get(name);
+        let (needed, other) = match field.key {
+            Key::Tcp if scoped.and_then(|keys| keys.tcp) == Some(true) => (Protocol::Tcp, ", or use .udp"),
+            Key::Udp if scoped.and_then(|keys| keys.udp) == Some(true) => (Protocol::Udp, ", or use .tcp"),
+            Key::Hostname | Key::ProxyProtocol => (Protocol::Tcp, ", or remove this key"),
+            Key::IdleTimeout => (Protocol::Udp, ", or remove this key"),
+            _ => continue,
+        };
+        if !port.protocol.carries(needed) {
+            let needed = needed.as_str().to_uppercase();
+            let message = format!("port {name:?} is not a {needed} port");
+            report.add(field, Fault::new(Code::WrongProtocol, message, format!("set its protocol to {needed}{other}")));
+        }
+    }
+}
+
+struct Reader<'a, 'r> {
+    service: &'a Service,
+    keys: &'a Keys<'a>,
+    report: &'r mut Report,
+    claims: Vec<Claim>,
+    /// The keys that had an effect. The rest draw a warning.
+    used: Vec<Field<'a>>,
+}
+
+impl<'a> Reader<'a, '_> {
+    fn read(&mut self) {
+        if let Some(target) = &self.service.spec.external_name
+            && self.keys.origin.is_none()
+        {
+            self.report.check("spec.externalName", Origin::refuse_local(target));
+        }
+        let by_plain_keys = self.keys.scoped.is_empty() && !self.service.is_our_load_balancer();
+        if self.service.is_our_load_balancer() {
+            self.read_load_balancer();
+        } else if by_plain_keys {
+            self.read_plain_keys();
+        } else {
+            self.service.spec.ports.iter().for_each(|port| self.read_scoped_keys(port));
+        }
+        self.read_range(by_plain_keys);
+        self.claims.sort_by_key(|claim| claim.entry.key.protocol);
+        check_duplicates(&self.claims, self.report);
+        if self.report.is_invalid() {
+            return;
+        }
+        if self.claims.is_empty() && !self.service.is_our_load_balancer() {
+            let help = format!(
+                "add {PREFIX}hostname, or {PREFIX}<port>.tcp or .udp: \"true\", or set {PREFIX}tunnel to \"false\""
+            );
+            let fault =
+                Fault::new(Code::NothingToExpose, "the Service opts in, but publishes no hostname or port", help);
+            return self.report.add(Key::Tunnel.field(), fault);
+        }
+        for field in
+            self.keys.given.iter().filter(|field| !TARGETING.contains(&field.key) && !self.used.contains(field))
+        {
+            let message = match field.port {
+                None if !by_plain_keys => "it does not apply to the ports that this Service publishes",
+                None => "it does not apply to what this Service publishes",
+                Some(_) => "it does not apply to how this port is published, if at all",
+            };
+            self.report
+                .add(field, Fault::new(Code::IgnoredSetting, message, "remove it, or add the key that it goes with"));
+        }
+    }
+
+    fn read_plain_keys(&mut self) {
+        let protocol = match self.keys.protocol {
+            Some(protocol) => protocol,
+            None if self.keys.has(Key::Hostname) && !self.keys.has(Key::Protocol) => Protocol::Https,
+            None => return,
+        };
+        let field = if protocol == Protocol::Https { Key::Hostname } else { Key::Protocol }.field();
+        let port = self.service.spec.ports.iter().find(|port| port.protocol.carries(protocol));
+        let origin = if self.keys.has(Key::Origin) {
+            self.used.push(Key::Origin.field());
+            self.keys.origin.clone().and_then(|origin| self.report.check(Key::Origin.field(), origin.require_port()))
+        } else {
+            let origin = port.ok_or_else(|| self.no_port_for(protocol)).and_then(|port| self.origin_at(port));
+            self.report.check(field, origin)
+        };
+        let port = port.filter(|_| !self.keys.has(Key::Origin));
+        match (origin, protocol, &self.keys.unscoped.hostname) {
+            (Some(origin), Protocol::Https, Some(hostname)) => self.claim_hostname(hostname, origin, port, field),
+            (Some(origin), Protocol::Tcp | Protocol::Udp, _) => {
+                self.claim(Entry::new(RouteKey::new(protocol, self.service.meta.id.name.clone()), origin), field);
+            }
+            _ => {}
+        }
+    }
+
+    fn read_scoped_keys(&mut self, port: &'a ServicePort) {
+        let Some(keys) = self.keys.scoped.get(&*port.name) else { return };
+        let field = |key| Field { port: Some(&*port.name), key };
+        if let Some(hostname) = &keys.hostname
+            && let Some(origin) = self.report.check(field(Key::Hostname), self.origin_at(port))
+        {
+            self.claim_hostname(hostname, origin, Some(port), field(Key::Hostname));
+        }
+        for (key, protocol, open) in [(Key::Tcp, Protocol::Tcp, keys.tcp), (Key::Udp, Protocol::Udp, keys.udp)] {
+            self.used.push(field(key));
+            if open == Some(false) {
+                // Closing a port for a while should not make its other keys noisy.
+                self.used.extend([Key::PublicPort, Key::ProxyProtocol, Key::IdleTimeout].map(field));
+            }
+            if open == Some(true)
+                && !self.service.is_our_load_balancer()
+                && let Some(origin) = self.report.check(field(key), self.origin_at(port))
+            {
+                self.claim(Entry::new(RouteKey::new(protocol, &*port.name), origin), field(key));
+            }
+        }
+    }
+
+    fn read_load_balancer(&mut self) {
+        let spec = &self.service.spec;
+        if spec.load_balancer_source_ranges.iter().all(|range| range.trim() != "0.0.0.0/0")
+            && !spec.load_balancer_source_ranges.is_empty()
+        {
+            let fault = Fault::new(
+                Code::SourceRanges,
+                "an edge cannot limit who connects, so these ranges would not hold",
+                "remove them and filter in the application, or use another load balancer class",
+            );
+            self.report.add("spec.loadBalancerSourceRanges", fault);
+        }
+        let is_https = |port: &ServicePort| port.port == HTTPS_PORT && port.protocol == Transport::Tcp;
+        if let Some(hostname) = &self.keys.unscoped.hostname {
+            let port = spec.ports.iter().find(|port| is_https(port));
+            let help = format!("add that port, or name another with {PREFIX}<port>.hostname");
+            let missing = || {
+                Fault::new(Code::UnknownPort, "a LoadBalancer's hostname goes to TCP port 443, which it lacks", help)
+            };
+            let origin = port.ok_or_else(missing).and_then(|port| self.origin_at(port));
+            if let Some(origin) = self.report.check(Key::Hostname.field(), origin) {
+                self.claim_hostname(hostname, origin, port, Key::Hostname.field());
+            }
+        }
+        for (index, port) in spec.ports.iter().enumerate() {
+            self.read_scoped_keys(port);
+            let keys = self.keys.scoped.get(&*port.name);
+            let by_hostname =
+                keys.is_some_and(|keys| keys.hostname.is_some()) || is_https(port) && self.keys.has(Key::Hostname);
+            let asked = keys.and_then(|keys| keys.tcp.or(keys.udp));
+            let in_range = port.protocol == Transport::Udp
+                && self.keys.udp_range.is_some_and(|range| range.numbers().contains(&port.port));
+            if asked.unwrap_or(!by_hostname && !in_range) {
+                self.claim_balanced_port(port, format!("spec.ports[{index}]"));
+            }
+        }
+    }
+
+    fn claim_balanced_port(&mut self, port: &'a ServicePort, field: String) {
+        let scope = Some(&*port.name).filter(|name| !name.is_empty());
+        let left_out = |why: String, help: &str| {
+            Fault::new(Code::PortLeftOut, format!("port {} is left out: {why}", port.port), help)
+        };
+        let protocol = match port.protocol {
+            Transport::Tcp => Protocol::Tcp,
+            Transport::Udp => Protocol::Udp,
+            Transport::Other => {
+                return self.report.add(field, left_out("it is neither TCP nor UDP".into(), "publish it another way"));
+            }
+        };
+        let pin = self
+            .setting(scope, Key::PublicPort, |keys| keys.public_port)
+            .map_or_else(|| Ports::single(port.port).grantable(), Ok);
+        let pin = pin.map_err(|fault| {
+            let pin_key = scope.map_or("public-port".into(), |name| format!("{name}.public-port"));
+            left_out(fault.message, &format!("set {PREFIX}{pin_key}, or send port 443 by name with {PREFIX}hostname"))
+        });
+        let (Some(pin), Some(origin)) =
+            (self.report.check(&field, pin), self.report.check(&field, self.origin_at(port)))
+        else {
+            return;
+        };
+        let name = scope.map_or_else(|| self.service.meta.id.name.clone(), Into::into);
+        let entry = Entry { pin: Some(pin), ..Entry::new(RouteKey::new(protocol, name), origin) };
+        self.push(entry, scope, field);
+    }
+
+    fn read_range(&mut self, by_plain_keys: bool) {
+        let Some(range) = self.keys.udp_range else { return };
+        let Service { meta, spec, .. } = self.service;
+        let named = self.keys.origin.as_ref().filter(|_| by_plain_keys);
+        let is_listed = |number| spec.ports.iter().any(|port| port.port == number && port.protocol == Transport::Udp);
+        if named.is_some() {
+            self.used.push(Key::Origin.field());
+        } else if !spec.headless && spec.external_name.is_none() && !range.numbers().all(is_listed) {
+            let fault = Fault::new(
+                Code::RangeNotForwarded,
+                format!("the Service does not list every UDP port of {range}, and its cluster IP drops the rest"),
+                "put the annotation on a headless Service (clusterIP: None)",
+            );
+            self.report.add(Key::UdpRange.field(), fault);
+        }
+        let origin = named.map_or_else(|| Origin::of_service(&meta.id, None), Origin::without_port);
+        // Entry names are at most 64 bytes, and a Service's name may have 63.
+        let name = format!("{:.58}-range", meta.id.name);
+        self.claim(
+            Entry { pin: Some(range), ..Entry::new(RouteKey::new(Protocol::Udp, name), origin) },
+            Key::UdpRange.field(),
+        );
+    }
+
+    fn claim_hostname(&mut self, hostname: &Hostname, origin: Origin, port: Option<&ServicePort>, field: Field<'a>) {
+        if let Some(fault) = plain_http(&origin, port) {
+            self.report.add(field, fault);
+        }
+        let tls_mode = self.keys.tls_mode.filter(|_| field.port.is_none());
+        self.used.extend(tls_mode.map(|_| Key::EdgeTlsMode.field()));
+        if let Some(fault) = tls_mode.and_then(|mode| mode.advice()) {
+            self.report.add(Key::EdgeTlsMode.field(), fault);
+        }
+        self.used.push(Key::DnsRecord.field());
+        let dns_record = self.keys.dns_record.unwrap_or(true);
+        self.claim(Entry { tls_mode, dns_record, ..Entry::https(hostname.clone(), origin) }, field);
+    }
+
+    fn claim(&mut self, mut entry: Entry, mut field: Field<'a>) {
+        self.used.push(field);
+        if !entry.key.is_https() && entry.pin.is_none() {
+            entry.pin = self.setting(field.port, Key::PublicPort, |keys| keys.public_port);
+            field.key = if entry.pin.is_some() { Key::PublicPort } else { field.key };
+        }
+        self.push(entry, field.port, field.to_string());
+    }
+
+    fn push(&mut self, mut entry: Entry, scope: Option<&'a str>, field: String) {
+        let scopes = [scope, None];
+        if entry.key.protocol == Protocol::Udp {
+            entry.idle_timeout =
+                scopes.iter().find_map(|scope| self.setting(*scope, Key::IdleTimeout, |keys| keys.idle_timeout));
+        } else {
+            entry.proxy_protocol =
+                scopes.iter().find_map(|scope| self.setting(*scope, Key::ProxyProtocol, |keys| keys.proxy_protocol));
+        }
+        if let Some(fault) = entry.pin.and_then(Ports::privileged) {
+            self.report.add(&field, fault);
+        }
+        let chose_origin = self.used.contains(&Key::Origin.field()) || self.service.leads_anywhere();
+        let origin_author = chose_origin.then(|| self.service.meta.id.namespace.clone());
+        self.claims.push(Claim { entry, field, origin_author, gateway: None });
+    }
+
+    fn setting<T>(&mut self, port: Option<&'a str>, key: Key, get: fn(&PortKeys) -> Option<T>) -> Option<T> {
+        let value = get(port.map_or(Some(&self.keys.unscoped), |name| self.keys.scoped.get(name))?)?;
+        self.used.push(Field { port, key });
+        Some(value)
+    }
+
+    fn origin_at(&self, port: &ServicePort) -> Result<Origin, Fault> {
+        let number = self.service.dial_port(port).ok_or_else(|| {
+            Fault::new(
+                Code::MissingOrigin,
+                format!(
+                    "the Service is headless, and port {} has a named targetPort, which DNS cannot resolve",
+                    port.port
+                ),
+                format!("make the targetPort a number, or set {PREFIX}origin"),
+            )
+        })?;
+        Ok(Origin::of_service(&self.service.meta.id, Some(number)))
+    }
+
+    fn no_port_for(&self, protocol: Protocol) -> Fault {
+        let needed = if protocol == Protocol::Udp { "UDP" } else { "TCP" };
+        let code = if self.service.spec.ports.is_empty() { Code::MissingOrigin } else { Code::WrongProtocol };
+        Fault::new(
+            code,
+            format!("the Service has no {needed} port"),
+            format!("add one to spec.ports, or set {PREFIX}origin"),
+        )
+    }
+}
