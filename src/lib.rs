@@ -6,6 +6,7 @@ mod api;
 mod cli;
 mod cluster;
 mod finding;
+mod lint;
 mod listen;
 mod plan;
 mod source;

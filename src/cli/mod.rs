@@ -1,5 +1,9 @@
 //! The command line.
 
+mod completions;
+mod explain;
+mod lint;
+mod plan;
 mod serve;
 
 use std::ffi::OsString;
@@ -22,12 +26,24 @@ struct Cli {
 enum Command {
     /// Run the admission webhooks and the reconciler
     Serve(Box<serve::Args>),
+    /// Check manifests as the webhook would, with no cluster
+    Lint(Box<lint::Args>),
+    /// List what manifests, or a cluster, make public
+    Plan(Box<plan::Args>),
+    /// Say why a rule exists
+    Explain(explain::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 pub fn run() -> ExitCode {
     let in_pod = std::env::var_os("KUBERNETES_SERVICE_HOST").is_some();
     let outcome = match Cli::parse_from(with_subcommand(std::env::args_os(), in_pod)).command {
         Command::Serve(args) => serve::run(*args),
+        Command::Lint(args) => lint::run(*args),
+        Command::Plan(args) => plan::run(*args),
+        Command::Explain(args) => explain::run(args),
+        Command::Completions(args) => completions::run(args),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

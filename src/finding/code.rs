@@ -59,6 +59,7 @@ codes! {
         NothingToExpose "nothing-to-expose" "The object opts in but names no hostname and no port."
         SourceRanges "source-ranges" "An edge cannot filter clients, so a LoadBalancer Service that limits them would be open to everyone."
         UnreadableObject "unreadable-object" "A field has the wrong type. Admission denies this only for our own two kinds; an object that cannot be read keeps the routes it had."
+        UnknownField "unknown-field" "A TowonelTunnel or TowonelAgent has no such field. The API server refuses it, or drops it and leaves the setting at its default."
         UnreadableFile "unreadable-file" "A file that looks like one of ours is not valid YAML or JSON, so nothing in it could be checked."
         FileTooLarge "file-too-large" "The file passes a limit on size, nesting or alias expansion, so nothing in it could be checked."
         AnnotationNotAString "annotation-not-a-string" "YAML reads an unquoted `true` or `8080` as a boolean or a number, and Kubernetes takes only strings as annotation values."

@@ -217,7 +217,7 @@ impl Plan {
         }
     }
 
-    fn report_on(&mut self, object: ObjectRef) -> &mut Report {
+    pub fn report_on(&mut self, object: ObjectRef) -> &mut Report {
         &mut self.outcomes.entry(object.clone()).or_insert_with(|| Outcome::new(object)).report
     }
 }

@@ -1,0 +1,16 @@
+- id: towonel-lint
+  name: Check Towonel annotations and resources
+  description: Builds towonel-operator from source and checks the staged manifests.
+  language: rust
+  # A commit holds only some files, so what depends on other objects is a warning.
+  entry: towonel-operator lint --partial
+  files: '(?i)\.(ya?ml|json)$'
+  require_serial: true
+
+- id: towonel-lint-system
+  name: Check Towonel annotations and resources
+  description: Checks the staged manifests with the towonel-operator on PATH.
+  language: system
+  entry: towonel-operator lint --partial
+  files: '(?i)\.(ya?ml|json)$'
+  require_serial: true

@@ -1,0 +1,64 @@
+//! `plan`: what files, or a cluster, make public.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::lint::{InputFlags, exit_code, print, wants_colour};
+use crate::lint::format::{json, markdown, table, text};
+use crate::lint::{self, changes};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, folders, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Print only what becomes public, changes or is withdrawn, compared with these earlier files
+    #[arg(long, value_name = "PATH")]
+    against: Vec<PathBuf>,
+
+    /// How to print the list
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    #[command(flatten)]
+    input: InputFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// One line for each hostname or port; findings go to standard error
+    Text,
+    /// For programs, with the findings
+    Json,
+    /// For a pull request; findings go to standard error
+    Markdown,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let reads_stdin = |paths: &[PathBuf]| paths.iter().any(|path| path == Path::new("-"));
+    anyhow::ensure!(
+        !(reads_stdin(&args.paths) && reads_stdin(&args.against)),
+        "standard input can be read only once; save one side to a file"
+    );
+    let options = args.input.into_options()?;
+    let mut report = lint::check(&args.paths, &args.against, &options)?;
+    let mut earlier =
+        (!args.against.is_empty()).then(|| lint::check(&args.against, &args.paths, &options)).transpose()?;
+    if let Some(earlier) = &mut earlier {
+        report.include_unchecked(earlier);
+    }
+    let changes = earlier.as_ref().map(|earlier| changes::between(&earlier.exposures, &report.exposures));
+
+    if args.format != Format::Json {
+        let colour = wants_colour(&io::stderr());
+        print(io::stderr().lock(), |out| text::findings(out, &report.findings, colour))?;
+    }
+    print(io::stdout().lock(), |out| match args.format {
+        Format::Text => table::write(out, &report, changes.as_deref(), io::stdout().is_terminal()),
+        Format::Json => json::write(out, &report, changes.as_deref()),
+        Format::Markdown => markdown::write(out, &report, changes.as_deref()),
+    })?;
+    Ok(exit_code(&report))
+}

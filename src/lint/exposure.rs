@@ -1,0 +1,93 @@
+//! The list of what is public.
+
+use serde::Serialize;
+
+use super::unknown::Unknowns;
+use crate::api::{Kind, Protocol};
+use crate::plan::{Plan, Route};
+use crate::source::RouteKey;
+
+/// A route, or a hostname that a tunnel holds with no route.
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Exposure {
+    pub tunnel: String,
+    pub protocol: Protocol,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hostname: Option<String>,
+    /// Absent until the hub picks one, and when it is a variable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub port: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub port_end: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub port_variable: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proxy_protocol: Option<&'static str>,
+    pub sources: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub covers: Vec<Covered>,
+}
+
+/// A route that a wildcard also makes reachable.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Covered {
+    pub hostname: String,
+    pub source: String,
+}
+
+impl Exposure {
+    /// What stays the same when a route is changed rather than replaced.
+    pub fn identity(&self) -> (&str, Protocol, Option<&String>) {
+        (&self.tunnel, self.protocol, self.hostname.as_ref().or(self.name.as_ref()))
+    }
+}
+
+/// Sorted by tunnel, protocol, and hostname or port.
+pub fn list(plan: &Plan, unknowns: &Unknowns) -> Vec<Exposure> {
+    let show = |item: &dyn ToString| unknowns.restore(&item.to_string());
+    let mut exposures = Vec::new();
+    for (id, tunnel) in &plan.tunnels {
+        let routes = &tunnel.table.routes;
+        exposures.extend(routes.values().map(|route| Exposure { tunnel: show(id), ..describe(route, unknowns) }));
+        let is_routed = |hostname: &str| routes.contains_key(&RouteKey::new(Protocol::Https, hostname));
+        let unrouted = tunnel.extra_hostnames.iter().filter(|hostname| !is_routed(hostname.as_str()));
+        exposures.extend(unrouted.map(|hostname| Exposure {
+            tunnel: show(id),
+            hostname: Some(show(hostname)),
+            sources: vec![show(&id.of_kind(Kind::Tunnel))],
+            ..Exposure::default()
+        }));
+    }
+    exposures.sort();
+    exposures
+}
+
+fn describe(route: &Route, unknowns: &Unknowns) -> Exposure {
+    let show = |item: &dyn ToString| unknowns.restore(&item.to_string());
+    let key = &route.entry.key;
+    let variable = route.ports.filter(|ports| unknowns.holds_variable(&ports.to_string()));
+    let ports = route.ports.filter(|_| variable.is_none());
+    let mut sources: Vec<_> = route.sources().map(|source| show(source)).collect();
+    sources.sort();
+    let covers = route.covers.iter().map(|it| Covered { hostname: show(&it.hostname), source: show(&it.source) });
+    let mut covers: Vec<_> = covers.collect();
+    covers.sort();
+    Exposure {
+        tunnel: String::new(),
+        protocol: key.protocol,
+        hostname: key.is_https().then(|| show(&key.name)),
+        name: (!key.is_https()).then(|| show(&key.name)),
+        port: ports.map(|ports| ports.first),
+        port_end: ports.and_then(|ports| ports.last),
+        port_variable: variable.map(|ports| show(&ports)),
+        origin: Some(show(&route.entry.origin)),
+        proxy_protocol: Some(route.entry.effective_proxy_protocol().as_str()),
+        sources,
+        covers,
+    }
+}

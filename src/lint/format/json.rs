@@ -1,0 +1,27 @@
+//! The report for programs. Keys may be added, but never renamed or removed.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::lint::changes::Change;
+use crate::lint::exposure::Exposure;
+use crate::lint::report::{Diagnostic, Report};
+use crate::lint::unchecked::Unchecked;
+
+#[derive(Serialize)]
+struct Output<'a> {
+    findings: &'a [Diagnostic],
+    routes: Vec<&'a Exposure>,
+    authorized: Vec<&'a Exposure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<&'a [Change<'a>]>,
+    unchecked: &'a [Unchecked],
+}
+
+pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>) -> io::Result<()> {
+    let (routes, authorized) = report.exposures.iter().partition(|exposure| exposure.origin.is_some());
+    let output = Output { findings: &report.findings, routes, authorized, changes, unchecked: &report.unchecked };
+    serde_json::to_writer_pretty(&mut *out, &output)?;
+    writeln!(out)
+}

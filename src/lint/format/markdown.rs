@@ -1,0 +1,43 @@
+//! The table of what is public, for a pull request or a job summary.
+
+use std::io::{self, Write};
+
+use super::table::{HEADINGS, rows, when_empty};
+use super::{count, printable};
+use crate::lint::changes::Change;
+use crate::lint::report::{Report, Severity};
+use crate::lint::unchecked::summarize;
+
+pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>) -> io::Result<()> {
+    writeln!(out, "### {}\n", if changes.is_some() { "Changes to what is public" } else { "What is public" })?;
+    let rows = rows(report, changes);
+    if rows.is_empty() {
+        writeln!(out, "{}", when_empty(report, changes.is_some()))?;
+    } else {
+        let headings: Vec<_> = changes.map(|_| "Change").into_iter().chain(HEADINGS).collect();
+        writeln!(out, "| {} |\n|{}", headings.join(" | "), "---|".repeat(headings.len()))?;
+    }
+    for row in rows {
+        let cells = row.cells.iter().map(|cell| code(cell).replace('|', "\\|"));
+        let cells: Vec<_> = changes.map(|_| format!("**{}**", row.change)).into_iter().chain(cells).collect();
+        writeln!(out, "| {} |", cells.join(" | "))?;
+    }
+    if report.has_errors() {
+        let errors = count(report.count(Severity::Error), "error");
+        writeln!(out, "\n**`towonel-operator lint` finds {errors}.** What is at fault is not published.")?;
+    }
+    if !report.unchecked.is_empty() {
+        writeln!(out, "\nCould not be checked:\n")?;
+    }
+    summarize(&report.unchecked)
+        .try_for_each(|(reason, subjects)| writeln!(out, "- {}: {}", reason.headline(), code(&subjects)))
+}
+
+/// A code span, in which nothing is a link, a mention or markup.
+fn code(text: &str) -> String {
+    let text = printable(text);
+    match text.split(|c| c != '`').map(str::len).max().unwrap_or(0) {
+        0 => format!("`{text}`"),
+        longest => format!("{0} {text} {0}", "`".repeat(longest + 1)),
+    }
+}

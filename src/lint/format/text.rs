@@ -1,0 +1,75 @@
+//! Findings in the style of rustc.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use super::{count, printable};
+use crate::lint::report::{Diagnostic, Report, Severity};
+use crate::lint::unchecked::{Unchecked, summarize};
+
+pub fn findings(out: &mut impl Write, findings: &[Diagnostic], colour: bool) -> io::Result<()> {
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    findings.iter().try_for_each(|finding| writeln!(out, "{}\n", renderer.render(&[group(finding)])))
+}
+
+fn group(finding: &Diagnostic) -> Group<'_> {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+    };
+    let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.code.as_str()));
+    let mut object = finding.object.as_deref().map(printable);
+    if let Some(location) = &finding.location {
+        let (file, line) = (printable(&location.file), location.line as usize);
+        group = match &location.excerpt {
+            Some(excerpt) => {
+                let underline = AnnotationKind::Primary.span(excerpt.underline.clone()).label(object.take());
+                group.element(Snippet::source(&excerpt.line).path(file).line_start(line).annotation(underline))
+            }
+            None => group.element(Origin::path(file).line(line).char_column(location.column as usize)),
+        };
+    }
+    let note = object.map(|object| match &finding.field {
+        Some(field) => format!("in {object}, at {}", printable(field)),
+        None => format!("in {object}"),
+    });
+    group.elements(note.map(|note| Level::NOTE.message(note))).element(Level::HELP.message(printable(&finding.help)))
+}
+
+pub(super) fn unchecked(out: &mut impl Write, unchecked: &[Unchecked]) -> io::Result<()> {
+    if unchecked.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "Could not be checked:")?;
+    for (reason, subjects) in summarize(unchecked) {
+        writeln!(out, "  - {}: {}", reason.headline(), printable(&subjects))?;
+        writeln!(out, "    help: {}", reason.help())?;
+    }
+    Ok(())
+}
+
+pub fn totals(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    writeln!(
+        out,
+        "Checked {} in {}: {}, {}.",
+        count(report.objects, "object"),
+        count(report.files, "file"),
+        count(report.count(Severity::Error), "error"),
+        count(report.count(Severity::Warning), "warning"),
+    )?;
+    match report.findings.first() {
+        Some(first) => {
+            writeln!(out, "To see why a rule exists, run `towonel-operator explain {}`.", first.code.as_str())
+        }
+        None => Ok(()),
+    }
+}
+
+pub fn summary(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    unchecked(out, &report.unchecked)?;
+    if !report.unchecked.is_empty() {
+        writeln!(out)?;
+    }
+    totals(out, report)
+}

@@ -1,0 +1,201 @@
+//! A parsed document in which every key and value remembers where it stands.
+
+use std::rc::Rc;
+
+use serde_json::Value as Json;
+
+/// A stretch of a file. Lines and columns count from one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Span {
+    pub const FILE_START: Self = Self { start: 0, end: 0, line: 1, column: 1 };
+}
+
+/// Cheap to clone, so that an alias shares the memory of its anchor.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub span: Span,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// An unquoted scalar, whose spelling decides its type.
+    Plain(Rc<str>),
+    Quoted(Rc<str>),
+    List(Rc<[Node]>),
+    /// Sorted by key, each key once.
+    Map(Rc<[Entry]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: Rc<str>,
+    pub key_span: Span,
+    pub node: Node,
+}
+
+impl Entry {
+    /// `key: value` if the value is a scalar on the key's line, else the key.
+    pub fn span(&self) -> Span {
+        let value = self.node.span;
+        if self.node.text().is_some() && value.line == self.key_span.line {
+            Span { end: value.end.max(self.key_span.end), ..self.key_span }
+        } else {
+            self.key_span
+        }
+    }
+}
+
+impl Node {
+    /// A scalar as it is spelt, whatever its type.
+    pub fn text(&self) -> Option<&str> {
+        match &self.value {
+            Value::Plain(text) | Value::Quoted(text) => Some(text),
+            Value::List(_) | Value::Map(_) => None,
+        }
+    }
+
+    pub fn items(&self) -> &[Node] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        match &self.value {
+            Value::Map(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        let entries = self.entries();
+        let index = entries.binary_search_by(|entry| (*entry.key).cmp(key)).ok()?;
+        entries.get(index)
+    }
+
+    /// The node at a field such as `spec.tcp[0].origin` or `metadata.annotations[towonel.io/tunnel]`.
+    pub fn get(&self, field: &str) -> Option<&Node> {
+        steps(field).try_fold(self, |node, step| Some(node.child(step)?.0))
+    }
+
+    pub fn text_at(&self, field: &str) -> Option<&str> {
+        self.get(field)?.text()
+    }
+
+    /// Where a field stands or, if it is absent, the nearest of its parents.
+    pub fn locate(&self, field: &str) -> Span {
+        let mut span = self.entry("kind").map_or(self.span, Entry::span);
+        let mut node = self;
+        for step in steps(field) {
+            let Some(child) = node.child(step) else { break };
+            (node, span) = child;
+        }
+        span
+    }
+
+    fn child(&self, step: &str) -> Option<(&Node, Span)> {
+        if let Some(entry) = self.entry(step) {
+            return Some((&entry.node, entry.span()));
+        }
+        let item = self.items().get(step.parse::<usize>().ok()?)?;
+        Some((item, item.span))
+    }
+
+    /// Whether any key or value holds this text.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.text().is_some_and(|scalar| scalar.contains(text))
+            || self.items().iter().any(|item| item.mentions(text))
+            || self.entries().iter().any(|entry| entry.key.contains(text) || entry.node.mentions(text))
+    }
+}
+
+/// The keys and indexes of a field's path.
+fn steps(field: &str) -> impl Iterator<Item = &str> {
+    let mut rest = field;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches('.');
+        let step;
+        (step, rest) = match rest.strip_prefix('[') {
+            Some(inside) => inside.split_once(']')?,
+            None if rest.is_empty() => return None,
+            None => rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len())),
+        };
+        Some(step)
+    })
+}
+
+/// Types an unquoted scalar as kubectl does. It follows YAML 1.1, where `yes` and `off` are booleans.
+pub fn typed(text: &str) -> Json {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Json::Null,
+        "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "y" | "Y" | "on" | "On" | "ON" => true.into(),
+        "false" | "False" | "FALSE" | "no" | "No" | "NO" | "n" | "N" | "off" | "Off" | "OFF" => false.into(),
+        _ => number(text).unwrap_or_else(|| text.into()),
+    }
+}
+
+fn number(text: &str) -> Option<Json> {
+    if !text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) {
+        return None;
+    }
+    let text = text.replace('_', "");
+    let (sign, digits) = text.split_at(usize::from(text.starts_with(['+', '-'])));
+    let (radix, digits) = match digits.split_at_checked(2) {
+        Some(("0x" | "0X", digits)) => (16, digits),
+        Some(("0o" | "0O", digits)) => (8, digits),
+        Some(("0b" | "0B", digits)) => (2, digits),
+        _ if digits.starts_with('0') => (8, digits),
+        _ => (10, digits),
+    };
+    if let Ok(integer) = i64::from_str_radix(&format!("{sign}{digits}"), radix) {
+        return Some(integer.into());
+    }
+    let float = text.parse::<f64>().ok().filter(|float| float.is_finite())?;
+    // kubectl sends 80.0 as 80.
+    let whole = float as i64;
+    Some(if whole as f64 == float { whole.into() } else { float.into() })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn unquoted_scalars_get_the_types_that_kubectl_gives_them() {
+        for (text, expected) in [
+            ("yes", json!(true)),
+            ("Off", json!(false)),
+            ("enable", json!("enable")),
+            ("8080", json!(8080)),
+            ("0", json!(0)),
+            ("017", json!(15)),
+            ("0x1F", json!(31)),
+            ("25_565", json!(25565)),
+            ("1.5", json!(1.5)),
+            ("80.0", json!(80)),
+            ("-inf", json!("-inf")),
+            ("10.0.0.1", json!("10.0.0.1")),
+            ("7000-7010", json!("7000-7010")),
+            ("~", json!(null)),
+        ] {
+            assert_eq!(typed(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_bracketed_key_may_hold_dots() {
+        let path: Vec<_> = steps("spec.tcp[0].labels[towonel.io/a.b]").collect();
+        assert_eq!(path, ["spec", "tcp", "0", "labels", "towonel.io/a.b"]);
+    }
+}

@@ -1,0 +1,158 @@
+//! Stand-ins for what the files leave open. The core takes them for ordinary names and ports that equal
+//! only themselves, and reports turn them back into what was written.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+/// A stand-in name is this, its index and a `z`: valid in a hostname, a namespace and an object's name.
+const MARK: &str = "zq9x";
+/// Ports that a hub grants and that no message of ours mentions.
+const PORTS: RangeInclusive<u16> = 52000..=64999;
+const NAMESPACE: &str = "<namespace>";
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Meaning {
+    /// Text that holds a variable. Empty for padding that only makes a value well-formed.
+    Written(String),
+    /// The namespace that a folder's files are applied to.
+    Namespace(Box<Path>),
+}
+
+#[derive(Default)]
+pub struct Unknowns {
+    meanings: Vec<Meaning>,
+    names: HashMap<Meaning, usize>,
+    ports: HashMap<String, u16>,
+    port_meanings: HashMap<u16, String>,
+    spare_ports: Vec<u16>,
+}
+
+impl Unknowns {
+    /// No number in `texts` will stand in for a port.
+    pub fn avoiding<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
+        let numbers = texts.flat_map(|text| text.split(|c: char| !c.is_ascii_digit()));
+        let taken: HashSet<u16> = numbers.flat_map(str::parse).collect();
+        Self { spare_ports: PORTS.filter(|port| !taken.contains(port)).collect(), ..Self::default() }
+    }
+
+    pub fn variable(&mut self, written: &str) -> String {
+        self.name(Meaning::Written(written.to_owned()))
+    }
+
+    pub fn namespace(&mut self, folder: &Path) -> String {
+        self.name(Meaning::Namespace(folder.into()))
+    }
+
+    fn name(&mut self, meaning: Meaning) -> String {
+        let index = *self.names.entry(meaning).or_insert_with_key(|meaning| {
+            self.meanings.push(meaning.clone());
+            self.meanings.len() - 1
+        });
+        format!("{MARK}{index}z")
+    }
+
+    /// A port for text that holds a stand-in name. `None` once all are in use.
+    pub fn port(&mut self, text: &str) -> Option<u16> {
+        let written = self.restore(text);
+        if let Some(port) = self.ports.get(&written) {
+            return Some(*port);
+        }
+        let port = self.spare_ports.pop()?;
+        self.ports.insert(written.clone(), port);
+        self.port_meanings.insert(port, written);
+        Some(port)
+    }
+
+    /// Gives a second label to a name that a variable may well fill with several.
+    pub fn hostname(&mut self, text: &str) -> String {
+        if text.contains('.') { text.to_owned() } else { format!("{text}.{}", self.variable("")) }
+    }
+
+    /// Makes the unknown parts of `host:port` well-formed, and leaves the known parts to be judged.
+    pub fn origin(&mut self, text: &str, needs_port: bool) -> String {
+        let (host, port) = text.rsplit_once(':').map_or((text, None), |(host, port)| (host, Some(port)));
+        if text.contains('/') {
+            return text.to_owned();
+        }
+        let ends_unknown = self.pieces(host).last().is_some_and(|(_, meaning)| meaning.is_some());
+        let host = if self.holds_variable(host) && host.ends_with(|c: char| c.is_ascii_digit() || c == ']') {
+            // Part of an IP address.
+            let whole = self.variable(&self.restore(host));
+            self.hostname(&whole)
+        } else if ends_unknown && host.starts_with(MARK) {
+            self.hostname(host)
+        } else {
+            host.to_owned()
+        };
+        match port {
+            Some(port) => self.with_port(&host, port),
+            None if needs_port && ends_unknown => {
+                let padding = self.variable("");
+                self.with_port(&host, &padding)
+            }
+            None => host,
+        }
+    }
+
+    pub fn with_port(&mut self, host: &str, port: &str) -> String {
+        match self.holds_variable(port).then(|| self.port(port)).flatten() {
+            Some(number) => format!("{host}:{number}"),
+            None => format!("{host}:{port}"),
+        }
+    }
+
+    pub fn holds_any(&self, text: &str) -> bool {
+        self.pieces(text).any(|(_, meaning)| meaning.is_some())
+    }
+
+    pub fn holds_variable(&self, text: &str) -> bool {
+        self.variables_in(text).next().is_some()
+    }
+
+    pub fn variables_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        self.pieces(text).filter(|(_, meaning)| meaning.is_some_and(|shown| shown != NAMESPACE)).map(|(piece, _)| piece)
+    }
+
+    /// Whether two names are the same, or could be once everything is known.
+    pub fn may_equal(&self, a: &str, b: &str) -> bool {
+        a == b || self.holds_any(a) || self.holds_any(b)
+    }
+
+    pub fn restore(&self, text: &str) -> String {
+        let mut restored = String::with_capacity(text.len());
+        for (piece, meaning) in self.pieces(text) {
+            if meaning == Some("") && restored.ends_with(['.', ':']) {
+                restored.pop();
+            }
+            restored.push_str(meaning.unwrap_or(piece));
+        }
+        restored
+    }
+
+    /// Cuts text into stand-ins, each with what it stands for, and the stretches between them.
+    fn pieces<'a>(&'a self, mut rest: &'a str) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+        std::iter::from_fn(move || {
+            let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+            let name = rest.strip_prefix(MARK).and_then(|after| {
+                let (index, after) = after.split_at(digits(after));
+                let shown = match self.meanings.get(index.parse::<usize>().ok()?)? {
+                    Meaning::Written(written) => written,
+                    Meaning::Namespace(_) => NAMESPACE,
+                };
+                after.starts_with('z').then_some((MARK.len() + index.len() + 1, Some(shown)))
+            });
+            let (length, meaning) = match (name, digits(rest)) {
+                (Some(name), _) => name,
+                (None, 0) => (rest.chars().next()?.len_utf8(), None),
+                (None, length) => {
+                    let written = rest[..length].parse().ok().and_then(|port| self.port_meanings.get(&port));
+                    (length, written.map(String::as_str))
+                }
+            };
+            let piece;
+            (piece, rest) = rest.split_at(length);
+            Some((piece, meaning))
+        })
+    }
+}
