@@ -42,8 +42,9 @@ impl<'a> Filler<'a> {
         if let (Some(object), Some(metadata)) = (json.as_object_mut(), root.get("metadata")) {
             let mut filled = self.value(metadata, place, &["annotations", "labels"]);
             for map in ["annotations", "labels"] {
-                if let (Some(filled), Some(node)) = (filled.as_object_mut(), metadata.get(map)) {
-                    filled.insert(map.to_owned(), self.strings(node, Place { key: map, ..place }));
+                let strings = metadata.get(map).map(|node| self.strings(node, Place { key: map, ..place }));
+                if let (Some(filled), Some(strings)) = (filled.as_object_mut(), strings.filter(|it| !it.is_null())) {
+                    filled.insert(map.to_owned(), strings);
                 }
             }
             object.insert("metadata".to_owned(), filled);
@@ -71,6 +72,8 @@ impl<'a> Filler<'a> {
                         let matters = place.matters && !UNREAD.contains(&&**key);
                         (&**key, self.value(node, Place { key, matters, in_port_range }, &[]))
                     })
+                    // The API server takes a null field for an absent one.
+                    .filter(|(_, value)| !value.is_null())
                     .collect()
             }
         }

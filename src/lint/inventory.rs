@@ -92,7 +92,7 @@ impl Taker<'_> {
 
         let mut lacks_namespace = false;
         if let Some(metadata) = json.get_mut("metadata").and_then(Json::as_object_mut) {
-            let written = metadata.remove("namespace").filter(|name| !name.is_null() && *name != "");
+            let written = metadata.remove("namespace").filter(|name| *name != "");
             if is_namespaced {
                 let known = imposed.map(Json::from).or(written).or(self.options.namespace.clone().map(Json::from));
                 lacks_namespace = known.is_none();

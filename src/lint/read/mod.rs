@@ -89,7 +89,7 @@ impl Reader<'_> {
                 self.could_not_read(Reason::Template, chunk.start());
             }
         } else if names_us {
-            let help = if flaw.contains("tab") {
+            let help = if chunk.line(span).is_some_and(|line| line.trim_start_matches(' ').starts_with('\t')) {
                 "indent with spaces"
             } else if flaw.contains("anchor") {
                 "define the anchor first, or put quotes around a value that begins with `*`"
@@ -172,7 +172,7 @@ impl Reader<'_> {
         {
             let has_charts = root.get("helmCharts").is_some_and(|charts| !charts.items().is_empty());
             let reason = has_charts.then_some(Reason::UnrenderedChart);
-            reason.or_else(|| root.mentions(PREFIX).then_some(Reason::Patch))
+            reason.or_else(|| patches_us(root))
         } else {
             match (group, kind) {
                 ("gateway.envoyproxy.io", "ClientTrafficPolicy") => {
@@ -180,11 +180,12 @@ impl Reader<'_> {
                 }
                 ("kustomize.toolkit.fluxcd.io", "Kustomization") => {
                     self.reading.layout.add_flux_kustomization(root);
-                    root.mentions(PREFIX).then_some(Reason::Patch)
+                    patches_us(root)
                 }
                 ("helm.toolkit.fluxcd.io", "HelmRelease") | ("helm.cattle.io", "HelmChart") => {
                     Some(Reason::UnrenderedChart)
                 }
+                ("", "") if root.entry("op").is_some() => patches_us(root),
                 ("argoproj.io", "Application") => uses_chart(root).then_some(Reason::UnrenderedChart),
                 _ => None,
             }
@@ -213,4 +214,9 @@ fn uses_chart(application: &Node) -> bool {
     let sources = application.get("spec.sources").map_or(&[][..], Node::items);
     (application.get("spec.source").into_iter().chain(sources))
         .any(|source| source.entry("chart").or(source.entry("helm")).is_some())
+}
+
+/// Without the slash, which a JSON patch spells `~1`.
+fn patches_us(root: &Node) -> Option<Reason> {
+    root.mentions(Kind::Tunnel.group()).then_some(Reason::Patch)
 }
