@@ -19,6 +19,7 @@ use super::unknown::Unknowns;
 use crate::api::names::{GENERATED_AGENT, STATUS};
 use crate::api::{Kind, NamespacedName, Object, ObjectRef};
 use crate::finding::{Code, Fault, Finding};
+use crate::source::value;
 
 pub struct Inventory {
     /// In the order of the input.
@@ -110,6 +111,7 @@ impl Taker<'_> {
         let mut faults: Vec<_> = faults.into_iter().map(|(key, fault)| (annotation_field(&key), fault)).collect();
         if !is_patch {
             faults.extend(schema::check(kind, &mut json, &self.unknowns));
+            faults.extend(misnamed(&json["metadata"]));
         } else if let Some(annotations) = json.pointer_mut("/metadata/annotations").and_then(Json::as_object_mut) {
             // In a patch, null removes the key.
             annotations.retain(|_, value| !value.is_null());
@@ -159,6 +161,19 @@ impl Taker<'_> {
 
 fn annotation_field(key: &str) -> String {
     format!("metadata.annotations[{key}]")
+}
+
+/// The API server would refuse the object, and its origin would be built from these.
+fn misnamed(metadata: &Json) -> impl Iterator<Item = (String, Fault)> {
+    let name = match metadata.get("name") {
+        None if metadata.get("generateName").is_none() => {
+            Some(Fault::new(Code::UnreadableObject, "the object has no name", "set metadata.name"))
+        }
+        name => name.and_then(Json::as_str).and_then(|name| value::exact(name, value::object_name).err()),
+    };
+    let namespace = metadata["namespace"].as_str().and_then(|name| value::exact(name, value::namespace).err());
+    let faults = [("metadata.name", name), ("metadata.namespace", namespace)];
+    faults.into_iter().filter_map(|(field, fault)| Some((field.to_owned(), fault?)))
 }
 
 fn stamps(manifest: &Manifest) -> impl Iterator<Item = (String, Fault)> {

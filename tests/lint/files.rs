@@ -117,7 +117,13 @@ fn a_broken_document_of_ours_hides_no_other() {
     );
     assert_mentions(&report.advice(), &["quotes around a value that begins with `*`"]);
 
-    for (bytes, says) in [(&b"# caf\xE9\n"[..], "not UTF-8"), (b"\0", "NUL"), (b"\tx: y\n", "indent with spaces")] {
+    for (bytes, says) in [
+        (&b"# caf\xE9\n"[..], "not UTF-8"),
+        (b"\0", "NUL"),
+        (b"```\n", "Markdown fence"),
+        (b"x:\xC2\xA0y\n", "no-break"),
+        (b"\tx: y\n", "indent with spaces"),
+    ] {
         repository.write("a.yaml", [site("shop", "shop.example.org").as_bytes(), bytes].concat());
         let report = repository.check("a.yaml");
         assert_eq!(report.places(), ["unreadable-file a.yaml 11"]);

@@ -67,6 +67,21 @@ fn our_resources_are_held_to_their_schemas() {
 }
 
 #[test]
+fn an_object_of_ours_that_no_cluster_would_take_is_an_error() {
+    for (right, wrong, place, says) in [
+        ("kind: Service", "kind: service", "unreadable-object <stdin> 3", "write apiVersion: v1 and kind: Service"),
+        ("apiVersion: v1", "apiVersion: V1", "unreadable-object <stdin> 2", "\"V1\""),
+        ("name: shop", "name:", "unreadable-object <stdin> 5", "has no name"),
+        ("name: shop", "name: Shop", "invalid-reference <stdin> 5", "write \"shop\""),
+        ("port: 443", "port: '443'", "unreadable-object <stdin> 10", "\"443\""),
+    ] {
+        let report = check("", &[&site("shop", "shop.example.org").replace(right, wrong)]);
+        assert_eq!(report.places(), [place]);
+        assert_mentions(&report.advice(), &[says]);
+    }
+}
+
+#[test]
 fn a_missing_object_is_an_error_only_beside_others_of_its_kind() {
     let shop =
         service("shop", &["tunnel: 'true'", "hostname: a.example.org", "tunnel-ref: net/egde", "agent-ref: mine"]);

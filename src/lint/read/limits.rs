@@ -2,7 +2,7 @@
 
 const MIB: usize = 1024 * 1024;
 
-/// Several times the largest rendered chart, and small enough to parse within 512 MiB.
+/// Several times the largest rendered chart.
 pub const FILE_BYTES: usize = 32 * MIB;
 /// The deepest CRDs nest about 30 levels.
 pub const DEPTH: usize = 100;

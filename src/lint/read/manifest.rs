@@ -6,11 +6,10 @@ use std::rc::Rc;
 use super::files::Text;
 use super::node::{Entry, Node, Span};
 use crate::api::Kind;
-use crate::api::names::{LOAD_BALANCER_CLASS, PREFIX};
+use crate::api::names::{GATEWAY_GROUP, LOAD_BALANCER_CLASS, PREFIX};
 use crate::finding::{Code, Fault, quote};
 use crate::lint::report::{Excerpt, Location};
 
-const API_VERSION: &str = "towonel.io/v1alpha1";
 /// A longer line is minified JSON, which no one wants to read.
 const QUOTED_BYTES: usize = 300;
 
@@ -64,8 +63,7 @@ impl Manifest {
             Some(Kind::Tunnel | Kind::Agent) => true,
             Some(Kind::Namespace) => false,
             Some(_) => {
-                self.annotations().iter().any(|entry| entry.key.starts_with(PREFIX))
-                    || self.root.text_at("spec.loadBalancerClass") == Some(LOAD_BALANCER_CLASS)
+                self.has_our_annotations() || self.root.text_at("spec.loadBalancerClass") == Some(LOAD_BALANCER_CLASS)
             }
         }
     }
@@ -99,21 +97,37 @@ impl Manifest {
 
     pub(super) fn kind(&self) -> Option<Kind> {
         let api_version = self.api_version();
-        let is_served = !api_version.is_empty() && (api_version == API_VERSION || !api_version.starts_with(PREFIX));
-        Kind::of(api_version, self.root.text_at("kind")?).filter(|_| is_served)
+        let kind = Kind::of(api_version, self.root.text_at("kind")?)?;
+        // The Gateway API is served in several versions.
+        (kind.group() == GATEWAY_GROUP || api_version == usual_version(kind)).then_some(kind)
     }
 
-    /// For a document whose type is unknown, but was meant to be one of our two.
-    pub(super) fn misspelt_type(&self) -> Option<Fault> {
+    /// For a document of no known type that was meant for us: the field at fault, and the fault.
+    pub(super) fn misspelt_type(&self) -> Option<(&'static str, Fault)> {
         let (api_version, kind) = (self.api_version(), self.root.text_at("kind").unwrap_or_default());
-        let (tunnel, agent) = (Kind::Tunnel.as_str(), Kind::Agent.as_str());
-        let is_meant =
-            api_version.starts_with(PREFIX) || [tunnel, agent].contains(&kind) && self.root.get("metadata").is_some();
-        is_meant.then(|| {
-            let message = format!("no cluster serves kind {} in version {}", quote(kind), quote(api_version));
-            let help = format!("write apiVersion: {API_VERSION}, and kind: {tunnel} or {agent}");
-            Fault::new(Code::UnreadableObject, message, help)
-        })
+        let resembles = |a: &str, b: &str| strsim::osa_distance(&a.trim().to_lowercase(), &b.to_lowercase()) <= 1;
+        let meant = Kind::ALL.into_iter().find(|known| kind.len() < 20 && resembles(kind, known.as_str()));
+        // Other projects have a Service and a Gateway too, in groups of their own.
+        let is_in_group =
+            |known: Kind| api_version.split_once('/').is_none_or(|(group, _)| resembles(group, known.group()));
+        let help = match meant {
+            Some(Kind::Tunnel | Kind::Agent) if self.root.get("metadata").is_none() => return None,
+            Some(known)
+                if known.group() == Kind::Tunnel.group() || self.has_our_annotations() && is_in_group(known) =>
+            {
+                format!("write apiVersion: {} and kind: {known}", usual_version(known))
+            }
+            _ if api_version.starts_with(PREFIX) => format!("write kind: {} or {}", Kind::Tunnel, Kind::Agent),
+            _ if self.has_our_annotations() && !kind.is_ascii() => "write the kind in ASCII letters".to_owned(),
+            _ => return None,
+        };
+        let field = if meant.is_some_and(|known| known.as_str() == kind) { "apiVersion" } else { "kind" };
+        let message = format!("no cluster serves kind {} in version {}", quote(kind), quote(api_version));
+        Some((field, Fault::new(Code::UnreadableObject, message, help)))
+    }
+
+    fn has_our_annotations(&self) -> bool {
+        self.annotations().iter().any(|entry| entry.key.starts_with(PREFIX))
     }
 
     /// Like `HelmRelease/web/shop`, with no variable filled in.
@@ -122,5 +136,13 @@ impl Manifest {
             ["kind", "metadata.namespace", "metadata.name"].map(|field| self.root.text_at(field));
         let parts: Vec<_> = [Some(kind?), namespace, Some(name?)].into_iter().flatten().collect();
         Some(parts.join("/"))
+    }
+}
+
+fn usual_version(kind: Kind) -> String {
+    match kind {
+        Kind::Namespace | Kind::Service => "v1".to_owned(),
+        Kind::Tunnel | Kind::Agent => format!("{}/v1alpha1", kind.group()),
+        _ => format!("{}/v1", kind.group()),
     }
 }

@@ -89,15 +89,8 @@ impl Reader<'_> {
                 self.could_not_read(Reason::Template, chunk.start());
             }
         } else if names_us {
-            let help = if chunk.line(span).is_some_and(|line| line.trim_start_matches(' ').starts_with('\t')) {
-                "indent with spaces"
-            } else if flaw.contains("anchor") {
-                "define the anchor first, or put quotes around a value that begins with `*`"
-            } else {
-                "check the indentation, quotes and brackets here and on the lines above"
-            };
             let message = format!("the document is not valid YAML or JSON: {flaw}");
-            self.report_broken(chunk, Fault::new(Code::UnreadableFile, message, help), span);
+            self.report_broken(chunk, Fault::new(Code::UnreadableFile, message, repair(chunk, flaw)), span);
         } else if may_be_routed {
             self.could_not_read(Reason::Unreadable, span);
         }
@@ -163,10 +156,9 @@ impl Reader<'_> {
             root.mentions(PREFIX).then_some(Reason::Encrypted)
         } else if let Some(kind) = manifest.kind() {
             return self.reading.objects.push((kind, manifest));
-        } else if let Some(fault) = manifest.misspelt_type() {
-            let field = if group == Kind::Tunnel.group() && !kind.is_empty() { "kind" } else { "apiVersion" };
-            let field = if Kind::in_group(group, kind).is_some() { "apiVersion" } else { field };
-            return self.report.add_to_file(fault, manifest.location(root.locate(field)));
+        } else if let Some((field, fault)) = manifest.misspelt_type() {
+            self.report.add_to_file(fault, manifest.location(root.locate(field)));
+            Some(Reason::Unreadable)
         } else if group == "kustomize.config.k8s.io"
             || self.source.path.as_deref().is_some_and(kustomize::is_kustomization)
         {
@@ -195,6 +187,26 @@ impl Reader<'_> {
             let subject = manifest.written_name().filter(|_| reason == Reason::UnrenderedChart);
             self.report.could_not_check(reason, subject.unwrap_or_else(|| self.source.name.clone()), Some(location));
         }
+    }
+}
+
+/// A parser notices these slips lines later, and names only the symptom.
+fn repair(chunk: Chunk, flaw: &str) -> &'static str {
+    let has_line = |start| chunk.text.lines().any(|line| line.trim_start_matches(' ').starts_with(start));
+    if flaw.contains("anchor") {
+        "define the anchor first, or put quotes around a value that begins with `*`"
+    } else if has_line("<<<<<<<") || has_line(">>>>>>>") {
+        "resolve the merge conflict"
+    } else if has_line("```") {
+        "remove the Markdown fence"
+    } else if has_line("//") {
+        "remove the `//` comment"
+    } else if chunk.text.contains('\u{A0}') {
+        "replace the no-break spaces (U+00A0) with plain ones"
+    } else if has_line("\t") && !has_line("{") {
+        "indent with spaces"
+    } else {
+        "check the indentation, quotes and brackets here and on the lines above"
     }
 }
 
