@@ -5,6 +5,7 @@
 mod api;
 mod cli;
 mod cluster;
+mod doctor;
 mod finding;
 mod lint;
 mod listen;

@@ -24,12 +24,8 @@ impl FromStr for BindAddress {
         if matches!(text, "0" | "") {
             return Ok(Self::Off);
         }
-        let (host, port) = text
-            .rsplit_once(':')
-            .ok_or("write :PORT or HOST:PORT, or 0 to turn it off")?;
-        let port = port
-            .parse()
-            .map_err(|_| "the port must be a number up to 65535")?;
+        let (host, port) = text.rsplit_once(':').ok_or("write :PORT or HOST:PORT, or 0 to turn it off")?;
+        let port = port.parse().map_err(|_| "the port must be a number up to 65535")?;
         Ok(match host.trim_matches(['[', ']']) {
             "" => Self::AllInterfaces(port),
             host => Self::Host(host.to_owned(), port),
@@ -44,18 +40,12 @@ impl BindAddress {
             Self::Off => return Ok(None),
             Self::Host(host, port) => (TcpListener::bind((host.as_str(), *port)).await, port),
             // `::` takes both families, but not every node has IPv6.
-            Self::AllInterfaces(port) => {
-                match TcpListener::bind((Ipv6Addr::UNSPECIFIED, *port)).await {
-                    Ok(listener) => (Ok(listener), port),
-                    Err(_) => (
-                        TcpListener::bind((Ipv4Addr::UNSPECIFIED, *port)).await,
-                        port,
-                    ),
-                }
-            }
+            Self::AllInterfaces(port) => match TcpListener::bind((Ipv6Addr::UNSPECIFIED, *port)).await {
+                Ok(listener) => (Ok(listener), port),
+                Err(_) => (TcpListener::bind((Ipv4Addr::UNSPECIFIED, *port)).await, port),
+            },
         };
-        let listener =
-            bound.with_context(|| format!("cannot listen on port {port}; change {flag}"))?;
+        let listener = bound.with_context(|| format!("cannot listen on port {port}; change {flag}"))?;
         tracing::info!(flag, address = %listener.local_addr()?, "listening");
         Ok(Some(listener))
     }
@@ -79,19 +69,13 @@ pub struct LastUse {
 
 impl LastUse {
     pub fn touch(&self) {
-        self.micros
-            .store(self.since.elapsed().as_micros() as u64, Relaxed);
+        self.micros.store(self.since.elapsed().as_micros() as u64, Relaxed);
     }
 }
 
 impl Connections {
     pub fn new(listener: TcpListener, cap: usize) -> Self {
-        Self {
-            listener,
-            cap,
-            started: Instant::now(),
-            open: Vec::new(),
-        }
+        Self { listener, cap, started: Instant::now(), open: Vec::new() }
     }
 
     /// Waits for one connection and serves it in a task of its own.
@@ -115,13 +99,9 @@ impl Connections {
             }
         }
         let _ = stream.set_nodelay(true);
-        let last_use = LastUse {
-            since: self.started,
-            micros: Arc::default(),
-        };
+        let last_use = LastUse { since: self.started, micros: Arc::default() };
         last_use.touch();
-        self.open
-            .push((tokio::spawn(serve(stream, last_use.clone())), last_use));
+        self.open.push((tokio::spawn(serve(stream, last_use.clone())), last_use));
     }
 }
 
@@ -135,13 +115,7 @@ mod tests {
         assert_eq!(":8080".parse(), Ok(AllInterfaces(8080)));
         assert_eq!("[::1]:1".parse(), Ok(Host("::1".into(), 1)));
         assert_eq!("localhost:1".parse(), Ok(Host("localhost".into(), 1)));
-        assert_eq!(
-            "8080".parse::<BindAddress>(),
-            Err("write :PORT or HOST:PORT, or 0 to turn it off")
-        );
-        assert_eq!(
-            ":http".parse::<BindAddress>(),
-            Err("the port must be a number up to 65535")
-        );
+        assert_eq!("8080".parse::<BindAddress>(), Err("write :PORT or HOST:PORT, or 0 to turn it off"));
+        assert_eq!(":http".parse::<BindAddress>(), Err("the port must be a number up to 65535"));
     }
 }

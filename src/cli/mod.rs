@@ -1,6 +1,7 @@
 //! The command line.
 
 mod completions;
+mod doctor;
 mod explain;
 mod lint;
 mod plan;
@@ -34,6 +35,8 @@ enum Command {
     Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
+    /// Check that the webhooks are in effect and that every tunnel is ready
+    Doctor(doctor::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -44,6 +47,7 @@ pub fn run() -> ExitCode {
         Command::Plan(args) => plan::run(*args),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args),
+        Command::Doctor(args) => doctor::run(args),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
@@ -55,9 +59,7 @@ pub fn run() -> ExitCode {
 /// No arguments at all mean it only in a pod, so that a curious user gets the help instead.
 fn with_subcommand(args: impl IntoIterator<Item = OsString>, in_pod: bool) -> Vec<OsString> {
     let mut args: Vec<OsString> = args.into_iter().collect();
-    let flags_only = args
-        .get(1)
-        .map_or(in_pod, |first| first.as_encoded_bytes().starts_with(b"-"));
+    let flags_only = args.get(1).map_or(in_pod, |first| first.as_encoded_bytes().starts_with(b"-"));
     if !flags_only || args.is_empty() {
         return args;
     }
@@ -76,10 +78,7 @@ fn with_subcommand(args: impl IntoIterator<Item = OsString>, in_pod: bool) -> Ve
 /// Runs a command that talks to a cluster. Two workers are plenty, and each one costs memory.
 fn block_on<T>(command: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(2));
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(workers)
-        .enable_all()
-        .build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
     let outcome = runtime.block_on(command);
     // A name lookup that hangs must not hold up the exit.
     runtime.shutdown_background();
@@ -97,14 +96,8 @@ mod tests {
 
     #[test]
     fn flags_without_a_subcommand_mean_serve() {
-        assert_eq!(
-            rewritten("op --leader-elect=false", false),
-            "op serve --leader-elect=false"
-        );
-        assert_eq!(
-            rewritten("op -zap-devel -kubeconfig k", false),
-            "op serve --zap-devel --kubeconfig k"
-        );
+        assert_eq!(rewritten("op --leader-elect=false", false), "op serve --leader-elect=false");
+        assert_eq!(rewritten("op -zap-devel -kubeconfig k", false), "op serve --zap-devel --kubeconfig k");
         assert_eq!(rewritten("op -version", true), "op --version");
         assert_eq!(rewritten("op -h", true), "op -h");
         assert_eq!(rewritten("op lint -", true), "op lint -");
@@ -121,8 +114,7 @@ mod tests {
         let line = "op --metrics-bind-address=:8080 --health-probe-bind-address :8081 --leader-elect \
                     --zap-log-level=2 --zap-devel=False --zap-encoder=console \
                     --zap-stacktrace-level=panic --zap-time-encoding=iso8601 -kubeconfig=/k";
-        let parsed =
-            Cli::try_parse_from(with_subcommand(line.split(' ').map(OsString::from), false));
+        let parsed = Cli::try_parse_from(with_subcommand(line.split(' ').map(OsString::from), false));
         assert_eq!(parsed.err().map(|error| error.to_string()), None);
     }
 }

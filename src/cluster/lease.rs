@@ -38,27 +38,18 @@ enum Attempt {
 
 impl Election {
     pub fn new(client: &Client, namespace: &str, enabled: bool) -> Self {
-        let pod = ["POD_NAME", "HOSTNAME"]
-            .into_iter()
-            .find_map(|name| std::env::var(name).ok());
+        let pod = ["POD_NAME", "HOSTNAME"].into_iter().find_map(|name| std::env::var(name).ok());
         let unique = RandomState::new().hash_one(std::process::id());
         Self {
             leases: Api::namespaced(client.clone(), namespace),
-            identity: format!(
-                "{}_{unique:016x}",
-                pod.as_deref().unwrap_or("towonel-operator")
-            ),
+            identity: format!("{}_{unique:016x}", pod.as_deref().unwrap_or("towonel-operator")),
             enabled,
             observed: None,
         }
     }
 
     /// Runs `work()` for each term as leader, and drops it when the term ends. Returns after `stop`.
-    pub async fn run<F>(
-        mut self,
-        mut work: impl FnMut() -> F,
-        stop: &CancellationToken,
-    ) -> anyhow::Result<()>
+    pub async fn run<F>(mut self, mut work: impl FnMut() -> F, stop: &CancellationToken) -> anyhow::Result<()>
     where
         F: Future<Output = ()>,
     {
@@ -127,10 +118,7 @@ impl Election {
         let stored = self.leases.get_opt(NAME).await?;
         let exists = stored.is_some();
         let mut lease = stored.unwrap_or_else(|| Lease {
-            metadata: ObjectMeta {
-                name: Some(NAME.into()),
-                ..Default::default()
-            },
+            metadata: ObjectMeta { name: Some(NAME.into()), ..Default::default() },
             spec: None,
         });
         let spec = lease.spec.get_or_insert_default();
@@ -141,17 +129,12 @@ impl Election {
             }
             spec.holder_identity = Some(self.identity.clone());
             spec.acquire_time = Some(now.clone());
-            spec.lease_transitions =
-                Some(spec.lease_transitions.map_or(0, |n| n.saturating_add(1)));
+            spec.lease_transitions = Some(spec.lease_transitions.map_or(0, |n| n.saturating_add(1)));
         }
         spec.renew_time = Some(now);
         spec.lease_duration_seconds = Some(DURATION_SECONDS);
         match exists {
-            true => {
-                self.leases
-                    .replace(NAME, &PostParams::default(), &lease)
-                    .await?
-            }
+            true => self.leases.replace(NAME, &PostParams::default(), &lease).await?,
             false => self.leases.create(&PostParams::default(), &lease).await?,
         };
         self.observed = None;
@@ -170,13 +153,8 @@ impl Election {
             self.observed = Some((spec.clone(), Instant::now()));
         }
         self.observed.as_ref().is_some_and(|(spec, since)| {
-            let seconds = spec
-                .lease_duration_seconds
-                .unwrap_or(DURATION_SECONDS)
-                .unsigned_abs();
-            spec.holder_identity
-                .as_ref()
-                .is_some_and(|holder| !holder.is_empty())
+            let seconds = spec.lease_duration_seconds.unwrap_or(DURATION_SECONDS).unsigned_abs();
+            spec.holder_identity.as_ref().is_some_and(|holder| !holder.is_empty())
                 && since.elapsed() < Duration::from_secs(seconds.into())
         })
     }
@@ -187,9 +165,7 @@ impl Election {
             && let Some(spec) = lease.spec.as_mut().filter(|spec| self.holds(spec))
         {
             spec.holder_identity = None;
-            self.leases
-                .replace(NAME, &PostParams::default(), &lease)
-                .await?;
+            self.leases.replace(NAME, &PostParams::default(), &lease).await?;
         }
         Ok(())
     }

@@ -30,22 +30,12 @@ pub struct Flags {
 
 impl Flags {
     pub async fn connect(&self) -> anyhow::Result<Client> {
-        let options = KubeConfigOptions {
-            context: self.context.clone(),
-            ..Default::default()
-        };
-        let file = self
-            .kubeconfig
-            .as_ref()
-            .filter(|path| !path.as_os_str().is_empty());
+        let options = KubeConfigOptions { context: self.context.clone(), ..Default::default() };
+        let file = self.kubeconfig.as_ref().filter(|path| !path.as_os_str().is_empty());
         let mut config = match file {
-            Some(path) => {
-                Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &options).await?
-            }
+            Some(path) => Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &options).await?,
             None if options.context.is_some() => Config::from_kubeconfig(&options).await?,
-            None => Config::infer()
-                .await
-                .context("no cluster to talk to; set KUBECONFIG or pass --kubeconfig")?,
+            None => Config::infer().await.context("no cluster to talk to; set KUBECONFIG or pass --kubeconfig")?,
         };
         config.connect_timeout = Some(CONNECT_DEADLINE);
         config.write_timeout = Some(CALL_DEADLINE);
@@ -55,25 +45,17 @@ impl Flags {
 
 /// Puts a deadline on one call. The client has none, and retries a busy server for minutes.
 pub async fn in_time<T>(call: impl Future<Output = kube::Result<T>>) -> kube::Result<T> {
-    tokio::time::timeout(CALL_DEADLINE, call)
-        .await
-        .unwrap_or_else(|_| {
-            let seconds = CALL_DEADLINE.as_secs();
-            Err(kube::Error::Service(
-                format!("the API server did not answer in {seconds} s").into(),
-            ))
-        })
+    tokio::time::timeout(CALL_DEADLINE, call).await.unwrap_or_else(|_| {
+        let seconds = CALL_DEADLINE.as_secs();
+        Err(kube::Error::Service(format!("the API server did not answer in {seconds} s").into()))
+    })
 }
 
 /// The name that the API server knows us by.
 pub async fn user_name(client: &Client) -> kube::Result<String> {
     let reviews = Api::<SelfSubjectReview>::all(client.clone());
-    let review =
-        in_time(reviews.create(&PostParams::default(), &SelfSubjectReview::default())).await?;
-    Ok(review
-        .status
-        .and_then(|status| status.user_info?.username)
-        .unwrap_or_default())
+    let review = in_time(reviews.create(&PostParams::default(), &SelfSubjectReview::default())).await?;
+    Ok(review.status.and_then(|status| status.user_info?.username).unwrap_or_default())
 }
 
 /// Waits out an API server that is not up yet, as on a cold start, but not one that refuses us.

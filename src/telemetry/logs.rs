@@ -15,12 +15,7 @@ pub struct LogFlags {
     level: Option<LevelFilter>,
 
     /// One JSON object for each line, or text [default: json]
-    #[arg(
-        long = "zap-encoder",
-        visible_alias = "log-format",
-        value_name = "FORMAT",
-        ignore_case = true
-    )]
+    #[arg(long = "zap-encoder", visible_alias = "log-format", value_name = "FORMAT", ignore_case = true)]
     encoder: Option<Encoder>,
 
     /// Default to debug and console
@@ -70,18 +65,11 @@ impl LogFlags {
         };
         let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
         let lines = match self.encoder.unwrap_or(encoder) {
-            Encoder::Json => lines
-                .json()
-                .flatten_event(true)
-                .with_span_list(false)
-                .boxed(),
+            Encoder::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
             Encoder::Console => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
         };
         // An error means that the caller has installed a subscriber.
-        let _ = tracing_subscriber::registry()
-            .with(lines)
-            .with(filter(self.level.unwrap_or(level)))
-            .try_init();
+        let _ = tracing_subscriber::registry().with(lines).with(filter(self.level.unwrap_or(level))).try_init();
     }
 }
 
@@ -97,9 +85,6 @@ mod tests {
         assert!(filter.would_enable(module_path!(), &Level::DEBUG));
         assert!(!filter.would_enable("hyper::proto", &Level::DEBUG));
         let client = std::any::type_name::<kube::Client>();
-        assert!(
-            !filter.would_enable(client, &Level::ERROR),
-            "{client} may log"
-        );
+        assert!(!filter.would_enable(client, &Level::ERROR), "{client} may log");
     }
 }

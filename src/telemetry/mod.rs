@@ -30,10 +30,7 @@ pub async fn serve_metrics(address: &BindAddress) -> anyhow::Result<()> {
     };
     let recorder = PrometheusBuilder::new()
         .set_buckets(CALL_BUCKETS)?
-        .set_buckets_for_metric(
-            Matcher::Suffix("review_duration_seconds".into()),
-            REVIEW_BUCKETS,
-        )?
+        .set_buckets_for_metric(Matcher::Suffix("review_duration_seconds".into()), REVIEW_BUCKETS)?
         .install_recorder()?;
     metrics::gauge!("towonel_operator_build_info", "version" => env!("CARGO_PKG_VERSION")).set(1);
 
@@ -46,24 +43,16 @@ pub async fn serve_metrics(address: &BindAddress) -> anyhow::Result<()> {
     });
     let render = move || {
         record_memory();
-        std::future::ready((
-            [(CONTENT_TYPE, "text/plain; version=0.0.4")],
-            recorder.render(),
-        ))
+        std::future::ready(([(CONTENT_TYPE, "text/plain; version=0.0.4")], recorder.render()))
     };
-    tokio::spawn(serve_plain(
-        listener,
-        Router::new().route("/metrics", get(render)),
-    ));
+    tokio::spawn(serve_plain(listener, Router::new().route("/metrics", get(render))));
     Ok(())
 }
 
 /// Linux only; elsewhere the metric is absent.
 fn record_memory() {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let resident = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
+    let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
     if let Some(kibibytes) = resident.and_then(|text| text.trim().parse::<f64>().ok()) {
         metrics::gauge!("process_resident_memory_bytes").set(kibibytes * 1024.0);
     }
@@ -78,10 +67,7 @@ async fn serve_plain(listener: TcpListener, routes: Router) {
                     .timer(TokioTimer::new())
                     .keep_alive(false)
                     .max_buf_size(16 * 1024)
-                    .serve_connection(
-                        TokioIo::new(stream),
-                        TowerToHyperService::new(routes.clone()),
-                    );
+                    .serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes.clone()));
                 async move { drop(connection.await) }
             })
             .await;

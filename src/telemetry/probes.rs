@@ -26,19 +26,13 @@ pub struct Gate {
 
 impl Readiness {
     pub fn until(stop: CancellationToken) -> Self {
-        Self {
-            closed: Arc::default(),
-            stop,
-        }
+        Self { closed: Arc::default(), stop }
     }
 
     /// `/readyz` fails, giving `reason`, until the gate is opened.
     pub fn gate(&self, reason: &'static str) -> Gate {
         self.closed().insert(reason);
-        Gate {
-            readiness: self.clone(),
-            reason,
-        }
+        Gate { readiness: self.clone(), reason }
     }
 
     fn closed(&self) -> MutexGuard<'_, BTreeSet<&'static str>> {
@@ -64,10 +58,9 @@ impl Gate {
 /// Serves both probes in the background.
 pub async fn serve_probes(address: &BindAddress, readiness: Readiness) -> anyhow::Result<()> {
     if let Some(listener) = address.bind("--health-probe-bind-address").await? {
-        let routes = Router::new().route("/healthz", get(async || "ok\n")).route(
-            "/readyz",
-            get(move || std::future::ready(readiness.answer())),
-        );
+        let routes = Router::new()
+            .route("/healthz", get(async || "ok\n"))
+            .route("/readyz", get(move || std::future::ready(readiness.answer())));
         tokio::spawn(super::serve_plain(listener, routes));
     }
     Ok(())

@@ -1,6 +1,5 @@
 # The entries of both webhook configurations. `serve --webhook-url` and the chart each add a
 # clientConfig, a failurePolicy where there is none, and a condition that skips the operator's writes.
-# Edit src/webhook/entries.yaml; `just generate` copies it into the chart.
 validate:
   - name: sources.validate.towonel.io
     rules:

@@ -54,13 +54,7 @@ pub struct Flags {
     webhook_url: Option<WebhookUrl>,
 
     /// With --webhook-url: what the API server does with a write when the webhook does not answer
-    #[arg(
-        long,
-        value_name = "POLICY",
-        default_value = "Ignore",
-        ignore_case = true,
-        requires = "webhook_url"
-    )]
+    #[arg(long, value_name = "POLICY", default_value = "Ignore", ignore_case = true, requires = "webhook_url")]
     webhook_failure_policy: FailurePolicy,
 
     /// Serve tls.crt and tls.key from this folder, and put its ca.crt in caBundle [default: self-issued]
@@ -72,21 +66,9 @@ pub struct Webhook(Option<(TcpListener, certs::Keeper)>);
 
 impl Webhook {
     /// Listens and, for a run outside the cluster, registers. `user` is the name we write under.
-    pub async fn bind(
-        flags: Flags,
-        client: &Client,
-        namespace: &str,
-        user: &str,
-    ) -> anyhow::Result<Self> {
-        let Some(listener) = flags
-            .webhook_bind_address
-            .bind("--webhook-bind-address")
-            .await?
-        else {
-            ensure!(
-                flags.webhook_url.is_none(),
-                "--webhook-url needs a --webhook-bind-address other than 0"
-            );
+    pub async fn bind(flags: Flags, client: &Client, namespace: &str, user: &str) -> anyhow::Result<Self> {
+        let Some(listener) = flags.webhook_bind_address.bind("--webhook-bind-address").await? else {
+            ensure!(flags.webhook_url.is_none(), "--webhook-url needs a --webhook-bind-address other than 0");
             return Ok(Self(None));
         };
         let keeper = certs::Keeper::new(client, namespace, flags.webhook_cert_dir)?;

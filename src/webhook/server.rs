@@ -65,10 +65,9 @@ pub async fn serve(
     stop: CancellationToken,
     delay: Duration,
 ) {
-    Refusal::ALL_REASONS
-        .into_iter()
-        .for_each(|reason| refusals(reason).increment(0));
-    let seconds = |phase: Phase| metrics::histogram!("towonel_operator_review_duration_seconds", "webhook" => phase.name());
+    Refusal::ALL_REASONS.into_iter().for_each(|reason| refusals(reason).increment(0));
+    let seconds =
+        |phase: Phase| metrics::histogram!("towonel_operator_review_duration_seconds", "webhook" => phase.name());
     let shared = Arc::new(Shared {
         reviewer,
         budget: Semaphore::new(BODY_BUDGET),
@@ -77,22 +76,15 @@ pub async fn serve(
         mutate_seconds: seconds(Phase::Mutate),
     });
     let routes = Router::new()
-        .route(
-            "/validate",
-            post(|shared, body| answer(shared, Phase::Validate, body)),
-        )
-        .route(
-            "/mutate",
-            post(|shared, body| answer(shared, Phase::Mutate, body)),
-        )
+        .route("/validate", post(|shared, body| answer(shared, Phase::Validate, body)))
+        .route("/mutate", post(|shared, body| answer(shared, Phase::Mutate, body)))
         .with_state(shared.clone());
 
     let graceful = GracefulShutdown::new();
     let mut connections = Connections::new(listener, MAX_CONNECTIONS);
     let accepting = async {
         loop {
-            let serve =
-                |tcp, used| connection(tcp, used, tls.clone(), routes.clone(), graceful.watcher());
+            let serve = |tcp, used| connection(tcp, used, tls.clone(), routes.clone(), graceful.watcher());
             connections.accept(serve).await;
         }
     };
@@ -109,13 +101,7 @@ pub async fn serve(
     let _ = timeout(STALL_DEADLINE, graceful.shutdown()).await;
 }
 
-async fn connection(
-    tcp: TcpStream,
-    last_use: LastUse,
-    tls: TlsAcceptor,
-    routes: Router,
-    graceful: Watcher,
-) {
+async fn connection(tcp: TcpStream, last_use: LastUse, tls: TlsAcceptor, routes: Router, graceful: Watcher) {
     let stream = match timeout(STALL_DEADLINE, tls.accept(tcp)).await {
         Ok(Ok(stream)) => stream,
         failed => {
@@ -146,18 +132,14 @@ async fn answer(State(shared): State<Arc<Shared>>, phase: Phase, body: Body) -> 
     let mut response = match review(&shared, phase, body).await {
         Ok(json) => {
             let mut response = Response::new(Body::from(json));
-            response
-                .headers_mut()
-                .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+            response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
             response
         }
         Err(refusal) => refusal.into_response(),
     };
     // The API server would otherwise keep this connection, and be using it when we exit.
     if shared.stopping.load(Relaxed) {
-        response
-            .headers_mut()
-            .insert(CONNECTION, HeaderValue::from_static("close"));
+        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
     }
     response
 }
@@ -166,10 +148,7 @@ async fn review(shared: &Shared, phase: Phase, body: Body) -> Result<Vec<u8>, Re
     let reading = timeout(STALL_DEADLINE, read(body, &shared.budget));
     let (body, _charge) = reading.await.map_err(|_| Refusal::Stalled)??;
     let started = Instant::now();
-    let answer = shared
-        .reviewer
-        .review(phase, &body)
-        .map_err(Refusal::Malformed)?;
+    let answer = shared.reviewer.review(phase, &body).map_err(Refusal::Malformed)?;
     match phase {
         Phase::Validate => shared.validate_seconds.record(started.elapsed()),
         Phase::Mutate => shared.mutate_seconds.record(started.elapsed()),
@@ -183,17 +162,12 @@ async fn read(body: Body, budget: &Semaphore) -> Result<(Bytes, SemaphorePermit<
     if announced.lower() > MAX_BODY as u64 {
         return Err(Refusal::TooLarge);
     }
-    let take = |bytes: usize| {
-        budget
-            .try_acquire_many(bytes as u32)
-            .map_err(|_| Refusal::Busy)
-    };
+    let take = |bytes: usize| budget.try_acquire_many(bytes as u32).map_err(|_| Refusal::Busy);
     let mut charge = take(0)?;
     let mut whole = Vec::new();
     let mut chunks = body.into_data_stream();
     while let Some(chunk) = chunks.next().await {
-        let chunk =
-            chunk.map_err(|_| Refusal::Malformed(BadReview("the body was cut off".into())))?;
+        let chunk = chunk.map_err(|_| Refusal::Malformed(BadReview("the body was cut off".into())))?;
         if announced.exact() == Some(chunk.len() as u64) {
             return Ok((chunk, charge));
         }
@@ -201,9 +175,7 @@ async fn read(body: Body, budget: &Semaphore) -> Result<(Bytes, SemaphorePermit<
         if length > MAX_BODY {
             return Err(Refusal::TooLarge);
         }
-        charge.merge(take(
-            length.saturating_sub(FREE_BODY + charge.num_permits()),
-        )?);
+        charge.merge(take(length.saturating_sub(FREE_BODY + charge.num_permits()))?);
         whole.extend_from_slice(&chunk);
     }
     Ok((whole.into(), charge))
@@ -223,24 +195,10 @@ impl Refusal {
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let (reason, status, message) = match &self {
-            Self::Malformed(BadReview(message)) => {
-                ("malformed", StatusCode::BAD_REQUEST, message.as_str())
-            }
-            Self::TooLarge => (
-                "too_large",
-                StatusCode::PAYLOAD_TOO_LARGE,
-                "a review may be 7 MiB at most",
-            ),
-            Self::Stalled => (
-                "stalled",
-                StatusCode::REQUEST_TIMEOUT,
-                "the body did not arrive within 5 s",
-            ),
-            Self::Busy => (
-                "busy",
-                StatusCode::TOO_MANY_REQUESTS,
-                "too many large reviews at once; try again",
-            ),
+            Self::Malformed(BadReview(message)) => ("malformed", StatusCode::BAD_REQUEST, message.as_str()),
+            Self::TooLarge => ("too_large", StatusCode::PAYLOAD_TOO_LARGE, "a review may be 7 MiB at most"),
+            Self::Stalled => ("stalled", StatusCode::REQUEST_TIMEOUT, "the body did not arrive within 5 s"),
+            Self::Busy => ("busy", StatusCode::TOO_MANY_REQUESTS, "too many large reviews at once; try again"),
         };
         refusals(reason).increment(1);
         tracing::debug!(reason, "refused a request");
@@ -250,4 +208,25 @@ impl IntoResponse for Refusal {
 
 fn refusals(reason: &'static str) -> metrics::Counter {
     metrics::counter!("towonel_operator_bad_requests_total", "reason" => reason)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn in_chunks(bytes: usize) -> Body {
+        let chunks = (0..bytes / 1024).map(|_| Ok::<_, std::io::Error>(vec![0; 1024]));
+        Body::from_stream(futures::stream::iter(chunks))
+    }
+
+    #[tokio::test]
+    async fn large_bodies_share_a_budget_that_small_ones_do_not_need() {
+        let budget = Semaphore::new(4096);
+        let held = read(in_chunks(FREE_BODY + 4096), &budget).await;
+        assert!(matches!(&held, Ok((body, _)) if body.len() == FREE_BODY + 4096));
+        assert!(matches!(read(in_chunks(FREE_BODY + 1024), &budget).await, Err(Refusal::Busy)));
+        assert!(read(in_chunks(FREE_BODY), &budget).await.is_ok());
+        drop(held);
+        assert_eq!(budget.available_permits(), 4096);
+    }
 }

@@ -54,17 +54,9 @@ impl Keeper {
     pub fn new(client: &Client, namespace: &str, folder: Option<PathBuf>) -> anyhow::Result<Self> {
         let source = match folder {
             Some(folder) => source::from_files(&folder).map(|_| Source::Files(folder))?,
-            None => Source::SelfIssued {
-                secrets: Box::new(Api::namespaced(client.clone(), namespace)),
-                issued: None,
-            },
+            None => Source::SelfIssued { secrets: Box::new(Api::namespaced(client.clone(), namespace)), issued: None },
         };
-        Ok(Self {
-            client: client.clone(),
-            source,
-            rotation: Rotation::default(),
-            resolver: Arc::default(),
-        })
+        Ok(Self { client: client.clone(), source, rotation: Rotation::default(), resolver: Arc::default() })
     }
 
     pub fn resolver(&self) -> Arc<dyn ResolvesServerCert> {
@@ -72,10 +64,8 @@ impl Keeper {
     }
 
     pub async fn run(mut self, ready: Gate) -> Infallible {
-        let configurations =
-            PHASES.map(|phase| changes_of(registration::api(&self.client, phase), NAME));
-        let changes =
-            futures::stream::select_all(configurations.into_iter().chain([self.source.changes()]));
+        let configurations = PHASES.map(|phase| changes_of(registration::api(&self.client, phase), NAME));
+        let changes = futures::stream::select_all(configurations.into_iter().chain([self.source.changes()]));
         let mut changes = changes.ready_chunks(64);
         let healthy = metrics::gauge!("towonel_operator_webhook_trusted");
         let mut last_fault = None;
@@ -107,24 +97,18 @@ impl Keeper {
         let (mut configurations, mut missing) = (Vec::new(), Vec::new());
         for phase in PHASES {
             match Configuration::read(&self.client, phase).await? {
-                Some(configuration) if !configuration.entries.is_empty() => {
-                    configurations.push(configuration)
-                }
+                Some(configuration) if !configuration.entries.is_empty() => configurations.push(configuration),
                 _ => missing.push(registration::resource(phase).kind),
             }
         }
         if let Some(owner) = configurations.first().map(Configuration::as_owner) {
             let now = OffsetDateTime::now_utc();
-            let names: BTreeSet<_> = entries(&configurations)
-                .filter_map(Entry::server_name)
-                .collect();
+            let names: BTreeSet<_> = entries(&configurations).filter_map(Entry::server_name).collect();
             let next = self.source.identity(names.clone(), owner, now).await?;
             if !next.roots.is_empty() {
                 self.publish_roots(&mut configurations, &next, now).await?;
             }
-            let verdict =
-                self.rotation
-                    .advance(next, &trusted_by_all(&configurations), &names, now);
+            let verdict = self.rotation.advance(next, &trusted_by_all(&configurations), &names, now);
             self.serve();
             verdict.context("the API server would refuse the certificate")?;
         }
@@ -143,16 +127,10 @@ impl Keeper {
         next: &Identity,
         now: OffsetDateTime,
     ) -> kube::Result<()> {
-        let stored: Vec<_> = entries(configurations)
-            .flat_map(|entry| Certificate::all_in(entry.ca_bundle()))
-            .collect();
+        let stored: Vec<_> = entries(configurations).flat_map(|entry| Certificate::all_in(entry.ca_bundle())).collect();
         let pem = x509::to_pem(&self.rotation.bundle(&stored, next, now));
         for configuration in configurations {
-            if configuration
-                .entries
-                .iter()
-                .any(|entry| entry.ca_bundle() != pem)
-            {
+            if configuration.entries.iter().any(|entry| entry.ca_bundle() != pem) {
                 configuration.set_ca_bundle(&self.client, &pem).await?;
                 tracing::info!(webhook = configuration.phase.name(), "wrote caBundle");
             }
@@ -169,10 +147,7 @@ impl Keeper {
             tracing::info!(expires = %identity.leaf.not_after, "serving a new certificate");
         }
         let newest_ca = identity.roots.iter().map(|ca| ca.not_after).max();
-        for (certificate, expiry) in [
-            ("serving", Some(identity.leaf.not_after)),
-            ("ca", newest_ca),
-        ] {
+        for (certificate, expiry) in [("serving", Some(identity.leaf.not_after)), ("ca", newest_ca)] {
             if let Some(expiry) = expiry {
                 metrics::gauge!("towonel_operator_certificate_expiry_timestamp_seconds", "certificate" => certificate)
                     .set(expiry.unix_timestamp() as f64);
@@ -182,20 +157,13 @@ impl Keeper {
 }
 
 fn entries(configurations: &[Configuration]) -> impl Iterator<Item = &Entry> {
-    configurations
-        .iter()
-        .flat_map(|configuration| &configuration.entries)
+    configurations.iter().flat_map(|configuration| &configuration.entries)
 }
 
 fn trusted_by_all(configurations: &[Configuration]) -> Vec<Certificate> {
     entries(configurations)
         .map(|entry| Certificate::all_in(entry.ca_bundle()))
-        .reduce(|common, bundle| {
-            common
-                .into_iter()
-                .filter(|ca| bundle.contains(ca))
-                .collect()
-        })
+        .reduce(|common, bundle| common.into_iter().filter(|ca| bundle.contains(ca)).collect())
         .unwrap_or_default()
 }
 
@@ -214,8 +182,5 @@ where
             sleep(BUSY_ROUND).await;
         }
     };
-    watcher(api, only_this)
-        .map(|event| event.is_err())
-        .then(pace)
-        .boxed()
+    watcher(api, only_this).map(|event| event.is_err()).then(pace).boxed()
 }

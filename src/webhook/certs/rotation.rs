@@ -30,24 +30,12 @@ impl Rotation {
     }
 
     /// What `caBundle` should hold, in an order that all replicas agree on.
-    pub fn bundle(
-        &mut self,
-        stored: &[Certificate],
-        next: &Identity,
-        now: OffsetDateTime,
-    ) -> Vec<Certificate> {
-        let needed = self
-            .serving
-            .iter()
-            .chain([next])
-            .flat_map(|identity| &identity.roots);
+    pub fn bundle(&mut self, stored: &[Certificate], next: &Identity, now: OffsetDateTime) -> Vec<Certificate> {
+        let needed = self.serving.iter().chain([next]).flat_map(|identity| &identity.roots);
         let mut bundle: Vec<_> = needed.cloned().collect();
-        self.unneeded_since
-            .retain(|ca, _| stored.contains(ca) && !bundle.contains(ca));
+        self.unneeded_since.retain(|ca, _| stored.contains(ca) && !bundle.contains(ca));
         for ca in stored {
-            if !bundle.contains(ca)
-                && now - *self.unneeded_since.entry(ca.clone()).or_insert(now) < OVERLAP
-            {
+            if !bundle.contains(ca) && now - *self.unneeded_since.entry(ca.clone()).or_insert(now) < OVERLAP {
                 bundle.push(ca.clone());
             }
         }
@@ -66,17 +54,10 @@ impl Rotation {
         names: &BTreeSet<String>,
         now: OffsetDateTime,
     ) -> anyhow::Result<()> {
-        let verify = |identity: &Identity| {
-            names
-                .iter()
-                .try_for_each(|name| identity.verify(bundle, name, now))
-        };
+        let verify = |identity: &Identity| names.iter().try_for_each(|name| identity.verify(bundle, name, now));
         let verdict = verify(&next);
         let waiting = self.waiting.take().filter(|(leaf, _)| *leaf == next.leaf);
-        let works = self
-            .serving
-            .as_ref()
-            .is_some_and(|old| old.leaf != next.leaf && verify(old).is_ok());
+        let works = self.serving.as_ref().is_some_and(|old| old.leaf != next.leaf && verify(old).is_ok());
         let since = waiting.map_or(now, |(_, since)| since);
         if !works || (verdict.is_ok() && now - since >= SETTLE) {
             self.serving = Some(next);
@@ -94,24 +75,14 @@ mod tests {
     use super::*;
 
     fn identity() -> Identity {
-        Authority::generate(None, day(0))
-            .unwrap()
-            .issue(&names(), day(0))
-            .unwrap()
+        Authority::generate(None, day(0)).unwrap().issue(&names(), day(0)).unwrap()
     }
 
     /// One round of a replica, `seconds` in. Returns what it then serves.
-    fn round(
-        replica: &mut Rotation,
-        stored: &mut Vec<Certificate>,
-        next: &Identity,
-        seconds: i64,
-    ) -> Certificate {
+    fn round(replica: &mut Rotation, stored: &mut Vec<Certificate>, next: &Identity, seconds: i64) -> Certificate {
         let now = day(0) + Duration::seconds(seconds);
         *stored = replica.bundle(stored, next, now);
-        replica
-            .advance(next.clone(), stored, &names(), now)
-            .unwrap();
+        replica.advance(next.clone(), stored, &names(), now).unwrap();
         replica.serving().unwrap().leaf.clone()
     }
 
@@ -120,10 +91,7 @@ mod tests {
         let (old, new) = (identity(), identity());
         let (mut replica, mut stored) = (Rotation::default(), Vec::new());
         assert_eq!(round(&mut replica, &mut stored, &old, 0), old.leaf);
-        assert_eq!(
-            (round(&mut replica, &mut stored, &new, 10), stored.len()),
-            (old.leaf, 2)
-        );
+        assert_eq!((round(&mut replica, &mut stored, &new, 10), stored.len()), (old.leaf, 2));
         assert_eq!(round(&mut replica, &mut stored, &new, 15), new.leaf);
         round(&mut replica, &mut stored, &new, 20);
         round(&mut replica, &mut stored, &new, 619);
@@ -135,8 +103,7 @@ mod tests {
     #[test]
     fn replicas_whose_files_differ_agree_on_one_bundle_even_after_a_wipe() {
         let (old, new) = (identity(), identity());
-        let (mut behind, mut ahead, mut stored) =
-            (Rotation::default(), Rotation::default(), Vec::new());
+        let (mut behind, mut ahead, mut stored) = (Rotation::default(), Rotation::default(), Vec::new());
         for second in [0, 60] {
             stored.clear();
             round(&mut behind, &mut stored, &old, second);
@@ -152,15 +119,10 @@ mod tests {
         let (mut replica, mut stored, good) = (Rotation::default(), Vec::new(), identity());
         round(&mut replica, &mut stored, &good, 0);
         let elsewhere = BTreeSet::from(["elsewhere.svc".to_owned()]);
-        let wrong = Authority::generate(None, day(0))
-            .unwrap()
-            .issue(&elsewhere, day(0))
-            .unwrap();
+        let wrong = Authority::generate(None, day(0)).unwrap().issue(&elsewhere, day(0)).unwrap();
         for now in [day(1), day(2)] {
             stored = replica.bundle(&stored, &wrong, now);
-            let fault = replica
-                .advance(wrong.clone(), &stored, &names(), now)
-                .unwrap_err();
+            let fault = replica.advance(wrong.clone(), &stored, &names(), now).unwrap_err();
             assert!(fault.to_string().contains("not valid for name"), "{fault}");
         }
         assert_eq!(replica.serving().unwrap().leaf, good.leaf);

@@ -22,10 +22,7 @@ const OURS: (&str, &str) = ("app.kubernetes.io/managed-by", "towonel-operator");
 const FILE_POLL: Duration = Duration::from_secs(2);
 
 pub enum Source {
-    SelfIssued {
-        secrets: Box<Api<Secret>>,
-        issued: Option<Box<Issued>>,
-    },
+    SelfIssued { secrets: Box<Api<Secret>>, issued: Option<Box<Issued>> },
     Files(PathBuf),
 }
 
@@ -48,17 +45,12 @@ impl Source {
         };
         let authority = shared_authority(secrets, owner, now).await?;
         let roots = authority.roots(now);
-        let current = issued
-            .as_ref()
-            .filter(|last| last.names == names && last.identity.roots == roots);
+        let current = issued.as_ref().filter(|last| last.names == names && last.identity.roots == roots);
         if let Some(last) = current.filter(|last| !last.identity.leaf.due(now)) {
             return Ok(last.identity.clone());
         }
         let identity = authority.issue(&names, now)?;
-        *issued = Some(Box::new(Issued {
-            identity: identity.clone(),
-            names,
-        }));
+        *issued = Some(Box::new(Issued { identity: identity.clone(), names }));
         Ok(identity)
     }
 
@@ -67,39 +59,27 @@ impl Source {
         match self {
             Self::SelfIssued { secrets, .. } => super::changes_of(Api::clone(secrets), SECRET),
             // Polled, because the kubelet replaces a mounted Secret by swapping a link above the files.
-            Self::Files(folder) => {
-                futures::stream::unfold((folder.clone(), None), async |(folder, seen)| {
-                    loop {
-                        let files = ["tls.crt", "tls.key", "ca.crt"]
-                            .map(|name| std::fs::read(folder.join(name)).ok());
-                        if seen.as_ref() != Some(&files) {
-                            return Some(((), (folder, Some(files))));
-                        }
-                        tokio::time::sleep(FILE_POLL).await;
+            Self::Files(folder) => futures::stream::unfold((folder.clone(), None), async |(folder, seen)| {
+                loop {
+                    let files = ["tls.crt", "tls.key", "ca.crt"].map(|name| std::fs::read(folder.join(name)).ok());
+                    if seen.as_ref() != Some(&files) {
+                        return Some(((), (folder, Some(files))));
                     }
-                })
-                .boxed()
-            }
+                    tokio::time::sleep(FILE_POLL).await;
+                }
+            })
+            .boxed(),
         }
     }
 }
 
 pub fn from_files(folder: &Path) -> anyhow::Result<Identity> {
     let load = || {
-        let read =
-            |name| std::fs::read(folder.join(name)).with_context(|| format!("cannot read {name}"));
+        let read = |name| std::fs::read(folder.join(name)).with_context(|| format!("cannot read {name}"));
         let chain = Certificate::all_in(&read("tls.crt")?);
         let key = PrivateKeyDer::from_pem_slice(&read("tls.key")?).ok();
-        let roots = if folder.join("ca.crt").exists() {
-            read("ca.crt")?
-        } else {
-            Vec::new()
-        };
-        Identity::new(
-            chain,
-            key.context("tls.key holds no unencrypted PEM key")?,
-            Certificate::all_in(&roots),
-        )
+        let roots = if folder.join("ca.crt").exists() { read("ca.crt")? } else { Vec::new() };
+        Identity::new(chain, key.context("tls.key holds no unencrypted PEM key")?, Certificate::all_in(&roots))
     };
     load().with_context(|| format!("--webhook-cert-dir {}", folder.display()))
 }
@@ -127,23 +107,12 @@ async fn shared_authority(
         tracing::info!(secret = SECRET, "made a CA");
         return Ok(authority);
     };
-    if secret
-        .labels()
-        .get(OURS.0)
-        .is_none_or(|manager| manager != OURS.1)
-    {
-        bail!(
-            "the Secret {SECRET} lacks the label {}={}, so it is not ours; delete it",
-            OURS.0,
-            OURS.1
-        );
+    if secret.labels().get(OURS.0).is_none_or(|manager| manager != OURS.1) {
+        bail!("the Secret {SECRET} lacks the label {}={}, so it is not ours; delete it", OURS.0, OURS.1);
     }
     let (old, reason) = match Authority::from_secret(secret.data.get_or_insert_default(), now) {
         Ok(authority) if !authority.certificate.due(now) => return Ok(authority),
-        Ok(authority) => (
-            Some(authority),
-            "two thirds of its life are over".to_owned(),
-        ),
+        Ok(authority) => (Some(authority), "two thirds of its life are over".to_owned()),
         Err(fault) => (None, fault.to_string()),
     };
     let authority = Authority::generate(old.as_ref(), now)?;
