@@ -1,0 +1,91 @@
+# Made by `just generate` from src/webhook/entries.yaml. Do not edit.
+# The entries of both webhook configurations. `serve --webhook-url` and the chart each add a
+# clientConfig, a failurePolicy where there is none, and a condition that skips the operator's writes.
+validate:
+  - name: sources.validate.towonel.io
+    rules:
+      - &services
+        apiGroups: [""]
+        apiVersions: [v1]
+        resources: [services]
+        operations: [CREATE, UPDATE]
+      - &gateway-api
+        apiGroups: [gateway.networking.k8s.io]
+        apiVersions: ["*"]
+        resources: [gateways, httproutes, grpcroutes, tlsroutes]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [networking.k8s.io]
+        apiVersions: [v1]
+        resources: [ingresses, ingressclasses]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - &uses-towonel
+        name: uses-towonel
+        expression: >-
+          [object, oldObject].exists(o, o != null && ((has(o.metadata.annotations)
+          && o.metadata.annotations.exists(k, k.startsWith('towonel.io/')
+          && !(k in ['towonel.io/status', 'towonel.io/generated-agent'])))
+          || (has(o.spec) && has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass == 'towonel.io/tunnel')))
+      - &not-being-deleted
+        name: not-being-deleted
+        expression: "!has(object.metadata.deletionTimestamp)"
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+
+  - name: resources.validate.towonel.io
+    rules:
+      - apiGroups: [towonel.io]
+        apiVersions: [v1alpha1]
+        resources: [towoneltunnels, towonelagents]
+        operations: [CREATE, UPDATE]
+    matchConditions: [*not-being-deleted]
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+
+  # Auto-routes can make these public, which deserves a warning. They are not ours to block.
+  - name: plain-routes.validate.towonel.io
+    rules:
+      - apiGroups: [gateway.networking.k8s.io]
+        apiVersions: ["*"]
+        resources: [httproutes]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: does-not-use-towonel
+        expression: >-
+          ![object, oldObject].exists(o, o != null && has(o.metadata.annotations)
+          && o.metadata.annotations.exists(k, k.startsWith('towonel.io/')
+          && !(k in ['towonel.io/status', 'towonel.io/generated-agent'])))
+      - *not-being-deleted
+    failurePolicy: Ignore
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 2
+
+mutate:
+  - name: sources.mutate.towonel.io
+    rules:
+      - *services
+      - *gateway-api
+      - apiGroups: [networking.k8s.io]
+        apiVersions: [v1]
+        resources: [ingresses]
+        operations: [CREATE, UPDATE]
+    matchConditions: [*uses-towonel, *not-being-deleted]
+    reinvocationPolicy: IfNeeded
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5
+
+  - name: resources.mutate.towonel.io
+    rules:
+      - apiGroups: [towonel.io]
+        apiVersions: [v1alpha1]
+        resources: [towoneltunnels]
+        operations: [CREATE, UPDATE]
+    matchConditions: [*not-being-deleted]
+    reinvocationPolicy: IfNeeded
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 5

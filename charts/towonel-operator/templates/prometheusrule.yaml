@@ -1,0 +1,54 @@
+{{- with .Values.observability.metrics.prometheusRule }}
+{{- if .enabled -}}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  {{- include "towonel.metadata" (list $ (include "towonel.fullname" $) .additionalLabels) | nindent 2 }}
+spec:
+  groups:
+    - name: towonel-operator
+      rules:
+        {{- if $.Values.webhook.enabled }}
+        - alert: TowonelWebhookNotInEffect
+          expr: max(towonel_operator_webhook_trusted) == 0 or absent(towonel_operator_webhook_trusted)
+          for: 5m
+          labels:
+            severity: {{ ternary "critical" "warning" (eq $.Values.webhook.failurePolicy "Fail") }}
+          annotations:
+            summary: No replica serves a certificate that the API server trusts.
+            description: Writes that use Towonel are not being reviewed. Run `towonel-operator doctor`.
+        - alert: TowonelCertificateExpiring
+          expr: min by (certificate) (towonel_operator_certificate_expiry_timestamp_seconds) - time() < 36 * 3600
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: A webhook certificate expires within 36 hours.
+            description: Renew the certificate that you supplied. If it is self-issued, the operator's log says why renewal fails.
+        {{- end }}
+        - alert: TowonelNoLeader
+          expr: max(towonel_operator_leader) == 0 or absent(towonel_operator_leader)
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: No replica is reconciling.
+            description: Running tunnels keep working, but no change reaches them. Check the operator's pods and log.
+        - alert: TowonelTunnelNotReady
+          expr: max(towonel_operator_tunnels{ready="false"} and on (instance) towonel_operator_leader == 1) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: A tunnel has not been ready for 15 minutes.
+            description: Run `towonel-operator doctor` for its name and the fix.
+        - alert: TowonelTokenExpiring
+          expr: min(towonel_operator_token_expiry_timestamp_seconds > 0 and on (instance) towonel_operator_leader == 1) - time() < 7 * 86400
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: A tunnel's token expires within 7 days.
+            description: Change the tunnel's towonel.io/reissue annotation. `towonel-operator doctor` names the tunnel.
+{{- end }}
+{{- end }}

@@ -1,0 +1,117 @@
+{{- if .Values.rbac.enabled -}}
+{{- $name := include "towonel.fullname" . -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "towonel.labels" . | nindent 4 }}
+rules:
+  # Sources, which get a status annotation, and what they refer to.
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes, grpcroutes, tlsroutes]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways]
+    verbs: [get, list, watch]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingressclasses]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [services/status]
+    verbs: [patch]
+  # Our own resources.
+  - apiGroups: [towonel.io]
+    resources: [towoneltunnels]
+    verbs: [get, list, watch, patch, update]
+  - apiGroups: [towonel.io]
+    resources: [towonelagents]
+    verbs: [get, list, watch, create, patch, update, delete]
+  - apiGroups: [towonel.io]
+    resources: [towoneltunnels/status, towonelagents/status]
+    verbs: [get, patch, update]
+  - apiGroups: [towonel.io]
+    resources: [towoneltunnels/finalizers, towonelagents/finalizers]
+    verbs: [update]
+  # What tunnels and agents are made of. Services are sources too.
+  - apiGroups: [""]
+    resources: [secrets, serviceaccounts, services]
+    verbs: [get, list, watch, create, patch, update, delete]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, watch, create, patch, update, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: [get, list, watch, create, patch, update, delete]
+  - apiGroups: [externaldns.k8s.io]
+    resources: [dnsendpoints]
+    verbs: [get, list, watch, create, patch, update, delete]
+  - apiGroups: ["", events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
+  # Lets autodiscovering agents read nodes, which the operator itself cannot.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterrolebindings]
+    resourceNames: [towonel-operator-agent-node-reader]
+    verbs: [get, patch, update]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles]
+    resourceNames: [towonel-operator-agent-node-reader]
+    verbs: [bind]
+  {{- if .Values.webhook.enabled }}
+  # Keeps caBundle current.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
+    resourceNames: [towonel-operator]
+    verbs: [get, list, watch, patch]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "towonel.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ $name }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "towonel.serviceAccount" . | quote }}
+    namespace: {{ .Release.Namespace | quote }}
+{{- if .Values.leaderElection.enabled }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "towonel.metadata" (list . (print $name "-lease")) | nindent 2 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [towonel-operator.towonel.io]
+    verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "towonel.metadata" (list . (print $name "-lease")) | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: {{ $name }}-lease
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "towonel.serviceAccount" . | quote }}
+    namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,48 @@
+set shell := ["bash", "-euo", "pipefail", "-c"]
+
+checks := "scripts/with-tools checks"
+
+[private]
+default:
+    @just --list --unsorted
+
+# Build the release binary
+build:
+    cargo build --locked --release --bin towonel-operator
+
+# Run the unit, golden and cluster tests
+test *args:
+    cargo test --locked {{ args }}
+
+# Check everything that needs no cluster
+lint: && lint-packaging
+    cargo fmt --check
+    cargo clippy --locked --workspace --all-targets -- -D warnings
+
+# Check the chart, workflows, scripts, dependencies and generated files
+lint-packaging:
+    {{ checks }} scripts/generate --check
+    {{ checks }} helm lint --strict --kube-version 1.31.0 charts/towonel-operator
+    {{ checks }} actionlint
+    {{ checks }} shellcheck scripts/* certs/*.sh tests/e2e/{run,scenario,node-cluster}
+    {{ checks }} cargo deny --locked check --hide-inclusion-graph licenses bans sources
+
+# Test the alerts and the dashboards' queries (needs promtool)
+alerts:
+    {{ checks }} scripts/check-alerts
+
+# Rewrite the CRDs, the plain manifests and the chart's copies
+generate:
+    {{ checks }} scripts/generate
+
+# Show the operator at work on a local API server
+demo *args:
+    cargo demo {{ args }}
+
+# Install the chart on a one-node cluster with real pods (Linux; uses sudo unless root)
+e2e:
+    scripts/with-tools cluster tests/e2e/run
+
+# Build the container image, with $CONTAINER_TOOL or docker
+image name=("localhost/towonel-operator:" + `sed -n 's/^appVersion: //p' charts/towonel-operator/Chart.yaml`):
+    "${CONTAINER_TOOL:-docker}" build --tag {{ quote(name) }} .

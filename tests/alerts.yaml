@@ -1,0 +1,44 @@
+# Cases for `promtool test rules`; scripts/check-alerts renders rules.yaml from the chart.
+rule_files: [rules.yaml]
+evaluation_interval: 1m
+tests:
+  - name: all is well, whatever a former leader still reports
+    interval: 1m
+    input_series:
+      - {series: 'towonel_operator_leader{instance="a"}', values: 1x30}
+      - {series: 'towonel_operator_leader{instance="b"}', values: 0x30}
+      - {series: 'towonel_operator_webhook_trusted{instance="a"}', values: 1x30}
+      - {series: 'towonel_operator_certificate_expiry_timestamp_seconds{instance="a", certificate="serving"}', values: 200000x30}
+      - {series: 'towonel_operator_tunnels{instance="a", ready="false"}', values: 0x30}
+      - {series: 'towonel_operator_tunnels{instance="b", ready="false"}', values: 1x30}
+      - {series: 'towonel_operator_token_expiry_timestamp_seconds{instance="a"}', values: 0x30}
+      - {series: 'towonel_operator_token_expiry_timestamp_seconds{instance="b"}', values: 1x30}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 20m, exp_samples: []}
+
+  - name: everything is wrong
+    interval: 1m
+    input_series:
+      - {series: 'towonel_operator_leader{instance="a"}', values: 1x30}
+      - {series: 'towonel_operator_webhook_trusted{instance="a"}', values: 0x30}
+      - {series: 'towonel_operator_certificate_expiry_timestamp_seconds{instance="a", certificate="serving"}', values: 86400x30}
+      - {series: 'towonel_operator_tunnels{instance="a", ready="false"}', values: 1x30}
+      - {series: 'towonel_operator_token_expiry_timestamp_seconds{instance="a"}', values: 86400x30}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="TowonelWebhookNotInEffect"}', value: 1}
+          - {labels: '{alertname="TowonelCertificateExpiring"}', value: 1}
+          - {labels: '{alertname="TowonelTunnelNotReady"}', value: 1}
+          - {labels: '{alertname="TowonelTokenExpiring"}', value: 1}
+
+  - name: no replica runs
+    interval: 1m
+    input_series: []
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="TowonelWebhookNotInEffect"}', value: 1}
+          - {labels: '{alertname="TowonelNoLeader"}', value: 1}
