@@ -37,6 +37,8 @@ pub struct Meta {
     /// The `towonel.io/` annotations that are input, sorted by key.
     pub annotations: Pairs,
     pub stamps: Stamps,
+    /// Whether the map exists at all, which a JSON patch must know.
+    pub has_annotations: bool,
     hints: Pairs,
 }
 
@@ -99,9 +101,9 @@ struct RawMeta {
     creation_timestamp: Option<Box<str>>,
     deletion_timestamp: Option<IgnoredAny>,
     #[serde(deserialize_with = "ours_and_hints")]
-    annotations: Pairs,
+    annotations: Option<Pairs>,
     #[serde(deserialize_with = "ours_and_hints")]
-    labels: Pairs,
+    labels: Option<Pairs>,
     owner_references: Vec<Owner>,
 }
 
@@ -122,10 +124,11 @@ impl From<RawMeta> for Meta {
             generation: raw.generation,
             created: raw.creation_timestamp.unwrap_or_default(),
             deleting: raw.deletion_timestamp.is_some(),
-            hints: raw.labels,
+            has_annotations: raw.annotations.is_some(),
+            hints: raw.labels.unwrap_or_default(),
             ..Meta::default()
         };
-        for (key, value) in raw.annotations {
+        for (key, value) in raw.annotations.into_iter().flatten() {
             match &*key {
                 names::STATUS => meta.stamps.status = Some(value),
                 names::GENERATED_AGENT => meta.stamps.generated_agent = Some(value),
@@ -141,7 +144,7 @@ impl From<RawMeta> for Meta {
     }
 }
 
-fn ours_and_hints<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Pairs, D::Error> {
+fn ours_and_hints<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Pairs>, D::Error> {
     #[derive(Deserialize)]
     struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
@@ -168,5 +171,5 @@ fn ours_and_hints<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Pairs, D
         }
     }
 
-    deserializer.deserialize_map(Filter)
+    deserializer.deserialize_map(Filter).map(Some)
 }

@@ -1,6 +1,7 @@
 //! The two custom resources, and slim views of the Kubernetes objects that we read.
 
 mod agent;
+pub mod conditions;
 mod crds;
 mod gateway;
 mod inherited;
@@ -18,7 +19,7 @@ pub use crds::crds;
 pub use gateway::*;
 pub use inherited::Inheritance;
 pub use meta::{Meta, Stamps};
-pub use object::{DecodeError, Object};
+pub use object::Object;
 pub use reference::{Kind, NamespacedName, ObjectRef};
 pub use route::*;
 pub use service::*;

@@ -71,6 +71,28 @@ impl Kind {
         }
     }
 
+    /// The versions that we read, the preferred first.
+    pub fn versions(self) -> &'static [&'static str] {
+        match self {
+            Kind::Agent | Kind::Tunnel => &["v1alpha1"],
+            Kind::TlsRoute => &["v1", "v1alpha2"],
+            _ => &["v1"],
+        }
+    }
+
+    pub fn api_version(self, version: &str) -> String {
+        format!("{}/{version}", self.group()).trim_start_matches('/').into()
+    }
+
+    /// The URL path of its collection, in one namespace or in all.
+    pub fn path(self, version: &str, namespace: Option<&str>) -> String {
+        let root = if self.group().is_empty() { "api" } else { "apis" };
+        let scope = namespace.map(|namespace| format!("namespaces/{namespace}/")).unwrap_or_default();
+        let singular = self.as_str().to_ascii_lowercase();
+        let ending = if singular.ends_with('s') { "es" } else { "s" };
+        format!("/{root}/{}/{scope}{singular}{ending}", self.api_version(version))
+    }
+
     pub fn is_namespaced(self) -> bool {
         !matches!(self, Kind::Namespace | Kind::IngressClass)
     }

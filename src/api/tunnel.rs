@@ -1,6 +1,6 @@
 //! The TowonelTunnel resource. Doc comments on fields become the text of `kubectl explain`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -82,11 +82,21 @@ impl Default for TunnelSpec {
 }
 
 impl TunnelSpec {
+    pub fn failover_set(&self) -> BTreeSet<String> {
+        failover_set(&self.region, &self.failover_regions)
+    }
+
     /// The name and key of the API key Secret, unless the operator's key is to be used.
     pub fn api_key_secret(&self) -> Option<(&str, &str)> {
         let secret = self.api_key_secret_ref.as_ref().filter(|secret| !secret.name.is_empty())?;
         Some((&secret.name, if secret.key.is_empty() { "token" } else { &secret.key }))
     }
+}
+
+/// The regions beside the primary one, as the hub stores them.
+pub fn failover_set(primary: &str, others: &[String]) -> BTreeSet<String> {
+    let others = others.iter().filter(|region| !region.trim().is_empty()).map(|region| normal_region(region));
+    others.filter(|region| *region != normal_region(primary)).collect()
 }
 
 /// A region as the hub stores it.

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{ObjectRef, is_default};
 
+pub const PRIMARY: &str = "primary";
+
 /// What the operator last saw and did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -74,6 +76,12 @@ impl TunnelStatus {
         self.conditions.iter().find(|condition| condition.type_ == name)
     }
 
+    /// The public addresses of the edges in the invite's own region.
+    pub fn primary_addresses(&self) -> impl Iterator<Item = &str> {
+        let primary = self.region_endpoints.iter().filter(|region| region.role == PRIMARY);
+        primary.flat_map(|region| &region.addresses).map(String::as_str)
+    }
+
     /// We write `routes` no later than `inviteId`, so only the Go operator leaves a status like this.
     pub fn is_inherited(&self) -> bool {
         self.routes.is_none() && !self.invite_id.is_empty()
@@ -114,7 +122,7 @@ impl fmt::Display for Protocol {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ProxyProtocol {
     None,
@@ -179,6 +187,13 @@ pub struct RouteStatus {
 }
 
 impl RouteStatus {
+    /// Whether agents that serve one also serve the other.
+    pub fn same_route(&self, other: &RouteStatus) -> bool {
+        let settings =
+            |route: &RouteStatus| (route.port, route.port_end, route.proxy_protocol, route.idle_timeout_seconds);
+        self.origin == other.origin && settings(self) == settings(other) && other.state != RouteState::Held
+    }
+
     /// Its hostname or its entry name.
     pub fn key(&self) -> &str {
         if self.protocol == Protocol::Https { &self.hostname } else { &self.name }
@@ -192,6 +207,19 @@ pub enum RouteState {
     Ready,
     Refused,
     Held,
+}
+
+impl RouteState {
+    pub const ALL: [RouteState; 4] = [RouteState::Ready, RouteState::Pending, RouteState::Refused, RouteState::Held];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            RouteState::Pending => "pending",
+            RouteState::Ready => "ready",
+            RouteState::Refused => "refused",
+            RouteState::Held => "held",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod completions;
+mod crds;
 mod doctor;
 mod explain;
 mod lint;
@@ -27,6 +28,8 @@ struct Cli {
 enum Command {
     /// Run the admission webhooks and the reconciler
     Serve(Box<serve::Args>),
+    /// Print the CustomResourceDefinitions
+    Crds,
     /// Check manifests as the webhook would, with no cluster
     Lint(Box<lint::Args>),
     /// List what manifests, or a cluster, make public
@@ -43,6 +46,7 @@ pub fn run() -> ExitCode {
     let in_pod = std::env::var_os("KUBERNETES_SERVICE_HOST").is_some();
     let outcome = match Cli::parse_from(with_subcommand(std::env::args_os(), in_pod)).command {
         Command::Serve(args) => serve::run(*args),
+        Command::Crds => crds::run(),
         Command::Lint(args) => lint::run(*args),
         Command::Plan(args) => plan::run(*args),
         Command::Explain(args) => explain::run(args),

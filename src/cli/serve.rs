@@ -1,7 +1,6 @@
 //! `serve`: starts the parts of the operator and stops them in order.
 
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -11,13 +10,13 @@ use tokio_util::sync::CancellationToken;
 
 use crate::cluster::{self, lease::Election};
 use crate::listen::BindAddress;
+use crate::operator::{self, Operator};
 use crate::telemetry::{self, Readiness};
 use crate::webhook::{self, Webhook};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub struct Args {
-    // OPERATOR: flatten its flags here.
     #[command(flatten)]
     cluster: cluster::Flags,
 
@@ -44,6 +43,9 @@ pub struct Args {
     shutdown_delay: u16,
 
     #[command(flatten)]
+    operator: operator::Flags,
+
+    #[command(flatten)]
     webhook: webhook::Flags,
 
     #[command(flatten)]
@@ -61,6 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 async fn serve(args: Args, stop: &CancellationToken) -> anyhow::Result<()> {
+    let flags = args.operator.check()?;
     let readiness = Readiness::until(stop.clone());
     let listed = readiness.gate("the watches have not listed");
     let trusted = readiness.gate("the webhook configurations do not trust the serving certificate");
@@ -70,46 +73,25 @@ async fn serve(args: Args, stop: &CancellationToken) -> anyhow::Result<()> {
     let client = args.cluster.connect().await?;
     let namespace = args.namespace.filter(|name| !name.is_empty());
     let namespace = namespace.unwrap_or_else(|| client.default_namespace().to_owned());
-    let Some(user) = stop
-        .run_until_cancelled(cluster::await_user_name(&client))
-        .await
-    else {
+    let Some(user) = stop.run_until_cancelled(cluster::await_user_name(&client)).await else {
         return Ok(());
     };
     let user = user?;
-    tracing::info!(
-        version = env!("CARGO_PKG_VERSION"),
-        user,
-        namespace,
-        "starting"
-    );
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), user, namespace, "starting");
 
-    // OPERATOR: replace these three. The futures never return, and need not be Send or 'static.
-    let reviewer: Arc<dyn webhook::Reviewer> = Arc::new(Unwired);
-    let on_every_replica = async {
-        listed.open();
-        std::future::pending::<()>().await;
-    };
-    let while_leader = || std::future::pending::<()>();
+    let operator = Operator::new(flags, &namespace);
+    let on_every_replica = operator.observe(&client, listed);
+    let while_leader = || operator.reconcile(&client);
 
     let webhook = Webhook::bind(args.webhook, &client, &namespace, &user).await?;
     let shutdown_delay = Duration::from_secs(args.shutdown_delay.into());
-    let answering = webhook.run(reviewer, trusted, stop, shutdown_delay);
+    let answering = webhook.run(operator.reviewer(), trusted, stop, shutdown_delay);
     let election = Election::new(&client, &namespace, args.leader_elect);
     let writing = election.run(while_leader, stop);
 
     tokio::select! {
         () = on_every_replica => bail!("the watches ended"),
         ended = async { tokio::try_join!(answering, writing) } => ended.map(drop),
-    }
-}
-
-// OPERATOR: delete this.
-struct Unwired;
-
-impl webhook::Reviewer for Unwired {
-    fn review(&self, _: webhook::Phase, _: &[u8]) -> Result<Vec<u8>, webhook::BadReview> {
-        Err(webhook::BadReview("no reviewer".into()))
     }
 }
 

@@ -1,6 +1,8 @@
 //! The connection to the API server, the watches and the Lease.
 
+pub mod follow;
 pub mod lease;
+mod mirror;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,7 +13,9 @@ use kube::api::PostParams;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Api, Client, Config};
 
-pub const FIELD_MANAGER: &str = "towonel-operator";
+pub use mirror::{GatewayApi, Mirror, read_once};
+
+pub const FIELD_MANAGER: &str = crate::api::names::OPERATOR;
 
 const CALL_DEADLINE: Duration = Duration::from_secs(15);
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);

@@ -1,6 +1,6 @@
 //! An entry as the agent reads it. The table measures these, and `render` writes them.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
     api::{Protocol, ProxyProtocol},
@@ -24,13 +24,12 @@ pub(super) fn room(protocol: Protocol) -> usize {
 }
 
 /// An unknown field in a TCP or UDP entry ends the agent, so only what is set is written.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct AgentEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub hostname: Option<String>,
+    hostname: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
+    name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     listen_port: Option<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -45,7 +44,7 @@ pub struct AgentEntry {
 }
 
 /// A bare string here ends the agent.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 struct TlsModeObject {
     mode: String,
 }
@@ -65,11 +64,6 @@ impl AgentEntry {
             proxy_protocol: entry.proxy_protocol,
             idle_timeout_secs: entry.idle_timeout,
         }
-    }
-
-    pub fn ports(&self) -> Option<Ports> {
-        let range = self.listen_port_range.map(|[first, last]| Ports { first, last: Some(last) });
-        range.or(self.listen_port.map(Ports::single))
     }
 
     /// The most that it can take in any agent's variable, with its comma.

@@ -19,6 +19,7 @@ mod target;
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
+    hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
 };
 
@@ -38,6 +39,8 @@ use crate::{
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
+    /// False until the cluster has been read, when only faults in an object itself can be told.
+    pub is_complete: bool,
     pub snapshot: Snapshot,
     pub settings: Settings,
     /// Without those that are being deleted.
@@ -85,7 +88,7 @@ pub struct Outcome {
 }
 
 pub fn plan(snapshot: &Snapshot, settings: &Settings) -> Plan {
-    let mut plan = Plan { snapshot: snapshot.clone(), settings: settings.clone(), ..Plan::default() };
+    let mut plan = Plan { snapshot: snapshot.clone(), is_complete: true, ..Plan::incomplete(settings) };
     plan.fronts = front::read_all(snapshot);
     plan.elsewhere = Elsewhere::confirmed(snapshot);
     let mut records = BTreeMap::new();
@@ -129,6 +132,10 @@ pub fn plan(snapshot: &Snapshot, settings: &Settings) -> Plan {
 }
 
 impl Plan {
+    pub fn incomplete(settings: &Settings) -> Plan {
+        Plan { settings: settings.clone(), ..Plan::default() }
+    }
+
     /// What would become of `object` if it were stored now. It looks the claims up, and never replans.
     pub fn review(&self, object: &Object) -> Outcome {
         let Request { mut outcome, claims, .. } = self.request(object);
@@ -223,7 +230,7 @@ impl Plan {
 }
 
 impl Outcome {
-    fn new(object: ObjectRef) -> Outcome {
+    pub fn new(object: ObjectRef) -> Outcome {
         Outcome {
             report: Report::new(object),
             is_source: false,
@@ -242,16 +249,19 @@ impl TunnelPlan {
         routed.chain(self.extra_hostnames.iter().map(Hostname::as_str)).collect()
     }
 
-    /// Whether a pass begun for `other` would still do the right thing.
-    pub fn same_work(&self, other: &TunnelPlan) -> bool {
-        let versions = |plan: &TunnelPlan| {
-            let metas = plan.agents.iter().map(|agent| &agent.meta).chain([&plan.tunnel.meta]);
-            metas.map(|meta| (meta.uid.clone(), meta.generation)).collect::<Vec<_>>()
-        };
-        let (ours, theirs) = (&self.table.routes, &other.table.routes);
-        self.needs_generated_agent == other.needs_generated_agent
-            && versions(self) == versions(other)
-            && ours.len() == theirs.len()
-            && ours.values().zip(theirs.values()).all(|(a, b)| a.entry == b.entry && a.own == b.own)
+    /// Changes when the work to be done does, but not when a pass only records its progress.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for meta in self.agents.iter().map(|agent| &agent.meta).chain([&self.tunnel.meta]) {
+            (&meta.uid, meta.generation).hash(&mut hasher);
+        }
+        for route in self.table.routes.values() {
+            (&route.entry, &route.holder, &route.sharers, &route.own).hash(&mut hasher);
+        }
+        for refusal in &self.table.refused {
+            (refusal.key(), &refusal.sources, &refusal.message).hash(&mut hasher);
+        }
+        (self.needs_generated_agent, self.takeover_pending.as_ref().map(|fault| &fault.message)).hash(&mut hasher);
+        hasher.finish()
     }
 }

@@ -36,7 +36,7 @@ impl fmt::Display for RouteKey {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TlsMode {
     Passthrough,
     Terminate,
@@ -62,7 +62,7 @@ impl TlsMode {
 }
 
 /// One line of an agent's configuration.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Entry {
     pub key: RouteKey,
     pub origin: Origin,

@@ -21,4 +21,4 @@ pub use origin::Origin;
 pub use policy::Policy;
 pub use ports::Ports;
 pub use service::{is_gateway_copy, plain_http, service_claims};
-pub use tunnel::{TunnelReading, read_tunnel};
+pub use tunnel::read_tunnel;

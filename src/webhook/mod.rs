@@ -1,5 +1,6 @@
 //! The admission webhooks: an HTTPS server, its certificates and its registration.
 
+mod admission;
 mod certs;
 pub mod registration;
 mod server;
@@ -15,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::listen::BindAddress;
 use crate::telemetry::Gate;
+pub use admission::Admission;
 use registration::{FailurePolicy, WebhookUrl};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,81 @@
+//! Condition types, and the reasons that code acts on. All of them are a stable interface.
+
+use k8s_openapi::{
+    apimachinery::pkg::apis::meta::v1::{Condition, Time},
+    jiff::Timestamp,
+};
+
+pub const READY: &str = "Ready";
+pub const INVITE_ISSUED: &str = "InviteIssued";
+pub const INVITE_UP_TO_DATE: &str = "InviteUpToDate";
+pub const TOKEN_EXPIRING_SOON: &str = "TokenExpiringSoon";
+pub const HOSTNAMES_SYNCED: &str = "HostnamesSynced";
+pub const PORTS_RESERVED: &str = "PortsReserved";
+pub const DNS_ENDPOINT_SYNCED: &str = "DNSEndpointSynced";
+pub const REGION_ENDPOINTS_AVAILABLE: &str = "RegionEndpointsAvailable";
+pub const AGENTS_AVAILABLE: &str = "AgentsAvailable";
+
+pub const TUNNEL_READY: &str = "TunnelReady";
+pub const CONFIG_RENDERED: &str = "ConfigRendered";
+pub const PORTS_ALLOCATED: &str = "PortsAllocated";
+pub const WORKLOAD_AVAILABLE: &str = "WorkloadAvailable";
+pub const IROH_CONNECTIVITY_READY: &str = "IrohConnectivityReady";
+
+pub const SYNCED: &str = "Synced";
+pub const API_ERROR: &str = "APIError";
+pub const INVALID_CONFIG: &str = "InvalidConfig";
+pub const INVITE_REVOKED: &str = "InviteRevoked";
+pub const SECRET_CLASH: &str = "SecretClash";
+pub const FOREIGN_OBJECT: &str = "ForeignObject";
+/// These three pass by themselves.
+pub const RECONCILING: &str = "Reconciling";
+pub const PENDING: &str = "Pending";
+pub const UNAVAILABLE: &str = "Unavailable";
+
+const MAX_MESSAGE_BYTES: usize = 32_768;
+
+/// The conditions of one object, as of one moment and one generation.
+pub struct Conditions<'a> {
+    pub list: &'a mut Vec<Condition>,
+    pub generation: i64,
+    pub now: Timestamp,
+}
+
+impl Conditions<'_> {
+    /// Keeps the transition time unless the status changes, so that a pass with no news writes nothing.
+    pub fn set(&mut self, name: &str, holds: bool, reason: &str, message: impl Into<String>) {
+        let mut message = message.into();
+        message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
+        let mut condition = Condition {
+            type_: name.into(),
+            status: if holds { "True" } else { "False" }.into(),
+            reason: reason.into(),
+            message,
+            observed_generation: Some(self.generation),
+            last_transition_time: Time(self.now),
+        };
+        match self.list.iter_mut().find(|old| old.type_ == name) {
+            Some(old) => {
+                if old.status == condition.status {
+                    condition.last_transition_time = old.last_transition_time.clone();
+                }
+                *old = condition;
+            }
+            None => self.list.push(condition),
+        }
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.list.retain(|condition| condition.type_ != name);
+    }
+}
+
+pub fn is_true(list: &[Condition], name: &str) -> bool {
+    list.iter().any(|condition| condition.type_ == name && condition.status == "True")
+}
+
+/// Whether a person has to do something about it.
+pub fn needs_attention(condition: &Condition) -> bool {
+    (condition.status == "True") == (condition.type_ == TOKEN_EXPIRING_SOON)
+        && ![RECONCILING, PENDING, UNAVAILABLE].contains(&condition.reason.as_str())
+}

@@ -1,0 +1,167 @@
+//! Rolls all of a tunnel's agents to one table, and learns from their rollouts which routes are served.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use k8s_openapi::{apimachinery::pkg::apis::meta::v1::Time, jiff::SignedDuration};
+use tokio::time::Instant;
+
+use super::{
+    invite::Session,
+    ledger::Ledger,
+    pass::{Pass, Stop},
+    ports::Reserved,
+    store::Place,
+    worker::fingerprint,
+    workload::Rollout,
+};
+use crate::{
+    api::{Agent, NamespacedName, RouteState, RouteStatus, TowonelAgent, conditions},
+    finding::{Code, Fault},
+    plan::TunnelPlan,
+    render::Workload,
+    source::Ports,
+};
+
+/// Under endless change, agents still get a table this often.
+const MAX_POSTPONEMENT: Duration = Duration::from_secs(30);
+const BINDING_RETRY: SignedDuration = SignedDuration::from_mins(5);
+
+pub struct Fleet {
+    /// Some agent is on its way to the current table.
+    pub is_rolling: bool,
+    /// No agent serves an older table.
+    pub at_rest: bool,
+}
+
+impl Pass<'_> {
+    pub async fn sync_agents(
+        &mut self,
+        session: &Session,
+        work: &TunnelPlan,
+        generated: Option<Agent>,
+        hostnames: &BTreeSet<String>,
+        ports: &Reserved,
+        ledger: &mut Ledger<'_>,
+    ) -> Result<Fleet, Stop> {
+        let mut agents = Vec::new();
+        for planned in &work.agents {
+            let live: Option<Agent> = self.shared.store.get(&Place::of::<TowonelAgent>(&planned.meta.id)).await?;
+            agents.push(
+                live.filter(|live| live.spec == planned.spec && live.meta.uid == planned.meta.uid)
+                    .ok_or(Stop::Stale)?,
+            );
+        }
+        if self.is_superseded(work) {
+            self.again_in(Duration::ZERO);
+            return Ok(Fleet { is_rolling: true, at_rest: false });
+        }
+
+        self.retry_a_binding(ledger);
+        let mut workload = Workload { table: &work.table, serving: Default::default(), hostnames };
+        for (key, route) in &mut ledger.routes {
+            if session.is_draining() && !key.is_https() {
+                route.advance(RouteState::Pending);
+            } else if route.state != RouteState::Refused && (key.is_https() || ports.by_route.contains_key(key)) {
+                workload.serving.insert(key.clone(), Ports::of(route));
+            }
+        }
+        let mut rollouts = Vec::new();
+        for agent in &agents {
+            rollouts.push((agent.meta.id.clone(), self.sync_agent(agent, session, &workload).await?));
+        }
+        // Only a starting agent can delete a binding, so the generated one stays until its last port is released.
+        let has_successor = rollouts.iter().any(|(_, rollout)| *rollout == Rollout::Finished);
+        let owes_ports = !ledger.held.is_empty() || !ports.spare.is_empty();
+        let is_wanted = work.needs_generated_agent
+            || !has_successor && (owes_ports || rollouts.iter().any(|(_, it)| *it == Rollout::Progressing));
+        let generated = generated.filter(|_| is_wanted);
+        if let Some(agent) = &generated {
+            rollouts.push((agent.meta.id.clone(), self.sync_agent(agent, session, &workload).await?));
+        }
+        let is_rolling = rollouts.iter().any(|(_, rollout)| *rollout == Rollout::Progressing);
+        if !is_rolling || generated.is_none() {
+            self.prune_generated_agents(Some(&work.generated_agent).filter(|_| is_wanted)).await?;
+        }
+
+        let is_up = rollouts.iter().any(|(_, rollout)| *rollout == Rollout::Finished);
+        let at_rest = !is_rolling && !rollouts.iter().any(|(_, rollout)| rollout.serves_old_table());
+        let mut served: Vec<&mut RouteStatus> = ledger
+            .routes
+            .iter_mut()
+            .filter(|(key, _)| workload.serving.contains_key(key))
+            .map(|(_, route)| route)
+            .collect();
+        if !is_up && rollouts.iter().any(|(_, rollout)| matches!(rollout, Rollout::Stalled { .. })) {
+            self.leave_out_new_ports(&mut served);
+        }
+        let problem = rollouts.iter().find_map(|(agent, rollout)| Some(unavailable(agent, rollout.problem()?)));
+        for route in served.into_iter().filter(|route| route.state != RouteState::Refused) {
+            match &problem {
+                _ if is_up && at_rest => route.advance(RouteState::Ready),
+                _ if route.state == RouteState::Ready && !at_rest => {}
+                Some(fault) if !is_rolling => route.stall(RouteState::Pending, fault),
+                _ => route.advance(RouteState::Pending),
+            }
+        }
+        let (holds, reason, message) = match problem {
+            Some(fault) => (false, "AgentUnavailable", fault.to_string()),
+            None if is_rolling => (false, conditions::RECONCILING, "a rollout is under way".into()),
+            None if is_up => (true, "Available", "every agent runs the current routes".into()),
+            None => (true, "NoAgents", "the tunnel has no agent".into()),
+        };
+        self.conditions().set(conditions::AGENTS_AVAILABLE, holds, reason, message);
+        Ok(Fleet { is_rolling, at_rest })
+    }
+
+    /// Whether the routes have changed since the pass began, so that its Deployments would be outdated at once.
+    fn is_superseded(&mut self, work: &TunnelPlan) -> bool {
+        let changed = fingerprint(&self.shared.mirror.plan(), self.id()) != Some(work.fingerprint());
+        let since = self.memory.postponed_since.take().unwrap_or_else(Instant::now);
+        self.memory.postponed_since = Some(since).filter(|since| changed && since.elapsed() < MAX_POSTPONEMENT);
+        self.memory.postponed_since.is_some()
+    }
+
+    /// One refused binding stalls a whole pod, and the hub does not tell us which.
+    fn leave_out_new_ports(&mut self, served: &mut [&mut RouteStatus]) {
+        let mut suspects: Vec<_> =
+            served.iter_mut().filter(|route| route.port.is_some() && route.state != RouteState::Ready).collect();
+        // Of several, each gets a rollout of its own at once. One that stalled alone waits.
+        let wait = if suspects.len() > 1 { SignedDuration::ZERO } else { BINDING_RETRY };
+        for route in &mut suspects {
+            let message = format!(
+                "the agent did not become ready with public port {}, so it is left out for now",
+                route.port.unwrap_or_default()
+            );
+            route.stall(
+                RouteState::Refused,
+                &Fault::new(Code::PortNotBound, message, "see the agent's log; another tenant may have bound the port"),
+            );
+            route.until = self.now.checked_add(wait).ok().map(Time);
+            self.again_in(Duration::ZERO);
+        }
+    }
+
+    /// One at a time, and only when the agents are known to work without it.
+    fn retry_a_binding(&mut self, ledger: &mut Ledger) {
+        let is_settled = conditions::is_true(&self.status.conditions, conditions::AGENTS_AVAILABLE);
+        let left_out = ledger.routes.values_mut().filter(|route| route.is_stalled_by(Code::PortNotBound));
+        let Some((due, route)) = left_out
+            .map(|route| (route.until.as_ref().map_or(self.now, |until| until.0), route))
+            .min_by_key(|(due, _)| *due)
+        else {
+            return;
+        };
+        if due > self.now {
+            self.again_at(due);
+        } else if is_settled {
+            route.advance(RouteState::Pending);
+        } else {
+            self.again_in(super::pass::POLL);
+        }
+    }
+}
+
+fn unavailable(agent: &NamespacedName, problem: &str) -> Fault {
+    let help = format!("see `kubectl describe twa {} -n {}`", agent.name, agent.namespace);
+    Fault::new(Code::AgentUnavailable, format!("agent {agent} {problem}"), help)
+}

@@ -1,0 +1,92 @@
+//! The generated TowonelAgent, and the entries that the Go operator wrote into agents.
+
+use super::{
+    pass::{Pass, Stop},
+    store::{Place, StoreError, decode},
+};
+use crate::{
+    api::{Agent, NamespacedName, TowonelAgent, names},
+    plan::{TunnelPlan, naming::is_generated},
+    render::{default_agent_settings, generated_agent},
+};
+
+impl Pass<'_> {
+    /// Must follow the first write of `status.routes`: until then these managers are the only record of who holds what.
+    pub async fn release_source_managers(&mut self) -> Result<(), Stop> {
+        let mut released = false;
+        for agent in self.plan.snapshot.agents.values().filter(|agent| agent.tunnel() == *self.id()) {
+            for manager in &agent.inheritance.managers {
+                self.shared.store.release_manager(&agent.meta.id, &agent.meta.uid, manager).await?;
+                released = true;
+            }
+        }
+        if released { Err(Stop::Stale) } else { Ok(()) }
+    }
+
+    /// Creates the agent when it is needed, and keeps one that exists current.
+    pub async fn sync_generated_agent(&mut self, work: &TunnelPlan) -> Result<Option<Agent>, Stop> {
+        match self.write_generated_agent(work).await {
+            Ok(agent) => Ok(agent),
+            Err(StoreError::Conflict) => Err(Stop::Stale),
+            Err(error) => {
+                self.note(Stop::Failed(format!("cannot write agent {}: {error}", work.generated_agent)))?;
+                Ok(self
+                    .plan
+                    .snapshot
+                    .agents
+                    .get(&work.generated_agent)
+                    .filter(|agent| self.is_our_generated(agent))
+                    .map(|agent| (**agent).clone()))
+            }
+        }
+    }
+
+    async fn write_generated_agent(&self, work: &TunnelPlan) -> Result<Option<Agent>, StoreError> {
+        let (store, id) = (&self.shared.store, &work.generated_agent);
+        let place = Place::of::<TowonelAgent>(id);
+        let text = store.get_text(&place).await?;
+        let existing: Option<Agent> = text.as_deref().map(decode).transpose()?;
+        if existing.as_ref().map_or(!work.needs_generated_agent, |agent| !self.is_our_generated(agent)) {
+            return Ok(None);
+        }
+        let settings = default_agent_settings(Some(self.tunnel), existing.as_ref(), &self.shared.config.defaults);
+        let entries = work.table.routes.values().map(|route| route.for_agent(id));
+        let desired = generated_agent(id, self.id(), settings, entries);
+        let mut metadata = text
+            .as_deref()
+            .map(decode::<super::store::Stored>)
+            .transpose()?
+            .map_or(desired.metadata, |live| live.metadata);
+        let (notes, from_tunnel) =
+            (metadata.annotations.get_or_insert_default(), self.tunnel.spec.default_agent.is_some());
+        let was_from_tunnel = notes.remove(names::FROM_DEFAULT_AGENT).is_some();
+        notes.extend(from_tunnel.then(|| (names::FROM_DEFAULT_AGENT.into(), "true".into())));
+        metadata.managed_fields = None;
+        let desired = TowonelAgent { metadata, spec: desired.spec, status: None };
+        let written = match existing {
+            Some(agent) if agent.spec == desired.spec && was_from_tunnel == from_tunnel => return Ok(Some(agent)),
+            Some(_) => store.replace(&place, &desired).await?,
+            None => store.create(&place, &desired).await?,
+        };
+        decode(&serde_json::to_string(&written).unwrap_or_default()).map(Some)
+    }
+
+    fn is_our_generated(&self, agent: &Agent) -> bool {
+        is_generated(agent) && agent.tunnel() == *self.id() && !agent.meta.deleting
+    }
+
+    /// Deletes the tunnel's generated agents, all but `keep`. A changed `--agent-namespace` leaves one behind.
+    pub async fn prune_generated_agents(&self, keep: Option<&NamespacedName>) -> Result<(), StoreError> {
+        for agent in self
+            .plan
+            .snapshot
+            .agents
+            .values()
+            .filter(|agent| self.is_our_generated(agent) && Some(&agent.meta.id) != keep)
+        {
+            tracing::info!(agent = %agent.meta.id, "deleting a generated agent that is no longer needed");
+            self.shared.store.delete(&Place::of::<TowonelAgent>(&agent.meta.id), &agent.meta.uid).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! `status.routes` while a pass works on it: the planned table, with how far each route has come.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use k8s_openapi::{apimachinery::pkg::apis::meta::v1::Time, jiff::Timestamp};
+
+use crate::{
+    api::{RouteState, RouteStatus, TunnelStatus},
+    finding::{Code, Fault},
+    plan::{TunnelPlan, holds},
+    source::{Ports, RouteKey},
+};
+
+pub struct Ledger<'a> {
+    pub routes: BTreeMap<RouteKey, RouteStatus>,
+    pub held: BTreeMap<RouteKey, RouteStatus>,
+    refused: &'a [RouteStatus],
+}
+
+impl<'a> Ledger<'a> {
+    pub fn open(work: &'a TunnelPlan, now: Timestamp, hold: Duration) -> Ledger<'a> {
+        let mut routes: BTreeMap<_, _> =
+            work.table.routes.iter().map(|(key, route)| (key.clone(), route.status())).collect();
+        for before in work.tunnel.status.routes().iter().filter(|record| holds(record)) {
+            match routes.get_mut(&RouteKey::of(before)) {
+                // A route stays Ready while agents roll for the sake of others.
+                Some(route) if route.same_route(before) => {
+                    *route = RouteStatus { sources: std::mem::take(&mut route.sources), ..before.clone() }
+                }
+                Some(route) if route.port == before.port => route.address.clone_from(&before.address),
+                _ => {}
+            }
+        }
+        let mut held = work.table.held.clone();
+        for record in held.values_mut() {
+            record.until.get_or_insert(Time(now.saturating_add(hold).unwrap_or(now)));
+        }
+        Ledger { routes, held, refused: &work.table.refused }
+    }
+
+    pub fn write_to(&self, status: &mut TunnelStatus) {
+        status.routes = Some(self.all().cloned().collect());
+        status.summary = self.summary();
+    }
+
+    pub fn summary(&self) -> String {
+        let counts = RouteState::ALL
+            .into_iter()
+            .map(|state| (self.all().filter(|route| route.state == state).count(), state.as_str()));
+        let parts: Vec<String> =
+            counts.filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).collect();
+        if parts.is_empty() { "none".into() } else { parts.join(", ") }
+    }
+
+    /// For when the invite is gone or new, and nothing is known to be served.
+    pub fn restart(&mut self) {
+        self.routes.values_mut().for_each(|route| route.advance(RouteState::Pending));
+    }
+
+    pub fn has_ports(&self) -> bool {
+        self.routes.values().chain(self.held.values()).any(|route| route.port.is_some())
+    }
+
+    fn all(&self) -> impl Iterator<Item = &RouteStatus> {
+        self.routes.values().chain(self.held.values()).chain(self.refused)
+    }
+}
+
+/// The steps that a route's record goes through.
+impl RouteStatus {
+    pub(super) fn advance(&mut self, state: RouteState) {
+        (self.state, self.reason, self.message, self.until) = (state, String::new(), String::new(), None);
+    }
+
+    pub(super) fn stall(&mut self, state: RouteState, fault: &Fault) {
+        (self.state, self.reason, self.message, self.until) = (state, fault.code.to_string(), fault.to_string(), None);
+    }
+
+    pub(super) fn is_stalled_by(&self, code: Code) -> bool {
+        self.reason == code.as_str()
+    }
+
+    pub(super) fn set_ports(&mut self, ports: Ports) {
+        if Ports::of(self).is_none_or(|before| before.numbers() != ports.numbers()) {
+            (self.port, self.port_end) = (Some(ports.first), ports.last);
+            self.advance(RouteState::Pending);
+        }
+    }
+}

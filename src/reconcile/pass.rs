@@ -1,0 +1,342 @@
+//! One pass over one tunnel: the order of its steps, and how each way of ending shows in the status.
+
+use std::time::Duration;
+
+use k8s_openapi::{api::core::v1::Secret, jiff::Timestamp};
+use kube::api::ObjectMeta;
+use secrecy::SecretString;
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::{
+    Reconciler,
+    invite::Session,
+    ledger::Ledger,
+    store::{Place, StoreError},
+    worker::{Memory, Refusal},
+};
+use crate::{
+    api::{
+        Kind, NamespacedName, RouteState, TowonelTunnel, Tunnel, TunnelPhase, TunnelStatus,
+        conditions::{self, Conditions},
+        names,
+    },
+    finding::{Class, Finding},
+    hub::HubError,
+    plan::{Plan, TunnelPlan},
+};
+
+/// How often to look for something that no watch tells us of, such as a Secret that is not ours.
+pub const POLL: Duration = Duration::from_secs(5);
+const STALE_RETRY: Duration = Duration::from_millis(300);
+const MAX_BACKOFF: Duration = Duration::from_secs(60);
+const MAX_REFUSAL_WAIT: Duration = Duration::from_secs(300);
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
+
+/// Why a pass ends early.
+#[derive(Debug)]
+pub enum Stop {
+    /// What it began with is out of date.
+    Stale,
+    RateLimited(Option<Duration>),
+    /// A call failed, and may work later.
+    Failed(String),
+    /// A person has to act. The reason and message go on the Ready condition.
+    Blocked(&'static str, String),
+}
+
+impl From<HubError> for Stop {
+    fn from(error: HubError) -> Stop {
+        match error {
+            HubError::RateLimited(wait) => Stop::RateLimited(wait),
+            other => Stop::Failed(other.to_string()),
+        }
+    }
+}
+
+impl From<StoreError> for Stop {
+    fn from(error: StoreError) -> Stop {
+        match error {
+            StoreError::Conflict => Stop::Stale,
+            other => Stop::Failed(other.to_string()),
+        }
+    }
+}
+
+pub(super) struct Pass<'a> {
+    pub shared: &'a Reconciler<'a>,
+    pub memory: &'a mut Memory,
+    pub plan: &'a Plan,
+    pub tunnel: &'a Tunnel,
+    /// In whole seconds, as the API server stores it.
+    pub now: Timestamp,
+    pub status: TunnelStatus,
+    /// The first failure that did not end the pass.
+    pub trouble: Option<String>,
+    stored: TunnelStatus,
+    version: String,
+    again: Option<Duration>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(shared: &'a Reconciler<'a>, memory: &'a mut Memory, plan: &'a Plan, tunnel: &'a Tunnel) -> Pass<'a> {
+        let (version, now) = (tunnel.meta.resource_version.to_string(), Timestamp::now());
+        memory.versions = vec![version.clone()];
+        memory.refusals.retain(|_, refusal| refusal.retry_at.elapsed() < MAX_REFUSAL_WAIT);
+        let (status, stored, now) =
+            (tunnel.status.clone(), tunnel.status.clone(), Timestamp::from_second(now.as_second()).unwrap_or(now));
+        Pass { shared, memory, plan, tunnel, now, status, stored, version, trouble: None, again: None }
+    }
+
+    /// Says how soon the next pass is due.
+    pub async fn run(mut self) -> Option<Duration> {
+        let began = Instant::now();
+        let ended =
+            self.steps().await.and_then(|()| self.trouble.take().map_or(Ok(()), |trouble| Err(Stop::Failed(trouble))));
+        match &ended {
+            Err(Stop::Failed(message)) if self.tunnel.meta.deleting => {
+                self.not_ready(conditions::API_ERROR, super::finalize::way_out(message))
+            }
+            Err(Stop::Failed(message)) => self.not_ready(conditions::API_ERROR, message.clone()),
+            Err(Stop::Blocked(reason, message)) => self.not_ready(reason, message.clone()),
+            Ok(()) | Err(Stop::Stale | Stop::RateLimited(_)) => {}
+        }
+        let saved = if matches!(ended, Err(Stop::Stale)) { Ok(()) } else { self.save().await };
+        let outcome = match ended.and(saved) {
+            Ok(()) => {
+                self.memory.failures = 0;
+                "ok"
+            }
+            Err(stop) => self.schedule_after(stop),
+        };
+        metrics::counter!("towonel_operator_passes_total", "outcome" => outcome).increment(1);
+        metrics::histogram!("towonel_operator_pass_duration_seconds").record(began.elapsed());
+        self.again
+    }
+
+    fn schedule_after(&mut self, stop: Stop) -> &'static str {
+        let backoff = MAX_BACKOFF.min(Duration::from_secs(1 << self.memory.failures.min(8)));
+        self.memory.failures += u32::from(!matches!(stop, Stop::Stale));
+        let (outcome, wait) = match stop {
+            Stop::Stale => ("superseded", STALE_RETRY),
+            Stop::RateLimited(asked) => {
+                // The header is rounded down, so 0 is possible.
+                let wait = asked.map_or(backoff, |asked| asked.min(MAX_RETRY_AFTER) + Duration::from_secs(1));
+                tracing::warn!(seconds = wait.as_secs(), "the hub asks us to wait");
+                self.memory.not_before = Some(Instant::now() + wait);
+                ("rate_limited", wait)
+            }
+            Stop::Failed(message) => {
+                tracing::warn!(error = message, "the pass failed");
+                ("error", backoff)
+            }
+            // Most such waits end with a Secret that no watch covers. The others would ask the hub each time.
+            Stop::Blocked(conditions::INVALID_CONFIG | conditions::SECRET_CLASH, _) => ("blocked", POLL),
+            Stop::Blocked(..) => ("blocked", backoff.max(POLL)),
+        };
+        self.again_in(wait);
+        outcome
+    }
+
+    async fn steps(&mut self) -> Result<(), Stop> {
+        let live = self.shared.store.metadata(&self.place()).await?;
+        let live = live.filter(|live| live.resource_version.as_ref() == Some(&self.version)).ok_or(Stop::Stale)?;
+        let Some(work) = self.plan.tunnels.get(self.id()) else { return self.finalize(&live).await };
+        if let Some(fault) = &work.takeover_pending {
+            self.not_ready("TakeoverPending", fault.to_string());
+            return Ok(());
+        }
+        let mut ledger = Ledger::open(work, self.now, self.shared.config.port_hold);
+        // Who holds what is on record before anything acts on it.
+        ledger.write_to(&mut self.status);
+        if self.status.condition(conditions::READY).is_none() {
+            self.not_ready(conditions::RECONCILING, "the invite is being set up");
+        }
+        self.save().await?;
+        let converged = self.converge(work, &live, &mut ledger).await;
+        ledger.write_to(&mut self.status);
+        self.status.observed_generation = self.tunnel.meta.generation;
+        converged
+    }
+
+    async fn converge(&mut self, work: &TunnelPlan, live: &ObjectMeta, ledger: &mut Ledger<'_>) -> Result<(), Stop> {
+        self.release_source_managers().await?;
+        let generated = self.sync_generated_agent(work).await?;
+        let session = match self.connect(work, live, ledger).await {
+            Ok(session) => session,
+            Err(stop) if self.status.invite_id.is_empty() => {
+                self.tell_agents_to_wait(work.agents.iter().map(|agent| &**agent).chain(&generated)).await;
+                return Err(stop);
+            }
+            Err(stop) => return Err(stop),
+        };
+        let hostnames = self.sync_hostnames(&session, work, ledger).await?;
+        let ports = self.reserve_ports(&session, work, ledger).await?;
+        let session = self.adopt_next_token(session).await?;
+        self.sync_regions(&session, ledger).await?;
+        self.sync_dns(&session, work, &hostnames).await?;
+        let fleet = self.sync_agents(&session, work, generated, &hostnames, &ports, ledger).await?;
+        if fleet.at_rest {
+            self.release_ports(&session, ports.spare, ledger).await?;
+        }
+        self.retire_invite(&session, &fleet).await?;
+        self.conclude(&session, ledger)
+    }
+
+    async fn connect(
+        &mut self,
+        work: &TunnelPlan,
+        live: &ObjectMeta,
+        ledger: &mut Ledger<'_>,
+    ) -> Result<Session, Stop> {
+        let hub = self.shared.config.hub.with_key(self.api_key().await?);
+        let mut finalizers = live.finalizers.clone().unwrap_or_default();
+        if !finalizers.iter().any(|finalizer| finalizer == names::FINALIZER) {
+            finalizers.push(names::FINALIZER.into());
+            self.set_finalizers(finalizers).await?;
+        }
+        self.open_invite(hub, work, ledger).await
+    }
+
+    fn conclude(&mut self, session: &Session, ledger: &Ledger) -> Result<(), Stop> {
+        if self.trouble.is_some() {
+            return Ok(());
+        }
+        self.check_token(session)?;
+        let refused = ledger.routes.values().filter(|route| route.state == RouteState::Refused).count();
+        if session.is_being_replaced() {
+            self.not_ready(conditions::RECONCILING, "the invite is being replaced");
+        } else if refused > 0 && refused == ledger.routes.len() {
+            self.not_ready("RoutesRefused", "the hub refused every route; status.routes says why");
+        } else {
+            let message = format!("the invite is in place; routes: {}", ledger.summary());
+            self.conditions().set(conditions::READY, true, conditions::READY, message);
+            self.status.phase = Some(TunnelPhase::Ready);
+        }
+        Ok(())
+    }
+
+    pub async fn api_key(&mut self) -> Result<SecretString, Stop> {
+        let missing = |message: String| Stop::Blocked(conditions::INVALID_CONFIG, message);
+        if let Some(finding) = self.fault_in("spec.apiKeySecretRef") {
+            return Err(missing(finding.advice()));
+        }
+        let key = match self.tunnel.spec.api_key_secret() {
+            None => self.shared.config.api_key.clone().ok_or_else(|| {
+                missing("there is no API key; set spec.apiKeySecretRef, or give the operator TOWONEL_API_KEY".into())
+            })?,
+            Some((name, key)) => {
+                let id = NamespacedName::new(self.id().namespace.clone(), name);
+                let secret: Option<Secret> = self.shared.store.get(&Place::of::<Secret>(&id)).await?;
+                let secret = secret.ok_or_else(|| {
+                    missing(format!("the API key Secret {id} does not exist; create it with the key {key:?}"))
+                })?;
+                let value = secret.data.as_ref().and_then(|data| str::from_utf8(&data.get(key)?.0).ok()).map(str::trim);
+                let value = value.filter(|value| !value.is_empty());
+                value
+                    .ok_or_else(|| {
+                        missing(format!("the API key Secret {id} has nothing under the key {key:?}; add it"))
+                    })?
+                    .into()
+            }
+        };
+        self.memory.api_key = Some(key.clone());
+        Ok(key)
+    }
+
+    /// A finding on the tunnel that rules out using this field.
+    pub fn fault_in(&self, field: &str) -> Option<&'a Finding> {
+        let findings = self.plan.findings_of(&self.id().of_kind(Kind::Tunnel));
+        findings.iter().find(|finding| finding.code.class() != Class::Advice && finding.field.starts_with(field))
+    }
+
+    /// Makes the call, unless the hub refused the same request a moment ago.
+    pub async fn ask<T>(
+        &mut self,
+        request: String,
+        call: impl Future<Output = Result<T, HubError>>,
+    ) -> Result<T, HubError> {
+        let earlier = self.memory.refusals.remove(&request);
+        let refusal = match earlier {
+            Some(refusal) if refusal.retry_at > Instant::now() => refusal,
+            _ => match call.await {
+                Err(error) if error.is_refusal() => {
+                    let wait = earlier.map_or(POLL, |earlier| MAX_REFUSAL_WAIT.min(earlier.wait * 2));
+                    tracing::info!(request, %error, "refused");
+                    Refusal { error, wait, retry_at: Instant::now() + wait }
+                }
+                answer => return answer,
+            },
+        };
+        self.again_in(refusal.retry_at.saturating_duration_since(Instant::now()));
+        let error = refusal.error.clone();
+        self.memory.refusals.insert(request, refusal);
+        Err(error)
+    }
+
+    pub async fn set_finalizers(&mut self, finalizers: Vec<String>) -> Result<(), Stop> {
+        let patch = json!({"metadata": {"resourceVersion": self.version, "finalizers": finalizers}});
+        let stored = self.shared.store.merge(&self.place(), None, patch).await?;
+        self.wrote(stored.version());
+        Ok(())
+    }
+
+    pub async fn save(&mut self) -> Result<(), Stop> {
+        if self.status == self.stored {
+            return Ok(());
+        }
+        let object = self.id().of_kind(Kind::Tunnel);
+        let stored: Tunnel = self.shared.store.replace_status(&object, &self.version, &self.status).await?;
+        self.wrote(stored.meta.resource_version.into());
+        let was_pruned = self.status.routes.is_some() && stored.status.routes.is_none();
+        self.stored = self.status.clone();
+        if was_pruned {
+            let message =
+                "the TowonelTunnel CRD is the Go operator's and has no status.routes; apply `towonel-operator crds`";
+            return Err(Stop::Blocked("OutdatedCRD", message.into()));
+        }
+        Ok(())
+    }
+
+    fn wrote(&mut self, version: String) {
+        self.memory.versions.push(version.clone());
+        self.version = version;
+    }
+
+    pub fn id(&self) -> &'a NamespacedName {
+        &self.tunnel.meta.id
+    }
+
+    fn place(&self) -> Place {
+        Place::of::<TowonelTunnel>(self.id())
+    }
+
+    pub fn conditions(&mut self) -> Conditions<'_> {
+        Conditions { list: &mut self.status.conditions, generation: self.tunnel.meta.generation, now: self.now }
+    }
+
+    fn not_ready(&mut self, reason: &str, message: impl Into<String>) {
+        self.conditions().set(conditions::READY, false, reason, message);
+        let passes_by_itself = [conditions::RECONCILING, "TakeoverPending"].contains(&reason);
+        self.status.phase = Some(if passes_by_itself { TunnelPhase::Pending } else { TunnelPhase::Error });
+    }
+
+    /// Notes a failure that should not hold up the steps after it.
+    pub fn note(&mut self, stop: impl Into<Stop>) -> Result<(), Stop> {
+        match stop.into() {
+            Stop::Failed(message) => drop(self.trouble.get_or_insert(message)),
+            other => return Err(other),
+        }
+        Ok(())
+    }
+
+    pub fn again_in(&mut self, wait: Duration) {
+        self.again = Some(self.again.map_or(wait, |sooner| sooner.min(wait)));
+    }
+
+    pub fn again_at(&mut self, time: Timestamp) {
+        if let Ok(wait) = Duration::try_from(time.duration_since(self.now)) {
+            self.again_in(wait);
+        }
+    }
+}

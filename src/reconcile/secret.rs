@@ -1,0 +1,103 @@
+//! The Secret `<tunnel>-token`, which is the proof that an invite is ours.
+
+use k8s_openapi::{ByteString, api::core::v1::Secret};
+
+use super::{
+    pass::Stop,
+    store::{Place, Store, StoreError, annotation, label, owning_agent},
+};
+use crate::{
+    api::{Kind, NamespacedName, conditions, names},
+    hub::Token,
+    render::{TOKEN_KEY, token_secret_name},
+};
+
+/// The new invite's token, while the old one is being replaced.
+const NEXT_KEY: &str = "next-token";
+const NEXT_INVITE_ID: &str = "towonel.io/next-invite-id";
+/// The value of `towonel.io/reissue` for which the newest invite was made.
+const REISSUED_FOR: &str = "towonel.io/reissued-for";
+
+pub struct TokenSecret {
+    pub id: NamespacedName,
+    pub token: Option<Token>,
+    pub next: Option<Token>,
+    pub reissued_for: Option<String>,
+    live: Option<Secret>,
+}
+
+impl TokenSecret {
+    /// Always from the API server: a stale read could cost an invite.
+    pub async fn read(store: &Store, tunnel: &NamespacedName) -> Result<TokenSecret, Stop> {
+        let id = NamespacedName::new(tunnel.namespace.clone(), token_secret_name(&tunnel.name));
+        let Some(live) = store.get::<Secret>(&Place::of::<Secret>(&id)).await? else {
+            return Ok(TokenSecret { id, token: None, next: None, reissued_for: None, live: None });
+        };
+        let meta = &live.metadata;
+        let under = |key, note| Token::parse(&live.data.as_ref()?.get(key)?.0, annotation(meta, note));
+        let (token, next) = (under(TOKEN_KEY, names::INVITE_ID), under(NEXT_KEY, NEXT_INVITE_ID));
+        let was_ours =
+            label(meta, names::PART_OF) == Some(names::OPERATOR) && annotation(meta, names::INVITE_ID).is_some();
+        // An agent's copy holds a token too, but another tunnel's.
+        if owning_agent(meta).is_some() || token.is_none() && next.is_none() && !was_ours {
+            let message =
+                format!("Secret {id} exists and is not this tunnel's token; rename that Secret or the tunnel");
+            return Err(Stop::Blocked(conditions::SECRET_CLASH, message));
+        }
+        Ok(TokenSecret {
+            id,
+            token,
+            next,
+            reissued_for: annotation(meta, REISSUED_FOR).map(String::from),
+            live: Some(live),
+        })
+    }
+
+    pub fn invite_ids(&self) -> impl Iterator<Item = &str> {
+        self.token.iter().chain(&self.next).map(|token| token.invite_id.as_str())
+    }
+
+    /// Stores the fields as they are now, if the Secret differs and has not changed since it was read.
+    pub async fn write(&mut self, store: &Store) -> Result<(), StoreError> {
+        let mut secret = self.live.clone().unwrap_or_default();
+        let (meta, data) = (&mut secret.metadata, secret.data.get_or_insert_default());
+        (meta.namespace, meta.name) = (Some(self.id.namespace.to_string()), Some(self.id.name.to_string()));
+        meta.labels.get_or_insert_default().insert(names::PART_OF.into(), names::OPERATOR.into());
+        // The Go operator made the tunnel its owner, so Kubernetes would delete it even under Retain.
+        meta.owner_references.iter_mut().for_each(|owners| owners.retain(|owner| owner.kind != Kind::Tunnel.as_str()));
+        meta.owner_references.take_if(|owners| owners.is_empty());
+        let notes = meta.annotations.get_or_insert_default();
+        data.remove(NEXT_KEY);
+        notes.retain(|key, _| key != NEXT_INVITE_ID && key != REISSUED_FOR);
+        notes.extend(self.reissued_for.clone().map(|value| (REISSUED_FOR.into(), value)));
+        for (key, note, token) in [(TOKEN_KEY, names::INVITE_ID, &self.token), (NEXT_KEY, NEXT_INVITE_ID, &self.next)] {
+            if let Some(token) = token {
+                data.insert(key.into(), ByteString(token.expose().into()));
+                notes.insert(note.into(), token.invite_id.clone());
+            }
+        }
+        let place = Place::of::<Secret>(&self.id);
+        self.live = Some(match &self.live {
+            Some(live) if *live == secret => secret,
+            Some(_) => store.replace(&place, &secret).await?,
+            None => store.create(&place, &secret).await?,
+        });
+        Ok(())
+    }
+
+    /// Labels a Secret that was restored or inherited. One that another controller manages is only read.
+    pub async fn adopt(&mut self, store: &Store) -> Result<(), StoreError> {
+        let owners = self.live.iter().flat_map(|live| live.metadata.owner_references.iter().flatten());
+        if self.token.is_none() || owners.into_iter().any(|owner| owner.kind != Kind::Tunnel.as_str()) {
+            return Ok(());
+        }
+        self.write(store).await
+    }
+
+    pub async fn delete(&self, store: &Store) -> Result<(), StoreError> {
+        match self.live.as_ref().and_then(|live| live.metadata.uid.as_ref()) {
+            Some(uid) => store.delete(&Place::of::<Secret>(&self.id), uid).await,
+            None => Ok(()),
+        }
+    }
+}

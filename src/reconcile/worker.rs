@@ -1,0 +1,130 @@
+//! Decides when a tunnel's next pass runs, and carries what one pass tells the next.
+
+use std::{collections::HashMap, time::Duration};
+
+use secrecy::SecretString;
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, sleep_until, timeout_at},
+};
+use tracing::Instrument;
+
+use super::{Reconciler, pass::Pass};
+use crate::{
+    api::{Edge, NamespacedName},
+    hub::HubError,
+    plan::{Plan, TunnelPlan},
+    source::RouteKey,
+};
+
+/// Changes that come closer together than this share one pass, and so one rollout.
+const MERGE_WINDOW: Duration = Duration::from_secs(1);
+const MAX_MERGE: Duration = Duration::from_secs(15);
+/// For news that changes no route, such as a rollout's progress.
+const SHORT_PAUSE: Duration = Duration::from_millis(100);
+/// A hub tells nobody of a revoked invite or a lost port, so we look.
+const RESYNC: Duration = Duration::from_secs(300);
+
+/// Nothing here is needed for a correct result: after a restart it is only learnt again.
+#[derive(Default)]
+pub struct Memory {
+    /// The resourceVersions that the last pass read or wrote, whose echoes are no news.
+    pub versions: Vec<String>,
+    pub failures: u32,
+    /// Set by a 429.
+    pub not_before: Option<Instant>,
+    pub refusals: HashMap<String, Refusal>,
+    /// The hub names a port's edge only once.
+    pub edges: HashMap<RouteKey, Edge>,
+    /// False while an invite whose token never reached us may exist.
+    pub strays_swept: bool,
+    /// Lets the invite be freed when the key's Secret goes down with the namespace.
+    pub api_key: Option<SecretString>,
+    pub postponed_since: Option<Instant>,
+    pub draining_since: Option<Instant>,
+}
+
+pub struct Refusal {
+    pub error: HubError,
+    pub wait: Duration,
+    pub retry_at: Instant,
+}
+
+/// What a pass depends on, apart from the tunnel's own resourceVersion.
+#[derive(PartialEq)]
+struct Inputs {
+    work: Option<u64>,
+    /// The uid and generation of each agent that names the tunnel.
+    agents: Vec<(Box<str>, i64)>,
+}
+
+impl Inputs {
+    fn of(plan: &Plan, id: &NamespacedName) -> Inputs {
+        let agents = plan.snapshot.agents.values().filter(|agent| agent.tunnel() == *id);
+        Inputs {
+            work: fingerprint(plan, id),
+            agents: agents.map(|agent| (agent.meta.uid.clone(), agent.meta.generation)).collect(),
+        }
+    }
+}
+
+pub fn fingerprint(plan: &Plan, id: &NamespacedName) -> Option<u64> {
+    plan.tunnels.get(id).map(TunnelPlan::fingerprint)
+}
+
+/// Ends when the tunnel is gone.
+pub(super) async fn run(shared: &Reconciler<'_>, id: NamespacedName) -> NamespacedName {
+    let (mut plans, bell) = (shared.mirror.subscribe(), shared.children.bell_for(&id));
+    let (mut memory, mut uid, mut last_work) = (Memory::default(), Box::default(), None);
+    loop {
+        if let Some(not_before) = memory.not_before.take() {
+            sleep_until(not_before).await;
+        }
+        settle(shared, &id, last_work, &mut plans).await;
+        let plan = shared.mirror.plan();
+        let Some(tunnel) = plan.snapshot.tunnels.get(&id).cloned() else { return id };
+        if uid != tunnel.meta.uid {
+            (memory, uid) = (Memory::default(), tunnel.meta.uid.clone());
+        }
+        let inputs = Inputs::of(&plan, &id);
+        last_work = inputs.work;
+        let again = Pass::new(shared, &mut memory, &plan, &tunnel)
+            .run()
+            .instrument(tracing::info_span!("pass", tunnel = %id))
+            .await;
+        drop((plan, tunnel));
+
+        let has_news = || {
+            let plan = shared.mirror.plan();
+            let is_known = |version: &str| memory.versions.iter().any(|known| known == version);
+            plan.snapshot.tunnels.get(&id).is_none_or(|tunnel| !is_known(&tunnel.meta.resource_version))
+                || Inputs::of(&plan, &id) != inputs
+        };
+        let due = Instant::now() + again.unwrap_or(RESYNC).min(RESYNC);
+        while !has_news() {
+            tokio::select! {
+                () = sleep_until(due) => break,
+                () = bell.notified() => break,
+                _ = plans.changed() => {}
+            }
+        }
+    }
+}
+
+/// Waits until the work has stopped changing.
+async fn settle(shared: &Reconciler<'_>, id: &NamespacedName, mut seen: Option<u64>, plans: &mut watch::Receiver<()>) {
+    let (began, mut quiet_at) = (Instant::now(), Instant::now() + SHORT_PAUSE);
+    loop {
+        let work = fingerprint(&shared.mirror.plan(), id);
+        if work.is_none() {
+            return sleep(SHORT_PAUSE).await;
+        }
+        if work != seen {
+            (seen, quiet_at) = (work, Instant::now() + MERGE_WINDOW);
+        }
+        let deadline = quiet_at.min(began + MAX_MERGE);
+        if Instant::now() >= deadline || timeout_at(deadline, plans.changed()).await.is_err() {
+            return;
+        }
+    }
+}

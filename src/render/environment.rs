@@ -1,0 +1,102 @@
+//! An agent's environment, which is its whole configuration.
+
+use std::str::FromStr;
+
+use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource, ObjectFieldSelector, SecretKeySelector};
+
+use super::{TOKEN_KEY, deployment::HEALTH_PORT, support::node_port_name, token_secret_name};
+use crate::{
+    api::{Agent, Protocol},
+    plan::{AgentEntry, variable_name},
+};
+
+const TOKEN: &str = "TOWONEL_INVITE_TOKEN";
+
+/// One `--agent-env`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct AgentVariable {
+    pub name: String,
+    value: String,
+}
+
+impl FromStr for AgentVariable {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+        let is_valid = name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.'));
+        if !is_valid {
+            return Err(format!("{name:?} cannot name a variable; use letters, digits and underscores"));
+        }
+        Ok(AgentVariable { name: name.into(), value: value.into() })
+    }
+}
+
+/// `entries` holds one list for each protocol, in the order of [`Protocol::ALL`].
+pub(super) fn environment(agent: &Agent, entries: &[Vec<AgentEntry>; 3], extra: &[AgentVariable]) -> Vec<EnvVar> {
+    // An empty string ends the agent, so an empty list is left unset.
+    let lists = Protocol::ALL.into_iter().zip(entries).filter(|(_, list)| !list.is_empty());
+    let mut variables: Vec<EnvVar> = lists
+        .filter_map(|(protocol, list)| Some(literal(variable_name(protocol), &serde_json::to_string(list).ok()?)))
+        .collect();
+    let settings = settings(agent);
+    let mut extra: Vec<&AgentVariable> = extra.iter().filter(|variable| !is_ours(&variable.name, &settings)).collect();
+    extra.sort();
+    variables.extend(settings);
+    variables.extend(extra.into_iter().map(|variable| literal(&variable.name, &variable.value)));
+    // Last, because the kubelet expands a variable only inside those that follow it.
+    let secret =
+        SecretKeySelector { name: token_secret_name(&agent.meta.id.name), key: TOKEN_KEY.into(), optional: None };
+    variables.push(referred(TOKEN, EnvVarSource { secret_key_ref: Some(secret), ..EnvVarSource::default() }));
+    variables
+}
+
+/// The names in `--agent-env` that this agent does not get.
+pub fn ignored_variables<'a>(agent: &Agent, extra: &'a [AgentVariable]) -> Vec<&'a str> {
+    let settings = settings(agent);
+    extra.iter().map(|variable| variable.name.as_str()).filter(|name| is_ours(name, &settings)).collect()
+}
+
+/// Drops the TCP and UDP lists, and says whether there were any. An agent that starts so deletes its bindings.
+pub fn without_ports(variables: &mut Vec<EnvVar>) -> bool {
+    let before = variables.len();
+    variables.retain(|variable| ![Protocol::Tcp, Protocol::Udp].map(variable_name).contains(&variable.name.as_str()));
+    variables.len() < before
+}
+
+fn is_ours(name: &str, settings: &[EnvVar]) -> bool {
+    name == TOKEN
+        || Protocol::ALL.map(variable_name).contains(&name)
+        || settings.iter().any(|variable| variable.name == name)
+}
+
+fn settings(agent: &Agent) -> Vec<EnvVar> {
+    let settings = &agent.spec.settings;
+    let connectivity = &settings.connectivity;
+    let when = |condition: bool, value: String| if condition { value } else { String::new() };
+    let autodiscovers = connectivity.autodiscovers();
+    let values = [
+        ("TOWONEL_AGENT_RELAY_URL", settings.relay_url.trim().into()),
+        ("TOWONEL_DISABLE_UDP_GSO", when(settings.workload.disable_udp_gso, "true".into())),
+        ("TOWONEL_AGENT_IROH_PORT", when(connectivity.iroh_port > 0, connectivity.iroh_port.to_string())),
+        ("TOWONEL_AGENT_EXTRA_LOCAL_ADDRS", connectivity.extra_local_addrs.join(",")),
+        ("TOWONEL_AGENT_K8S_AUTODISCOVER", when(autodiscovers, "true".into())),
+        ("TOWONEL_AGENT_K8S_SERVICE", when(autodiscovers, node_port_name(agent))),
+        ("TOWONEL_AGENT_K8S_NAMESPACE", when(autodiscovers, agent.meta.id.namespace.to_string())),
+        ("TOWONEL_AGENT_HEALTH_LISTEN_ADDR", format!("0.0.0.0:{HEALTH_PORT}")),
+    ];
+    let node = ObjectFieldSelector { field_path: "spec.nodeName".into(), api_version: None };
+    let node =
+        autodiscovers.then(|| referred("NODE_NAME", EnvVarSource { field_ref: Some(node), ..EnvVarSource::default() }));
+    values.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| literal(name, value)).chain(node).collect()
+}
+
+/// The kubelet reads `$(NAME)` as a reference, and `$$` as a dollar sign.
+fn literal(name: &str, value: &str) -> EnvVar {
+    EnvVar { name: name.into(), value: Some(value.replace('$', "$$")), value_from: None }
+}
+
+fn referred(name: &str, source: EnvVarSource) -> EnvVar {
+    EnvVar { name: name.into(), value: None, value_from: Some(source) }
+}

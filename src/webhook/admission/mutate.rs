@@ -1,0 +1,43 @@
+//! The patch that puts our two annotations on an object. It touches nothing else.
+
+use json_patch::{AddOperation, Patch, PatchOperation, RemoveOperation, jsonptr::PointerBuf};
+use serde_json::Value;
+
+use crate::{
+    api::{Kind, Object, Stamps},
+    plan::Plan,
+    render::{Defaults, Verdict, is_stamped, stamps},
+};
+
+pub(super) fn patch(plan: &Plan, object: &Object, old: Option<&Object>, defaults: &Defaults) -> Patch {
+    if !is_stamped(object) && !matches!(object.kind(), Kind::Gateway | Kind::Tunnel) {
+        return Patch::default();
+    }
+    let wanted = match old {
+        // Copied verbatim, absence included, so that a write which changes nothing shows no difference.
+        Some(old) if object.same_inputs(old) => old.meta().stamps.clone(),
+        _ => {
+            let outcome = plan.review(object);
+            let verdict = if plan.is_complete { Verdict::planned(&outcome) } else { Verdict::Pending };
+            stamps(plan, object, &outcome, &verdict, defaults)
+        }
+    };
+    difference(object, &wanted)
+}
+
+fn difference(object: &Object, wanted: &Stamps) -> Patch {
+    let meta = object.meta();
+    let path = |key: Option<&str>| PointerBuf::from_tokens(["metadata", "annotations"].into_iter().chain(key));
+    let add = |key, value| PatchOperation::Add(AddOperation { path: path(key), value });
+    let mut operations: Vec<PatchOperation> = (wanted.by_key().into_iter().zip(meta.stamps.by_key()))
+        .filter(|(wanted, present)| wanted != present)
+        .map(|((key, value), _)| match value {
+            Some(value) => add(Some(key), value.into()),
+            None => PatchOperation::Remove(RemoveOperation { path: path(Some(key)) }),
+        })
+        .collect();
+    if !operations.is_empty() && !meta.has_annotations {
+        operations.insert(0, add(None, Value::Object(Default::default())));
+    }
+    Patch(operations)
+}
