@@ -35,11 +35,11 @@ runs:
       run: |
         paths=() against=() args=()
         while IFS= read -r line; do [ -z "$line" ] || paths+=("$line"); done <<<"$PATHS"
-        while IFS= read -r line; do [ -z "$line" ] || against+=("--against=$line"); done <<<"$AGAINST"
+        while IFS= read -r line; do [ -z "$line" ] || against+=("$line"); done <<<"$AGAINST"
         while IFS= read -r line; do [ -z "$line" ] || args+=("$line"); done <<<"$ARGS"
         if [ -n "$AGAINST" ]; then
           # Exit code 1 means findings, which lint reports next.
-          towonel-operator plan --format markdown "${against[@]}" "${args[@]}" -- "${paths[@]}" \
+          towonel-operator plan --format markdown "${against[@]/#/--against=}" "${args[@]}" -- "${paths[@]}" \
             >>"$GITHUB_STEP_SUMMARY" || [ $? -eq 1 ]
         fi
-        towonel-operator lint --format github "${args[@]}" -- "${paths[@]}"
+        towonel-operator lint --format github "${against[@]/#/--exclude=}" "${args[@]}" -- "${paths[@]}"

@@ -43,6 +43,10 @@ enum Format {
 /// How files are read and judged, for `lint` and `plan` alike.
 #[derive(clap::Args)]
 pub struct InputFlags {
+    /// Leave a file or folder out when searching a folder
+    #[arg(long, value_name = "PATH")]
+    exclude: Vec<PathBuf>,
+
     /// Give ${NAME} a value; without one it is unknown, not wrong
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = variables::assignment)]
     variables: Vec<(String, String)>,
@@ -79,8 +83,8 @@ impl InputFlags {
         let mut variables = Variables::default();
         self.env_file.iter().try_for_each(|file| variables.load(file))?;
         self.variables.iter().for_each(|(name, value)| variables.set(name, value));
-        let Self { rendered, namespace, partial, overrides, settings, .. } = self;
-        Ok(Options { variables, namespace, rendered, partial, settings, overrides })
+        let Self { exclude, rendered, namespace, partial, overrides, settings, .. } = self;
+        Ok(Options { exclude, variables, namespace, rendered, partial, settings, overrides })
     }
 }
 

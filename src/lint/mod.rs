@@ -26,6 +26,8 @@ use crate::finding::Overrides;
 use crate::plan::Settings;
 
 pub struct Options {
+    /// Left out when a folder is searched.
+    pub exclude: Vec<PathBuf>,
     pub variables: Variables,
     /// For objects that name none.
     pub namespace: Option<String>,
@@ -40,7 +42,7 @@ pub struct Options {
 /// Checks files, folders and `-`. Folders are searched without entering `skip`.
 pub fn check(paths: &[PathBuf], skip: &[PathBuf], options: &Options) -> anyhow::Result<Report> {
     let mut report = Report::default();
-    let reading = read::read(&read::files::find(paths, skip)?, &mut report)?;
+    let reading = read::read(&read::files::find(paths, &[skip, &options.exclude].concat())?, &mut report)?;
     let inventory = Inventory::take(reading, options, &mut report);
     judge::judge(inventory, options, &mut report);
     report.sort();

@@ -41,6 +41,7 @@ fn a_folder_is_searched_as_git_sees_it() {
     let found = ["invalid-hostname .deploy/b.yml 9", "invalid-hostname my apps/C.YAML 9"];
     assert_eq!(repository.check(".").places(), found);
     assert_eq!(repository.check(". .deploy/b.yml").places(), found);
+    assert_eq!(repository.check(". --exclude .deploy").places(), found[1..]);
     assert_eq!(repository.check("build/a.yaml notes.txt").codes().len(), 2);
 }
 

@@ -75,7 +75,7 @@ fn an_object_of_ours_that_no_cluster_would_take_is_an_error() {
         ("name: shop", "name: Shop", "invalid-reference <stdin> 5", "write \"shop\""),
         ("port: 443", "port: '443'", "unreadable-object <stdin> 10", "\"443\""),
     ] {
-        let report = check("", &[&site("shop", "shop.example.org").replace(right, wrong)]);
+        let report = check("", &[&site("shop", "shop.example.org").replacen(right, wrong, 1)]);
         assert_eq!(report.places(), [place]);
         assert_mentions(&report.advice(), &[says]);
     }

@@ -24,7 +24,7 @@ pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>) 
     }
     if report.has_errors() {
         let errors = count(report.count(Severity::Error), "error");
-        writeln!(out, "\n**`towonel-operator lint` finds {errors}.** What is at fault is not published.")?;
+        writeln!(out, "\n**`towonel-operator lint` finds {errors}.** The list may differ once the files are fixed.")?;
     }
     if !report.unchecked.is_empty() {
         writeln!(out, "\nCould not be checked:\n")?;

@@ -75,7 +75,7 @@ impl Reader<'_> {
     }
 
     fn refuse(&mut self, limit: Limit, span: Span) {
-        let help = "split it up or, if it holds no manifests, leave it out of the paths to check";
+        let help = "split it up or, if it holds no manifests, leave it out with --exclude";
         let fault = Fault::new(Code::FileTooLarge, limit.to_string(), help);
         self.report.add_to_file(fault, self.source.position(span));
         self.could_not_read(Reason::Unreadable, span);
@@ -114,14 +114,13 @@ impl Reader<'_> {
     }
 
     fn document(&mut self, chunk: Chunk, Document { root, duplicates }: Document) {
-        let is_list = root.text_at("kind").is_some_and(|kind| kind.ends_with("List"));
-        let items = match root.get("items").filter(|_| is_list).unwrap_or(&root) {
+        let items = match root.get("items").unwrap_or(&root) {
             list if !list.items().is_empty() => list.items(),
             single => std::slice::from_ref(single),
         };
         // In flow style a Secret can share a line with its neighbours.
         let quotable = !items.iter().any(|item| item.text_at("kind") == Some("Secret"));
-        let mut manifests: Vec<_> =
+        let manifests: Vec<_> =
             items.iter().map(|item| Manifest { source: self.source.clone(), root: item.clone(), quotable }).collect();
         for duplicate in duplicates {
             let owner = manifests.partition_point(|manifest| manifest.root.span.start <= duplicate.span.start);
@@ -135,7 +134,7 @@ impl Reader<'_> {
                 _ => {}
             }
         }
-        manifests.drain(..).for_each(|manifest| self.object(manifest));
+        manifests.into_iter().for_each(|manifest| self.object(manifest));
     }
 
     fn duplicate(&mut self, duplicate: &Duplicate, location: Location) {
