@@ -1216,7 +1216,6 @@ spec:
     storage: true
     subresources:
       status: {}
-
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -2481,4 +2480,3 @@ spec:
     storage: true
     subresources:
       status: {}
-
