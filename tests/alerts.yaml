@@ -2,7 +2,7 @@
 rule_files: [rules.yaml]
 evaluation_interval: 1m
 tests:
-  - name: all is well, whatever a former leader still reports
+  - name: all is well, and no token has an expiry
     interval: 1m
     input_series:
       - {series: 'towonel_operator_leader{instance="a"}', values: 1x30}
@@ -10,9 +10,7 @@ tests:
       - {series: 'towonel_operator_webhook_trusted{instance="a"}', values: 1x30}
       - {series: 'towonel_operator_certificate_expiry_timestamp_seconds{instance="a", certificate="serving"}', values: 200000x30}
       - {series: 'towonel_operator_tunnels{instance="a", ready="false"}', values: 0x30}
-      - {series: 'towonel_operator_tunnels{instance="b", ready="false"}', values: 1x30}
       - {series: 'towonel_operator_token_expiry_timestamp_seconds{instance="a"}', values: 0x30}
-      - {series: 'towonel_operator_token_expiry_timestamp_seconds{instance="b"}', values: 1x30}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 20m, exp_samples: []}
 

@@ -38,7 +38,7 @@ findings:
   allow: []
 
 gatewayAPI:
-  # auto follows the cluster's CRDs; true and false force it.
+  # auto and true read Gateways and routes whenever their CRDs are installed; false ignores them.
   enabled: auto
 # Where generated agents run. Empty means beside their tunnel.
 agentNamespace: ""

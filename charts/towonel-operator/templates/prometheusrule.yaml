@@ -35,7 +35,7 @@ spec:
             summary: No replica is reconciling.
             description: Running tunnels keep working, but no change reaches them. Check the operator's pods and log.
         - alert: TowonelTunnelNotReady
-          expr: max(towonel_operator_tunnels{ready="false"} and on (instance) towonel_operator_leader == 1) > 0
+          expr: max(towonel_operator_tunnels{ready="false"}) > 0
           for: 15m
           labels:
             severity: warning
@@ -43,7 +43,7 @@ spec:
             summary: A tunnel has not been ready for 15 minutes.
             description: Run `towonel-operator doctor` for its name and the fix.
         - alert: TowonelTokenExpiring
-          expr: min(towonel_operator_token_expiry_timestamp_seconds > 0 and on (instance) towonel_operator_leader == 1) - time() < 7 * 86400
+          expr: min(towonel_operator_token_expiry_timestamp_seconds > 0) - time() < 7 * 86400
           for: 15m
           labels:
             severity: warning

@@ -67,16 +67,35 @@ impl Cluster {
         for crds in crds {
             cluster.install(*crds).await?;
         }
-        let binding = json!({
-            "apiVersion": "rbac.authorization.k8s.io/v1",
-            "kind": "ClusterRoleBinding",
-            "metadata": {"name": "sandbox-operator"},
-            "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "cluster-admin"},
-            "subjects": [{"apiGroup": "rbac.authorization.k8s.io", "kind": "User", "name": OPERATOR_USER}],
-        });
-        cluster.apply_object(&binding).await?;
+        cluster.grant_the_charts_rights().await?;
         cluster.plane().await?.start_controllers().await?;
         Ok(cluster)
+    }
+
+    /// Every test then shows that the chart's RBAC is enough. Only `--webhook-url` needs more.
+    async fn grant_the_charts_rights(&self) -> Result<()> {
+        const RBAC: &str = "rbac.authorization.k8s.io";
+        let mut rules = vec![json!({
+            "apiGroups": ["admissionregistration.k8s.io"],
+            "resources": ["validatingwebhookconfigurations", "mutatingwebhookconfigurations"],
+            "verbs": ["create"],
+        })];
+        for object in documents(include_str!("../../../../deploy/operator.yaml"))? {
+            if object["metadata"]["name"] != "towonel-operator-agent-node-reader" {
+                rules.extend(object["rules"].as_array().into_iter().flatten().cloned());
+            }
+        }
+        let (version, metadata) = (format!("{RBAC}/v1"), json!({"name": "sandbox-operator"}));
+        let role = json!({"apiVersion": version, "kind": "ClusterRole", "metadata": metadata, "rules": rules});
+        let binding = json!({
+            "apiVersion": version,
+            "kind": "ClusterRoleBinding",
+            "metadata": metadata,
+            "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": "sandbox-operator"},
+            "subjects": [{"apiGroup": RBAC, "kind": "User", "name": OPERATOR_USER}],
+        });
+        self.apply_object(&role).await?;
+        self.apply_object(&binding).await.map(drop)
     }
 
     async fn connect(plane: ControlPlane, binary: &Path) -> Result<Self> {
@@ -138,7 +157,7 @@ impl Cluster {
         self.folder.join("admin.kubeconfig")
     }
 
-    /// The kubeconfig of the user `towonel-operator`, whom the ClusterRoleBinding `sandbox-operator` lets do anything.
+    /// The kubeconfig of the user `towonel-operator`, who has the rights that the chart grants.
     pub fn operator_kubeconfig(&self) -> PathBuf {
         self.folder.join(format!("{OPERATOR_USER}.kubeconfig"))
     }

@@ -17,6 +17,8 @@ pub(super) const KINDS: &[[&str; 4]] = &[
     ["GRPCRoute", "gateway.networking.k8s.io", "v1", "grpcroutes"],
     ["TLSRoute", "gateway.networking.k8s.io", "v1", "tlsroutes"],
     ["DNSEndpoint", "externaldns.k8s.io", "v1alpha1", "dnsendpoints"],
+    ["Ingress", "networking.k8s.io", "v1", "ingresses"],
+    ["IngressClass", "networking.k8s.io", "v1", "ingressclasses"],
     ["Deployment", "apps", "v1", "deployments"],
     ["ReplicaSet", "apps", "v1", "replicasets"],
     ["Pod", "", "v1", "pods"],
