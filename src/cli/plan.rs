@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use super::lint::{InputFlags, exit_code, print, wants_colour};
 use crate::lint::format::{json, markdown, table, text};
-use crate::lint::{self, changes};
+use crate::lint::{self, Options, Report, changes};
+use crate::{cluster, plan};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Files, folders, or - for standard input
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(value_name = "PATH", required_unless_present = "live", conflicts_with_all = ["live", "kubeconfig", "context"])]
     paths: Vec<PathBuf>,
 
     /// Print only what becomes public, changes or is withdrawn, compared with these earlier files
@@ -24,6 +25,13 @@ pub struct Args {
 
     #[command(flatten)]
     input: InputFlags,
+
+    /// Read the live cluster instead of files
+    #[arg(long = "cluster")]
+    live: bool,
+
+    #[command(flatten)]
+    connection: cluster::Flags,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -43,7 +51,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         "standard input can be read only once; save one side to a file"
     );
     let options = args.input.into_options()?;
-    let mut report = lint::check(&args.paths, &args.against, &options)?;
+    let mut report = if args.live {
+        read_cluster(&args.connection, &options)?
+    } else {
+        lint::check(&args.paths, &args.against, &options)?
+    };
     let mut earlier =
         (!args.against.is_empty()).then(|| lint::check(&args.against, &args.paths, &options)).transpose()?;
     if let Some(earlier) = &mut earlier {
@@ -61,4 +73,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Markdown => markdown::write(out, &report, changes.as_deref()),
     })?;
     Ok(exit_code(&report))
+}
+
+fn read_cluster(connection: &cluster::Flags, options: &Options) -> anyhow::Result<Report> {
+    let snapshot = super::block_on(async { cluster::read_once(&connection.connect().await?).await })?;
+    Ok(Report::of_cluster(&plan::plan(&snapshot, &options.settings), &options.overrides))
 }

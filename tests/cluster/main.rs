@@ -12,6 +12,7 @@ mod gateways;
 mod hub_faults;
 mod leader;
 mod monitoring;
+mod lint;
 mod ports;
 mod quiet;
 mod sandbox;
