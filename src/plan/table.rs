@@ -20,6 +20,8 @@ pub struct Table {
     /// Ports whose source is gone, kept for its namespace. The reconciler ends the hold.
     pub held: BTreeMap<RouteKey, RouteStatus>,
     pub refused: Vec<RouteStatus>,
+    /// Every number that a route has or had, so that a free one needs no search.
+    used_ports: BTreeSet<(Protocol, u16)>,
     variable_bytes: [usize; 3],
     status_bytes: usize,
 }
@@ -110,6 +112,8 @@ impl Table {
         self.variable_bytes[key.protocol as usize] += variable;
         self.status_bytes += status;
         let earlier = self.held.remove(&key).as_ref().and_then(Ports::of).filter(|ports| ports.last.is_none());
+        let numbers = entry.pin.or(earlier).into_iter().flat_map(Ports::numbers);
+        self.used_ports.extend(numbers.map(|number| (key.protocol, number)));
         for (held_key, record) in &mut self.held {
             if held_key.protocol == key.protocol && overlap(Ports::of(record), entry.pin) {
                 (record.port, record.port_end) = (None, None);
@@ -210,8 +214,10 @@ impl Table {
         rivals.check_port(protocol, pin)?;
         let mut others =
             self.routes.range(RouteKey::new(protocol, "")..).take_while(|(other, _)| other.protocol == protocol);
-        if let Some((_, route)) = others
-            .find(|(other, route)| overlap(route.ports, Some(pin)) && *other != key && !route.belongs_only_to(source))
+        if pin.numbers().any(|number| self.used_ports.contains(&(protocol, number)))
+            && let Some((_, route)) = others.find(|(other, route)| {
+                overlap(route.ports, Some(pin)) && *other != key && !route.belongs_only_to(source)
+            })
         {
             return conflict(
                 format!("public {protocol} port {pin} is held by {}", route.holder),
