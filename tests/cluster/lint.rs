@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use kube::api::{Api, ApiResource, DynamicObject, PostParams};
+
 use crate::support::*;
 
 const ROUTE: &str = "hostnames: [app.example.com], parentRefs: [{name: door}]";
@@ -76,8 +78,14 @@ async fn lint(text: &str) -> Result<BTreeSet<(String, String)>> {
 
 /// The code and field of each cause of a denial.
 async fn denial(sandbox: &Sandbox, object: &Value) -> Result<BTreeSet<(String, String)>> {
-    let error = sandbox.apply(&object.to_string()).await.err().with_context(|| format!("admitted: {object}"))?;
-    let Some(kube::Error::Api(status)) = error.downcast_ref() else { return Err(error) };
+    let object: DynamicObject = serde_json::from_value(object.clone())?;
+    let resource = ApiResource::from_gvk(&object.types.clone().context("no kind")?.try_into()?);
+    let api =
+        Api::namespaced_with(sandbox.client(), object.metadata.namespace.as_deref().unwrap_or_default(), &resource);
+    let Err(kube::Error::Api(status)) = api.create(&PostParams::default(), &object).await else {
+        anyhow::bail!("not denied: {object:?}")
+    };
+    ensure!(status.code == 422, "{status:?}");
     let causes = status.details.iter().flat_map(|details| &details.causes);
     causes
         .map(|cause| {
@@ -90,6 +98,7 @@ async fn denial(sandbox: &Sandbox, object: &Value) -> Result<BTreeSet<(String, S
 #[tokio::test]
 async fn lint_and_the_api_server_agree_on_every_denial() -> Result<()> {
     let sandbox = with_tunnel("").await?;
+    sandbox.create_namespace("web").await?;
     let mut covered = BTreeSet::from(ONLY_IN_FILES.map(String::from));
     for object in denial_cases() {
         let denial = denial(&sandbox, &object).await?;
@@ -126,5 +135,17 @@ async fn plan_lists_the_same_routes_from_a_cluster_and_from_its_export() -> Resu
     let export = tempfile::NamedTempFile::new()?;
     std::fs::write(&export, sandbox.kubectl("get services,twt,twa -A -o yaml").await?.ok()?.stdout)?;
     assert_eq!(run(&["plan"], export.path()).await?, live);
+    Ok(())
+}
+
+#[tokio::test]
+async fn plan_shows_what_a_takeover_would_change() -> Result<()> {
+    let sandbox = Sandbox::prepare(BINARY).await?;
+    sandbox.put(TUNNEL, "", "").await?;
+    sandbox.patch_status(TUNNEL, json!({"inviteId": "earlier", "authorizedHostnames": ["old.example.com"]})).await?;
+    sandbox.offer("shop", "").await?;
+    let finding = &run(&["plan", "--cluster", "--kubeconfig"], &sandbox.kubeconfig()).await?["findings"][0];
+    assert_eq!([&finding["code"], &finding["object"]], ["takeover-pending", TUNNEL]);
+    assert_mentions(&finding["message"].to_string(), &["add shop.example.com", "withdraw old.example.com"]);
     Ok(())
 }

@@ -118,8 +118,9 @@ impl Reader<'_> {
             list if !list.items().is_empty() => list.items(),
             single => std::slice::from_ref(single),
         };
-        // In flow style a Secret can share a line with its neighbours.
-        let quotable = !items.iter().any(|item| item.text_at("kind") == Some("Secret"));
+        // A Secret can share a line with its neighbours in flow style, and a mapping when `---` is missing.
+        let quotable =
+            !items.iter().filter_map(|item| item.text_at("kind")).chain(kinds(chunk)).any(|it| it == "Secret");
         let manifests: Vec<_> =
             items.iter().map(|item| Manifest { source: self.source.clone(), root: item.clone(), quotable }).collect();
         for duplicate in duplicates {
