@@ -5,8 +5,13 @@
 mod api;
 mod cli;
 mod cluster;
+#[cfg(test)]
+mod core_tests;
 mod doctor;
 mod finding;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod hub;
 mod lint;
 mod listen;

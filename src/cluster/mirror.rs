@@ -56,6 +56,11 @@ impl Mirror {
         }
     }
 
+    #[cfg(any(test, fuzzing))]
+    pub fn holding(plan: Plan) -> Mirror {
+        Mirror { latest: ArcSwap::from_pointee(plan), ..Mirror::new(Settings::default(), GatewayApi::Off) }
+    }
+
     pub fn plan(&self) -> Arc<Plan> {
         self.latest.load_full()
     }

@@ -119,6 +119,13 @@ impl Table {
                 (record.port, record.port_end) = (None, None);
             }
         }
+        // A source may pin the number that the hub once picked for another of its entries. That one gets a new pick.
+        if entry.pin.is_some() {
+            let picked = self.routes.values_mut().filter(|route| route.entry.pin.is_none() && route.entry.key != key);
+            for route in picked.filter(|route| route.entry.key.protocol == key.protocol) {
+                route.ports.take_if(|ports| overlap(Some(*ports), entry.pin));
+            }
+        }
         let Some(route) = self.routes.get_mut(&key) else {
             let route = Route {
                 ports: entry.pin.or(earlier),
@@ -203,8 +210,7 @@ impl Table {
     fn judge_pin(&self, source: &ObjectRef, entry: &Entry, key: &RouteKey, rivals: Rivals) -> Result<(), Fault> {
         let conflict = |message: String, help: &str| Err(Fault::new(Code::PortConflict, message, help));
         if let Some(route) = self.routes.get(key).filter(|route| route.holder != *source)
-            && (entry.is_range() != route.entry.is_range()
-                || entry.pin.zip(route.entry.pin).is_some_and(|(a, b)| a != b))
+            && (entry.is_range() != route.entry.is_range() || entry.pin.zip(route.ports).is_some_and(|(a, b)| a != b))
         {
             let ports = route.ports.map_or("a single port".into(), |ports| format!("public port {ports}"));
             return conflict(format!("{} lists {key} with {ports}", route.holder), "make the two agree");

@@ -77,6 +77,11 @@ const KEYS: [(Key, &str, &[Kind]); 21] = [
 const SCOPED: [Key; 6] = [Key::Hostname, Key::Tcp, Key::Udp, Key::PublicPort, Key::ProxyProtocol, Key::IdleTimeout];
 
 impl Key {
+    #[cfg(test)]
+    pub fn all() -> impl Iterator<Item = Key> {
+        KEYS.into_iter().map(|(key, ..)| key)
+    }
+
     pub fn as_str(self) -> &'static str {
         KEYS.iter().find(|(key, ..)| *key == self).map_or("", |(_, name, _)| name)
     }

@@ -124,9 +124,9 @@ impl<'a> Reader<'a, '_> {
             self.keys.given.iter().filter(|field| !TARGETING.contains(&field.key) && !self.used.contains(field))
         {
             let message = match field.port {
-                None if !by_plain_keys => "it does not apply to the ports that this Service publishes",
-                None => "it does not apply to what this Service publishes",
-                Some(_) => "it does not apply to how this port is published, if at all",
+                None if !by_plain_keys => "it has no effect on a Service that is published port by port",
+                None => "it has no effect on what this Service publishes",
+                Some(_) => "it has no effect on how, or whether, this port is published",
             };
             self.report
                 .add(field, Fault::new(Code::IgnoredSetting, message, "remove it, or add the key that it goes with"));

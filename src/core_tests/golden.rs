@@ -1,0 +1,132 @@
+//! Each `tests/golden/NAME.yaml` has its plan and findings in `NAME.snap`.
+//!
+//! `INSTA_UPDATE=always cargo test --lib golden` rewrites them. A line `# flags: ...` gives the operator's flags.
+
+use std::fmt::Write;
+
+use clap::Parser;
+
+use super::{documents, snapshot_of};
+use crate::{
+    api::RouteStatus,
+    finding::{Class, Code, list},
+    plan::{Plan, Settings, plan},
+    source::Ports,
+};
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden");
+
+#[derive(Parser)]
+struct Flags {
+    #[command(flatten)]
+    settings: Settings,
+}
+
+fn cases() -> Vec<(String, Plan)> {
+    let paths = std::fs::read_dir(FOLDER).unwrap().map(|file| file.unwrap().path());
+    let planned = paths.filter(|path| path.extension().is_some_and(|ending| ending == "yaml")).map(|path| {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let flags = text.lines().find_map(|line| line.strip_prefix("# flags:")).unwrap_or_default();
+        let Flags { settings } = Flags::parse_from(["test"].into_iter().chain(flags.split_whitespace()));
+        let settings = Settings { operator_namespace: Some("towonel-system".into()), ..settings };
+        (path.file_stem().unwrap().to_string_lossy().into(), plan(&snapshot_of(&documents(&text)), &settings))
+    });
+    planned.collect()
+}
+
+fn line(route: &RouteStatus) -> String {
+    let details = [
+        Ports::of(route).map(|ports| format!(" port {ports}")),
+        Some(format!(" -> {}", route.origin)).filter(|_| !route.origin.is_empty()),
+        route.proxy_protocol.map(|version| format!(" proxy={}", version.as_str())),
+        route.idle_timeout_seconds.map(|seconds| format!(" idle={seconds}")),
+    ];
+    format!(
+        "{} {}{} from {}",
+        route.protocol,
+        route.key(),
+        details.into_iter().flatten().collect::<String>(),
+        list(&route.sources)
+    )
+}
+
+fn describe(plan: &Plan) -> Result<String, std::fmt::Error> {
+    let mut out = String::new();
+    for (id, tunnel) in &plan.tunnels {
+        let agents = tunnel
+            .agents
+            .iter()
+            .map(|agent| &agent.meta.id)
+            .chain(tunnel.needs_generated_agent.then_some(&tunnel.generated_agent));
+        writeln!(out, "tunnel {id}, agents [{}], extra hostnames [{}]", list(agents), list(&tunnel.extra_hostnames))?;
+        for route in tunnel.table.routes.values() {
+            writeln!(out, "  {}{}", line(&route.status()), if route.entry.dns_record { "" } else { ", no DNS" })?;
+            route.own.iter().try_for_each(|(agent, entry)| writeln!(out, "    {agent} uses {}", entry.origin))?;
+            route
+                .covers
+                .iter()
+                .try_for_each(|covered| writeln!(out, "    covers {} of {}", covered.hostname, covered.source))?;
+        }
+        tunnel.table.held.values().try_for_each(|route| writeln!(out, "  held: {}", line(route)))?;
+        tunnel.table.refused.iter().try_for_each(|route| writeln!(out, "  {}: {}", route.reason, line(route)))?;
+    }
+    for (object, outcome) in plan.outcomes.iter().filter(|(_, outcome)| !outcome.report.findings.is_empty()) {
+        writeln!(out, "{object}")?;
+        outcome.report.findings.iter().try_for_each(|finding| writeln!(out, "  {finding}"))?;
+    }
+    Ok(out)
+}
+
+#[test]
+fn golden_cases() {
+    for (name, plan) in cases() {
+        insta::with_settings!({snapshot_path => FOLDER, prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!(name, describe(&plan).unwrap());
+        });
+    }
+}
+
+#[test]
+fn every_code_that_a_plan_can_give_has_a_case() {
+    let seen: Vec<Code> = cases().iter().flat_map(|(_, plan)| plan.findings().map(|finding| finding.code)).collect();
+    let from_files = [
+        Code::UnreadableFile,
+        Code::FileTooLarge,
+        Code::AnnotationNotAString,
+        Code::DuplicateKey,
+        Code::UnknownField,
+        Code::StatusInFile,
+        Code::ProxyProtocolMismatch,
+    ];
+    let from_admission = [Code::UnreadableObject, Code::AutoPublished, Code::ReissueNeeded];
+    let too_big_for_a_file = [Code::TooManyAnnotations, Code::TableFull];
+    let elsewhere = [&from_files[..], &from_admission, &too_big_for_a_file, &[Code::TunnelNotReady]].concat();
+    let missing: Vec<_> = Code::ALL
+        .iter()
+        .filter(|code| !seen.contains(code) && !elsewhere.contains(code) && !code.is_after_planning())
+        .collect();
+    assert_eq!(missing, [] as [&Code; 0]);
+}
+
+/// `docs/findings.md` is the code table in words. The same command rewrites it.
+#[test]
+fn golden_findings_page() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/findings.md");
+    let page = std::fs::read_to_string(path).unwrap();
+    let mut wanted = page.split("\n## ").next().unwrap().to_owned();
+    let classes = [
+        (Class::Invalid, "Wrong in the object itself"),
+        (Class::Dependent, "Depends on other objects"),
+        (Class::Advice, "Probably not what you meant"),
+    ];
+    for (class, title) in classes {
+        wanted += &format!("\n## {title}\n\n| Code | Why |\n|---|---|\n");
+        for code in Code::ALL.iter().filter(|code| code.class() == class) {
+            wanted += &format!("| `{code}` | {} |\n", code.explanation());
+        }
+    }
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(path, &wanted).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == wanted, "docs/findings.md is stale; see this module's header");
+}
