@@ -10,7 +10,9 @@ mod dns;
 mod doctor;
 mod gateways;
 mod hub_faults;
+mod kinds;
 mod leader;
+mod manual;
 mod monitoring;
 mod lint;
 mod ports;
@@ -19,6 +21,7 @@ mod sandbox;
 mod server;
 mod services;
 mod support;
+mod teams;
 mod token;
 mod workloads;
 
