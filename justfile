@@ -39,6 +39,11 @@ generate:
 demo *args:
     cargo demo {{ args }}
 
+# Measure speed and memory beside OPA: every row, or those named (Linux, two cores or more)
+bench *rows:
+    cargo rustc --locked --release --bin towonel-operator -- -C target-feature=+crt-static
+    scripts/with-tools bench cargo bench --locked --bench operator -- {{ rows }}
+
 # Install the chart on a one-node cluster with real pods (Linux; uses sudo unless root)
 e2e:
     scripts/with-tools cluster tests/e2e/run

@@ -1,0 +1,123 @@
+//! `just bench`: the operator's speed and memory on a real API server, beside OPA. Everything runs on loopback.
+
+mod figures;
+mod fixtures;
+mod load;
+mod machine;
+mod offline;
+mod opa;
+mod reviews;
+mod world;
+mod writes;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, ValueEnum};
+
+use crate::figures::Table;
+use crate::machine::Cores;
+use crate::reviews::Rounds;
+use crate::world::World;
+
+/// In the order that they run.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Row {
+    /// Services applied at once: peak memory, time, hub calls, API writes and rollouts
+    Burst,
+    /// Reviews a second on /validate and /mutate, beside OPA
+    Reviews,
+    /// Ten times the sources, on ten tunnels
+    Scale,
+    /// What the webhooks add to a write through the API server
+    Write,
+    /// One new Service, from apply to the hub and the Deployment
+    Publish,
+    /// From start to the first verdict
+    Start,
+    /// Memory with unrelated Services and Secrets
+    Unrelated,
+    /// `lint` on many documents
+    Lint,
+    /// The binary and the image
+    Size,
+}
+
+/// Measures the operator's speed and memory on a real API server, beside OPA.
+#[derive(Parser)]
+#[command(bin_name = "just bench")]
+struct Options {
+    /// What to measure [default: everything]
+    rows: Vec<Row>,
+
+    /// Sources on one tunnel. The other sizes follow from it, and the targets are set for the default
+    #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u16).range(10..=1000))]
+    sources: u16,
+
+    /// Rounds of load for each server; the median counts
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
+    rounds: u8,
+
+    /// Length of a round
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..))]
+    seconds: u8,
+
+    /// Passed by `cargo bench`, but not by `cargo test --benches`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let options = Options::parse();
+    if !options.bench {
+        println!("Run the benchmark with `just bench`.");
+        return Ok(());
+    }
+    let mut table = Table::default();
+    let measured = measure(&options, &mut table).await;
+    println!("\n{}\n\n{table}", machine::description());
+    measured
+}
+
+async fn measure(options: &Options, table: &mut Table) -> Result<()> {
+    let (binary, cores, sources) = (operator_binary()?, Cores::find()?, usize::from(options.sources));
+    let rounds = Rounds { cores, count: options.rounds.into(), length: Duration::from_secs(options.seconds.into()) };
+    let rows = Row::value_variants().iter().filter(|row| options.rows.is_empty() || options.rows.contains(row));
+    let (offline, online): (Vec<Row>, Vec<Row>) = rows.partition(|row| matches!(row, Row::Lint | Row::Size));
+
+    if !online.is_empty() {
+        let mut world = World::build(&binary, sources, 1).await?;
+        for row in online {
+            eprintln!("Measuring {row:?}...");
+            match row {
+                Row::Burst => writes::burst(&world, table),
+                Row::Reviews => reviews::beside_opa(&mut world, &rounds, table).await?,
+                Row::Scale => reviews::at_scale(&mut world, &rounds, table).await?,
+                Row::Write => writes::added_time(&world, table).await?,
+                Row::Publish => writes::publish_one(&world, table).await?,
+                Row::Start => reviews::first_verdict(&mut world, table).await?,
+                Row::Unrelated => writes::unrelated(&mut world, table).await?,
+                Row::Lint | Row::Size => {}
+            }
+        }
+    }
+    if offline.contains(&Row::Lint) {
+        offline::lint(&binary, sources, table)?;
+    }
+    if offline.contains(&Row::Size) {
+        offline::size(&binary, table)?;
+    }
+    Ok(())
+}
+
+/// Cargo puts this program in `deps`, below the operator of the same profile.
+fn operator_binary() -> Result<PathBuf> {
+    let binary = match std::env::var_os("TOWONEL_OPERATOR_BIN") {
+        Some(path) => path.into(),
+        None => std::env::current_exe()?.ancestors().nth(2).context("no target folder")?.join("towonel-operator"),
+    };
+    ensure!(binary.is_file(), "{} is missing; `just bench` builds it", binary.display());
+    Ok(binary)
+}

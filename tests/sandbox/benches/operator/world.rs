@@ -1,0 +1,150 @@
+//! A sandbox whose sources are all published, and what it took to get there.
+
+use std::fmt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use base64::Engine;
+use futures::{StreamExt, TryStreamExt, stream};
+use k8s_openapi::api::core::v1::Service;
+use kube::{Api, ResourceExt};
+use serde_json::Value;
+use towonel_sandbox::{Cluster, Crds, Sandbox};
+
+use crate::load::{Target, Webhook};
+use crate::{fixtures, machine};
+
+pub const VALIDATING: &str = "ValidatingWebhookConfiguration/towonel-operator";
+pub const MUTATING: &str = "MutatingWebhookConfiguration/towonel-operator";
+
+const CONCURRENT_WRITES: usize = 16;
+/// Longer than the operator's merge window.
+const QUIET: Duration = Duration::from_millis(1500);
+
+pub struct World {
+    pub sandbox: Sandbox,
+    pub sources: usize,
+    pub tunnels: usize,
+    pub burst: Burst,
+}
+
+/// From the first apply until every source is Ready.
+#[derive(Default)]
+pub struct Burst {
+    pub applying: Duration,
+    pub until_ready: Duration,
+    pub hub_calls: usize,
+    pub api_writes: usize,
+    pub rollouts: u32,
+    /// In MiB, from the operator's start until it is idle.
+    pub peak_memory: f64,
+}
+
+impl fmt::Display for Burst {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Burst { applying, until_ready, hub_calls, api_writes, rollouts, .. } = self;
+        write!(f, "applied in {applying:.1?}, all Ready in {until_ready:.1?}; ")?;
+        write!(f, "hub calls {hub_calls}, API writes {api_writes}, rollouts {rollouts}")
+    }
+}
+
+impl World {
+    pub async fn build(binary: &Path, sources: usize, tunnels: usize) -> Result<World> {
+        eprintln!("Publishing {sources} Services on a new cluster...");
+        let mut sandbox = Sandbox::around(Cluster::private(binary, Crds::ALL).await?).await?;
+        sandbox.start_operator().await?;
+        let namespaces: Vec<_> = (0..sources).step_by(fixtures::PER_NAMESPACE).map(fixtures::namespace_of).collect();
+        for namespace in namespaces.iter().map(String::as_str).chain([fixtures::TUNNEL_NAMESPACE]) {
+            sandbox.create_namespace(namespace).await?;
+        }
+        let mut world = World { sandbox, sources, tunnels, burst: Burst::default() };
+        world.apply_all((0..tunnels).map(fixtures::tunnel)).await?;
+        world.until_idle().await?;
+
+        let (hub_calls, api_writes) = (world.sandbox.hub.requests("*").len(), world.sandbox.writes()?.len());
+        let began = Instant::now();
+        world.apply_all((0..sources).map(|index| fixtures::source(index, tunnels))).await?;
+        let applying = began.elapsed();
+        for namespace in &namespaces {
+            world.until_ready(namespace).await?;
+        }
+        let until_ready = began.elapsed();
+        world.until_idle().await?;
+        let mut rollouts = 0;
+        for agent in world.agents().await? {
+            rollouts += world.sandbox.rollouts(&format!("Deployment/{}/{agent}", fixtures::TUNNEL_NAMESPACE)).await?;
+        }
+        world.burst = Burst {
+            applying,
+            until_ready,
+            hub_calls: world.sandbox.hub.requests("*").len() - hub_calls,
+            api_writes: world.sandbox.writes()?.len() - api_writes,
+            rollouts,
+            peak_memory: world.peak_memory()?,
+        };
+        Ok(world)
+    }
+
+    pub async fn apply_all(&self, objects: impl Iterator<Item = Value>) -> Result<()> {
+        let apply = async |object| self.sandbox.apply_object(&object).await.map(drop);
+        stream::iter(objects).map(apply).buffer_unordered(CONCURRENT_WRITES).try_collect().await
+    }
+
+    async fn until_ready(&self, namespace: &str) -> Result<()> {
+        let services = Api::<Service>::namespaced(self.sandbox.client(), namespace);
+        let ready = async || {
+            for service in services.list_metadata(&Default::default()).await? {
+                let status = service.annotations().get("towonel.io/status");
+                ensure!(status.is_some_and(|status| status == "Ready"), "{} is {status:?}", service.name_any());
+            }
+            Ok(())
+        };
+        self.sandbox.until(&format!("the Services in {namespace} to be Ready"), ready).await
+    }
+
+    /// Until the operator has made neither a plan nor a pass for a while.
+    pub async fn until_idle(&self) -> Result<()> {
+        let operator = &self.sandbox.operator;
+        let activity = async || {
+            anyhow::Ok([
+                operator.metric("plan_duration_seconds_count", &[]).await?,
+                operator.metric("passes_total", &[]).await?,
+            ])
+        };
+        let idle = async || {
+            let before = activity().await?;
+            tokio::time::sleep(QUIET).await;
+            ensure!(activity().await? == before, "it is still at work");
+            Ok(())
+        };
+        self.sandbox.until("the operator to be idle", idle).await
+    }
+
+    pub async fn restart(&mut self) -> Result<()> {
+        self.sandbox.operator.restart().await?;
+        self.until_idle().await
+    }
+
+    /// The names of the agents' Deployments.
+    pub async fn agents(&self) -> Result<Vec<String>> {
+        let deployments = self.sandbox.list("Deployment").await?;
+        Ok(deployments.iter().filter_map(|it| it["metadata"]["name"].as_str().map(String::from)).collect())
+    }
+
+    pub fn operator_id(&mut self) -> Result<u32> {
+        Ok(self.sandbox.operator.process()?.id())
+    }
+
+    pub fn peak_memory(&mut self) -> Result<f64> {
+        machine::peak_memory(self.operator_id()?)
+    }
+
+    pub async fn target(&self, webhook: Webhook) -> Result<Target> {
+        let configuration = self.sandbox.get(VALIDATING).await?;
+        let bundle = configuration["webhooks"][0]["clientConfig"]["caBundle"].as_str().context("no caBundle")?;
+        let ca = base64::engine::general_purpose::STANDARD.decode(bundle)?;
+        let reviews = fixtures::reviews(self.sources, self.tunnels);
+        Target::new(webhook, self.sandbox.operator.webhook_address(), &ca, reviews)
+    }
+}
