@@ -61,9 +61,11 @@ impl<'a> Doubts<'a> {
         };
         if let Some(missing) = self.missing(finding, route, outcome) {
             let mut known = self.known(missing.kind).peekable();
-            let may_be = |id: &NamespacedName| {
-                self.unknowns.may_equal(&id.name, &missing.name)
-                    && self.unknowns.may_equal(&id.namespace, &missing.namespace)
+            let may_equal = |a, b| self.unknowns.may_equal(a, b);
+            // A variable in a reference may bring a namespace of its own.
+            let is_open = self.unknowns.holds_variable(&missing.name);
+            let may_be = |id: &'a NamespacedName| {
+                is_open || may_equal(&id.name, &missing.name) && may_equal(&id.namespace, &missing.namespace)
             };
             if known.peek().is_none() {
                 return Some((Reason::NotInInput, missing.to_string()));
@@ -76,7 +78,7 @@ impl<'a> Doubts<'a> {
         is_doubtful.then(|| (Reason::DependsOnUnknown, own()))
     }
 
-    fn known(&self, kind: Kind) -> Box<dyn Iterator<Item = &NamespacedName> + '_> {
+    fn known(&self, kind: Kind) -> Box<dyn Iterator<Item = &'a NamespacedName> + 'a> {
         let snapshot = &self.plan.snapshot;
         match kind {
             Kind::Tunnel => Box::new(snapshot.tunnels.keys()),

@@ -64,6 +64,10 @@ fn a_finding_that_hinges_on_a_variable_is_unchecked() {
             service("shop", &["tunnel: 'true'", "${NAME}.tcp: 'true'"]),
             "Service/web/shop at metadata.annotations[towonel.io/${NAME}.tcp]",
         ),
+        (
+            service("shop", &["tunnel: 'true'", "protocol: tcp", "tunnel-ref: ${TUNNEL}"]),
+            "Service/web/shop at metadata.annotations[towonel.io/tunnel-ref]",
+        ),
         (agent("").replace("edge", "'${TUNNEL}'"), "TowonelAgent/net/relay at spec.tunnelRef"),
         (door.clone() + &app("app.example.org"), "HTTPRoute/web/app at spec.hostnames[0]"),
     ] {
