@@ -1,6 +1,7 @@
 set shell := ["bash", "-euo", "pipefail", "-c"]
 
 checks := "scripts/with-tools checks"
+version := `sed -n 's/^appVersion: //p' charts/towonel-operator/Chart.yaml`
 
 [private]
 default:
@@ -49,5 +50,5 @@ e2e:
     scripts/with-tools cluster tests/e2e/run
 
 # Build the container image, with $CONTAINER_TOOL or docker
-image name=("localhost/towonel-operator:" + `sed -n 's/^appVersion: //p' charts/towonel-operator/Chart.yaml`):
+image name=("localhost/towonel-operator:" + version):
     "${CONTAINER_TOOL:-docker}" build --tag {{ quote(name) }} .
