@@ -103,6 +103,11 @@ impl Pass<'_> {
                 _ => route.advance(RouteState::Pending),
             }
         }
+        let was_settled = std::mem::replace(&mut self.memory.agents_settled, is_up && at_rest);
+        let is_left_out = |route: &RouteStatus| route.is_stalled_by(Code::PortNotBound);
+        if self.memory.agents_settled && !was_settled && ledger.routes.values().any(is_left_out) {
+            self.again_in(Duration::ZERO);
+        }
         let (holds, reason, message) = match problem {
             Some(fault) => (false, "AgentUnavailable", fault.to_string()),
             None if is_rolling => (false, conditions::RECONCILING, "a rollout is under way".into()),
@@ -143,7 +148,6 @@ impl Pass<'_> {
 
     /// One at a time, and only when the agents are known to work without it.
     fn retry_a_binding(&mut self, ledger: &mut Ledger) {
-        let is_settled = conditions::is_true(&self.status.conditions, conditions::AGENTS_AVAILABLE);
         let left_out = ledger.routes.values_mut().filter(|route| route.is_stalled_by(Code::PortNotBound));
         let Some((due, route)) = left_out
             .map(|route| (route.until.as_ref().map_or(self.now, |until| until.0), route))
@@ -153,10 +157,8 @@ impl Pass<'_> {
         };
         if due > self.now {
             self.again_at(due);
-        } else if is_settled {
+        } else if self.memory.agents_settled {
             route.advance(RouteState::Pending);
-        } else {
-            self.again_in(super::pass::POLL);
         }
     }
 }

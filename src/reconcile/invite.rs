@@ -98,6 +98,7 @@ impl Pass<'_> {
         if invite.invite_id != self.status.invite_id {
             ledger.restart();
             self.memory.refusals.clear();
+            self.conditions().remove(conditions::PORTS_RESERVED);
         }
         self.describe_invite(&invite, &secret);
         Ok(Session { hub, invite, secret, stage })

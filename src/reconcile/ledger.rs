@@ -15,6 +15,8 @@ pub struct Ledger<'a> {
     pub routes: BTreeMap<RouteKey, RouteStatus>,
     pub held: BTreeMap<RouteKey, RouteStatus>,
     refused: &'a [RouteStatus],
+    /// When a hold that begins in this pass ends.
+    hold_ends: Time,
 }
 
 impl<'a> Ledger<'a> {
@@ -31,11 +33,30 @@ impl<'a> Ledger<'a> {
                 _ => {}
             }
         }
+        let hold_ends = Time(now.saturating_add(hold).unwrap_or(now));
         let mut held = work.table.held.clone();
         for record in held.values_mut() {
-            record.until.get_or_insert(Time(now.saturating_add(hold).unwrap_or(now)));
+            record.until.get_or_insert_with(|| hold_ends.clone());
         }
-        Ledger { routes, held, refused: &work.table.refused }
+        Ledger { routes, held, refused: &work.table.refused, hold_ends }
+    }
+
+    /// Keeps a port for whichever source comes with this entry name. False when the name is in use.
+    pub fn hold_unclaimed(&mut self, key: RouteKey, ports: Ports) -> bool {
+        let is_free = !self.routes.contains_key(&key) && !self.held.contains_key(&key);
+        if is_free {
+            let record = RouteStatus {
+                protocol: key.protocol,
+                name: key.name.to_string(),
+                port: Some(ports.first),
+                port_end: ports.last,
+                state: RouteState::Held,
+                until: Some(self.hold_ends.clone()),
+                ..RouteStatus::default()
+            };
+            self.held.insert(key, record);
+        }
+        is_free
     }
 
     pub fn write_to(&self, status: &mut TunnelStatus) {

@@ -40,6 +40,15 @@ impl Pass<'_> {
         let prefix = self.label("");
         spare.retain(|reservation| reservation.label.as_ref().is_some_and(|label| label.starts_with(&prefix)));
         let mut by_route = self.match_reservations(work, ledger, &mut spare);
+        // The first look at an invite, as in a rebuilt cluster, whose sources may still be on their way.
+        if self.status.condition(conditions::PORTS_RESERVED).is_none() {
+            spare.retain(|reservation| {
+                let name = reservation.label.as_deref().and_then(|label| label.strip_prefix(&prefix));
+                let key = RouteKey::new(reservation.protocol, name.unwrap_or_default());
+                !ledger.hold_unclaimed(key, reservation.ports())
+            });
+            self.again_in(self.shared.config.port_hold);
+        }
 
         let mut missing: Vec<_> =
             ledger.routes.iter_mut().filter(|(key, _)| !key.is_https() && !by_route.contains_key(key)).collect();

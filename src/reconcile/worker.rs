@@ -40,6 +40,8 @@ pub struct Memory {
     pub strays_swept: bool,
     /// Lets the invite be freed when the key's Secret goes down with the namespace.
     pub api_key: Option<SecretString>,
+    /// Whether the last pass found the agents running the current table.
+    pub agents_settled: bool,
     pub postponed_since: Option<Instant>,
     pub draining_since: Option<Instant>,
 }

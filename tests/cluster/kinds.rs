@@ -5,7 +5,9 @@ use crate::support::*;
 const ADDRESSES: &str = "/status/loadBalancer/ingress";
 
 fn balancer(class: &str, ports: &str) -> String {
-    format!("type: LoadBalancer, loadBalancerClass: {class}, allocateLoadBalancerNodePorts: false, selector: {{app: x}}, ports: [{ports}]")
+    format!(
+        "type: LoadBalancer, loadBalancerClass: {class}, allocateLoadBalancerNodePorts: false, selector: {{app: x}}, ports: [{ports}]"
+    )
 }
 
 async fn apply(sandbox: &Sandbox, object: &Value) -> Result<towonel_sandbox::Output> {
@@ -16,8 +18,9 @@ async fn apply(sandbox: &Sandbox, object: &Value) -> Result<towonel_sandbox::Out
 async fn a_load_balancer_gets_its_address_carries_traffic_and_frees_its_ports() -> Result<()> {
     const GAME: &str = "Service/web/game";
     let mut sandbox = Sandbox::prepare(BINARY).await?;
-    sandbox.operator.flag("--port-hold", "1s");
+    sandbox.operator.flag("port-hold", "1s");
     sandbox.start_operator().await?;
+    sandbox.create_namespace("web").await?;
     let ports = "{name: rcon, port: 27015}, {name: play, port: 7777, protocol: UDP}, {name: web, port: 80}";
     for port in [27015, 7777] {
         sandbox.origins.add(&format!("game.web.svc:{port}")).await?;
@@ -38,8 +41,14 @@ async fn a_load_balancer_gets_its_address_carries_traffic_and_frees_its_ports() 
     let service = sandbox.until_field(GAME, ADDRESSES, json!([{"ip": address, "ipMode": "Proxy"}])).await?;
     assert_eq!(service["metadata"]["finalizers"], Value::Null);
     sandbox.until_ready(GAME).await?;
-    assert_mentions(&sandbox.until("TCP to pass", async || sandbox.tcp(27015, "hello").await).await?, &["game.web.svc:27015", "hello"]);
-    assert_mentions(&sandbox.until("UDP to pass", async || sandbox.udp(7777, "ping").await).await?, &["game.web.svc:7777", "ping"]);
+    assert_mentions(
+        &sandbox.until("TCP to pass", async || sandbox.tcp(27015, "hello").await).await?,
+        &["game.web.svc:27015", "hello"],
+    );
+    assert_mentions(
+        &sandbox.until("UDP to pass", async || sandbox.udp(7777, "ping").await).await?,
+        &["game.web.svc:7777", "ping"],
+    );
 
     let other = sandbox.get("Service/web/other").await?;
     assert_eq!((&other["metadata"]["annotations"], other.pointer(ADDRESSES)), (&Value::Null, None));
@@ -51,6 +60,7 @@ async fn a_load_balancer_gets_its_address_carries_traffic_and_frees_its_ports() 
 #[tokio::test]
 async fn each_route_kind_is_checked_at_admission_and_published_through_its_proxy() -> Result<()> {
     let sandbox = with_tunnel("").await?;
+    sandbox.create_namespace("web").await?;
     sandbox.origins.add("proxy.net.svc:443").await?;
     sandbox.put("Service/net/proxy", "", HTTPS).await?;
     let listeners = "gatewayClassName: any, listeners: [
@@ -64,11 +74,27 @@ async fn each_route_kind_is_checked_at_admission_and_published_through_its_proxy
     assert_mentions(&apply(&sandbox, &class("proxy")).await?.refusal()?, &["namespace/name:port", "invalid-reference"]);
     apply(&sandbox, &class("net/proxy:443")).await?.ok()?;
 
-    let attached = "parentRefs: [{namespace: net, name: public}], rules: [{backendRefs: [{name: backend, port: 8080}]}]";
+    let attached =
+        "parentRefs: [{namespace: net, name: public}], rules: [{backendRefs: [{name: backend, port: 8080}]}]";
     let routes = [
-        ("GRPCRoute", "gateway.networking.k8s.io/v1", "rpc.example.com", format!("hostnames: [rpc.example.com], {attached}")),
-        ("TLSRoute", "gateway.networking.k8s.io/v1", "db.example.com", format!("hostnames: [db.example.com], {attached}")),
-        ("Ingress", "networking.k8s.io/v1", "app.example.com", "ingressClassName: public, rules: [{host: app.example.com}]".into()),
+        (
+            "GRPCRoute",
+            "gateway.networking.k8s.io/v1",
+            "rpc.example.com",
+            format!("hostnames: [rpc.example.com], {attached}"),
+        ),
+        (
+            "TLSRoute",
+            "gateway.networking.k8s.io/v1",
+            "db.example.com",
+            format!("hostnames: [db.example.com], {attached}"),
+        ),
+        (
+            "Ingress",
+            "networking.k8s.io/v1",
+            "app.example.com",
+            "ingressClassName: public, rules: [{host: app.example.com}]".into(),
+        ),
     ];
     for (kind, version, _, spec) in &routes {
         let route = |keys| {
@@ -92,14 +118,19 @@ async fn each_route_kind_is_checked_at_admission_and_published_through_its_proxy
 async fn auto_follows_the_proxy_service_when_it_is_replaced() -> Result<()> {
     const GATEWAY: &str = "Gateway/net/public";
     let sandbox = with_tunnel("").await?;
-    let listener = "gatewayClassName: any, listeners: [{name: https, protocol: HTTPS, port: 443, hostname: app.example.com}]";
+    let listener =
+        "gatewayClassName: any, listeners: [{name: https, protocol: HTTPS, port: 443, hostname: app.example.com}]";
     sandbox.put(GATEWAY, "tunnel=true gateway-service=auto", listener).await?;
     sandbox.until_route("hostname: app.example.com, state: Refused, reason: proxy-not-found").await?;
 
     // As some controllers do, these copy the Gateway's annotations.
     let add_proxy = async |name: &str| {
         sandbox.origins.add(&format!("{name}.net.svc:443")).await?;
-        let mut proxy = manifest(&format!("Service/net/{name}"), "tunnel=true gateway-service=auto", "ports: [{name: http, port: 80}, {name: https, port: 443}]");
+        let mut proxy = manifest(
+            &format!("Service/net/{name}"),
+            "tunnel=true gateway-service=auto",
+            "ports: [{name: http, port: 80}, {name: https, port: 443}]",
+        );
         proxy["metadata"]["labels"] = json!({"gateway.networking.k8s.io/gateway-name": "public"});
         sandbox.apply_object(&proxy).await
     };

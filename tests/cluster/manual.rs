@@ -19,7 +19,11 @@ async fn every_example_is_admitted_without_advice() -> Result<()> {
     for namespace in objects.iter().filter_map(|object| object["metadata"]["namespace"].as_str()) {
         sandbox.create_namespace(namespace).await?;
     }
-    let warnings = sandbox.kubectl_with("apply --server-side --force-conflicts --dry-run=server -f -", &manifests).await?.ok()?.stderr;
+    let warnings = sandbox
+        .kubectl_with("apply --server-side --force-conflicts --dry-run=server -f -", &manifests)
+        .await?
+        .ok()?
+        .stderr;
     // A dry run stores nothing, so examples miss each other.
     assert_eq!(warnings.lines().filter(|line| !line.ends_with("-not-found]")).collect::<Vec<_>>(), [] as [&str; 0]);
     Ok(())

@@ -173,3 +173,17 @@ async fn a_port_that_cannot_be_bound_is_left_out_so_that_the_rest_can_roll() -> 
     sandbox.until_ready(&blog).await?;
     sandbox.until_served("blog.example.com", "blog.web.svc:443").await
 }
+
+#[tokio::test]
+async fn a_rebuilt_cluster_holds_ports_for_sources_that_come_later() -> Result<()> {
+    let sandbox = Sandbox::start(BINARY).await?;
+    let invite = sandbox.hub.add_invite(API_KEY, "net/edge@0ld", &["old.example.com"])?;
+    sandbox.hub.add_reservation(&invite.tenant, Protocol::Tcp, 12_345, "net/edge/ssh")?;
+    sandbox.put(TOKEN, "", &format!("token: {}", invite.token)).await?;
+    sandbox.put(TUNNEL, "", "").await?;
+    sandbox.until_route("name: ssh, port: 12345, state: Held").await?;
+
+    sandbox.put("Service/web/git", "tunnel=true ssh.tcp=true", "ports: [{name: ssh, port: 22}]").await?;
+    sandbox.until_route("name: ssh, port: 12345, state: Ready").await?;
+    sandbox.until_reserved(&[12_345]).await
+}

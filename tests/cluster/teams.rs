@@ -10,7 +10,8 @@ const APP: &str = "selector: {app: app}, ports: [{name: https, port: 443}]";
 /// What the built-in `admin` role gives in a namespace, with our two kinds and the Gateway API added.
 async fn add_team(sandbox: &Sandbox, team: &str) -> Result<()> {
     sandbox.create_namespace(team).await?;
-    let resources = "services,secrets,serviceaccounts,deployments.apps,towoneltunnels,towonelagents,gateways,httproutes";
+    let resources =
+        "services,secrets,serviceaccounts,deployments.apps,towoneltunnels,towonelagents,gateways,httproutes";
     sandbox.kubectl(&format!("-n {team} create role team --verb=* --resource={resources}")).await?.ok()?;
     sandbox.kubectl(&format!("-n {team} create rolebinding team --role=team --user={team}")).await?.ok().map(drop)
 }
@@ -19,15 +20,22 @@ async fn add_team(sandbox: &Sandbox, team: &str) -> Result<()> {
 async fn as_team(sandbox: &Sandbox, id: &str, keys: &str, spec: &str) -> Result<String> {
     let team = id.split('/').nth(1).context("no namespace")?;
     let (arguments, manifest) = (format!("apply -f - --as={team}"), manifest(id, keys, spec).to_string());
-    sandbox.until("the team's role to take effect", async || Ok(sandbox.kubectl_with(&arguments, &manifest).await?.ok()?.stderr)).await
+    sandbox
+        .until("the team's role to take effect", async || {
+            Ok(sandbox.kubectl_with(&arguments, &manifest).await?.ok()?.stderr)
+        })
+        .await
 }
 
 async fn red_gets_nothing_of_blues(webhooks: bool) -> Result<()> {
     let mut sandbox = Sandbox::prepare(BINARY).await?;
-    sandbox.operator.flag("--default-policy", "same-namespace");
+    sandbox.operator.flag("default-policy", "same-namespace");
     sandbox.start_operator().await?;
     if !webhooks {
-        sandbox.kubectl("delete validatingwebhookconfiguration,mutatingwebhookconfiguration towonel-operator").await?.ok()?;
+        sandbox
+            .kubectl("delete validatingwebhookconfiguration,mutatingwebhookconfiguration towonel-operator")
+            .await?
+            .ok()?;
     }
     sandbox.put("Secret/net/hub", "", &format!("token: '{API_KEY}'")).await?;
     sandbox.put(TUNNEL, "", &format!("apiKeySecretRef: {{name: hub, key: token}}, {POLICY}")).await?;
@@ -44,11 +52,29 @@ async fn red_gets_nothing_of_blues(webhooks: bool) -> Result<()> {
 
     let own_name = format!("{on_edge} hostname=x.red.example.com");
     let attempts = [
-        ("name", format!("{on_edge} hostname=app.blue.example.com"), APP, "policy-denied", "hostnames: [\"app.blue.example.com\"]"),
+        (
+            "name",
+            format!("{on_edge} hostname=app.blue.example.com"),
+            APP,
+            "policy-denied",
+            "hostnames: [\"app.blue.example.com\"]",
+        ),
         ("range", format!("{on_edge} game.tcp=true game.public-port=7100"), GAME, "policy-denied", "ports: [\"7100\"]"),
-        ("port", format!("{on_edge} game.tcp=true game.public-port=7200"), GAME, "port-conflict", "held by Service/blue/game"),
+        (
+            "port",
+            format!("{on_edge} game.tcp=true game.public-port=7200"),
+            GAME,
+            "port-conflict",
+            "held by Service/blue/game",
+        ),
         ("origin", format!("{own_name} origin=app.blue.svc:443"), APP, "policy-denied", "allowOrigin: true"),
-        ("alias", own_name.clone(), "type: ExternalName, externalName: app.blue.svc.cluster.local, ports: [{port: 443}]", "policy-denied", "allowOrigin: true"),
+        (
+            "alias",
+            own_name.clone(),
+            "type: ExternalName, externalName: app.blue.svc.cluster.local, ports: [{port: 443}]",
+            "policy-denied",
+            "allowOrigin: true",
+        ),
         ("endpoints", own_name, HTTPS, "policy-denied", "allowOrigin: true"),
     ];
     for (name, keys, spec, code, fix) in attempts {
@@ -59,14 +85,21 @@ async fn red_gets_nothing_of_blues(webhooks: bool) -> Result<()> {
         }
         assert_mentions(&sandbox.until_status(&id, code).await?, &[fix]);
     }
-    let listener = "gatewayClassName: any, listeners: [{name: https, protocol: HTTPS, port: 443, hostname: g.red.example.com}]";
+    let listener =
+        "gatewayClassName: any, listeners: [{name: https, protocol: HTTPS, port: 443, hostname: g.red.example.com}]";
     as_team(&sandbox, "Gateway/red/gateway", &format!("{on_edge} gateway-service=blue/app:443"), listener).await?;
     sandbox.until_route("hostname: g.red.example.com, state: Refused, reason: policy-denied").await?;
 
     as_team(&sandbox, "TowonelAgent/red/spy", "", "tunnelRef: {namespace: net, name: edge}").await?;
-    assert_mentions(&sandbox.until_condition("TowonelAgent/red/spy", "TunnelReady=False/PolicyDenied").await?, &["allowAgents: true"]);
+    assert_mentions(
+        &sandbox.until_condition("TowonelAgent/red/spy", "TunnelReady=False/PolicyDenied").await?,
+        &["allowAgents: true"],
+    );
     as_team(&sandbox, "TowonelTunnel/red/own", "", "extraHostnames: [y.red.example.com]").await?;
-    assert_mentions(&sandbox.until_condition("TowonelTunnel/red/own", "Ready=False/InvalidConfig").await?, &["operator's API key"]);
+    assert_mentions(
+        &sandbox.until_condition("TowonelTunnel/red/own", "Ready=False/InvalidConfig").await?,
+        &["operator's API key"],
+    );
 
     assert_eq!(sandbox.kubectl("-n red get secrets,deployments -o name --as=red").await?.ok()?.stdout, "");
     assert_mentions(&sandbox.kubectl("-n net get secret edge-token --as=red").await?.refusal()?, &["forbidden"]);
@@ -90,7 +123,8 @@ async fn the_policy_holds_without_the_webhooks() -> Result<()> {
 #[tokio::test]
 async fn tightening_a_policy_takes_back_the_token_and_the_routes() -> Result<()> {
     const GUEST: &str = "TowonelAgent/web/guest";
-    let sandbox = with_tunnel("policy: [{namespaces: [web], hostnames: ['*'], allowOrigin: true, allowAgents: true}]").await?;
+    let sandbox =
+        with_tunnel("policy: [{namespaces: [web], hostnames: ['*'], allowOrigin: true, allowAgents: true}]").await?;
     sandbox.origins.add("app.web.svc:443").await?;
     sandbox.put(GUEST, "", "tunnelRef: {namespace: net, name: edge}, services: [{hostname: app.example.com, origin: 'app.web.svc:443'}]").await?;
     sandbox.until_served("app.example.com", "app.web.svc:443").await?;
