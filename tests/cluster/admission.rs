@@ -118,3 +118,23 @@ async fn a_service_that_was_faulty_before_can_be_labelled_and_deleted() -> Resul
     assert_eq!(sandbox.find(SHOP).await?, None);
     Ok(())
 }
+
+#[tokio::test]
+async fn the_examples_apply_without_a_denial() -> Result<()> {
+    let sandbox = Sandbox::start(BINARY).await?;
+    let own = concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/examples").to_owned();
+    for folder in [own].into_iter().chain(std::env::var("TOWONEL_SANDBOX_EXAMPLES")) {
+        let mut files = std::fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "yaml"));
+        files.sort();
+        assert!(!files.is_empty(), "{folder} holds no example");
+        for file in files {
+            let text = std::fs::read_to_string(&file)?;
+            for object in towonel_sandbox::documents(&text)? {
+                sandbox.create_namespace(object["metadata"]["namespace"].as_str().unwrap_or("default")).await?;
+            }
+            sandbox.kubectl_with("apply -f -", &text).await?.ok().with_context(|| file.display().to_string())?;
+        }
+    }
+    Ok(())
+}
