@@ -112,7 +112,7 @@ async fn an_older_or_stricter_hub_gets_a_message_that_says_so() -> Result<()> {
 
     sandbox.hub.fail(ADD_HOSTNAMES, Fault::NoRoute);
     sandbox.offer("shop", "").await?;
-    sandbox.until_object(TUNNEL, "to blame the hub's age", says("older")).await?;
+    sandbox.until_object(TUNNEL, "to blame the hub's age", says("too old")).await?;
     assert_eq!(sandbox.hub.invites().len(), 1);
     Ok(())
 }

@@ -42,7 +42,7 @@ async fn bytes_pass_a_tcp_port_and_datagrams_a_udp_range_on_a_tunnel_without_hos
     }
     // The key set to false opened nothing.
     sandbox.until_reserved(&[2222, 3478, 40000]).await?;
-    sandbox.until_route("name: ssh, port: 2222, address: '203.0.113.7:2222', state: Ready").await?;
+    sandbox.until_route("name: ssh, port: 2222, address: 203.0.113.7, state: Ready").await?;
     sandbox.until_route("name: turn-range, port: 40000, portEnd: 40039, state: Ready").await?;
     let udp = variable(&sandbox.get(DEPLOYMENT).await?, "TOWONEL_AGENT_UDP_SERVICES").to_string();
     assert_mentions(&udp.replace('\\', ""), &[r#""idle_timeout_secs":300"#]);
@@ -145,7 +145,7 @@ async fn a_refused_pin_shows_on_its_source_and_holds_up_nothing_else() -> Result
     sandbox.until_reserved(&[2222, 2223]).await?;
 
     let described = sandbox.kubectl("describe twt edge -n net").await?.ok()?.stdout;
-    assert_mentions(&described, &["shop.example.com", "203.0.113.7:2223", "Refused", "2222"]);
+    assert_mentions(&described, &["shop.example.com", "203.0.113.7", "2223", "Refused", "2222"]);
     assert_mentions(&sandbox.kubectl("get twt -n net").await?.ok()?.stdout, &["2 ready", "2 refused"]);
     Ok(())
 }

@@ -16,6 +16,9 @@ use crate::{eventually, random};
 /// Becomes the program, leaving a watcher that ends their process group.
 const GUARD: &str = r#"exec 3<&0; (read -r _ <&3; kill -s KILL 0) & exec "$@" </dev/null 3<&-"#;
 
+/// Several API servers may be starting at once on two cores.
+const START_PATIENCE: std::time::Duration = std::time::Duration::from_secs(240);
+
 /// A running program whose output goes to a file. Dropping it kills it.
 pub struct Process {
     child: Child,
@@ -60,7 +63,7 @@ impl Process {
 
     /// Waits until `check` passes, and gives up at once if the process exits.
     pub(crate) async fn ready(&mut self, what: &str, check: impl AsyncFn() -> Result<()>) -> Result<()> {
-        let exited = eventually(what, async || match self.child.try_wait()? {
+        let exited = crate::wait::within(START_PATIENCE, what, async || match self.child.try_wait()? {
             None => check().await.map(|()| None),
             exited => Ok(exited),
         });

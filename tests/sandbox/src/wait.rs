@@ -9,11 +9,15 @@ use tokio::time::{Instant, sleep};
 const PATIENCE: Duration = Duration::from_secs(90);
 
 /// Retries `check` until it succeeds. On a timeout, the error holds what it last saw.
-pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Result<T>) -> Result<T> {
+pub async fn eventually<T>(what: &str, check: impl AsyncFnMut() -> Result<T>) -> Result<T> {
     let patience = std::env::var("TOWONEL_SANDBOX_PATIENCE")
         .ok()
         .and_then(|seconds| seconds.parse().ok())
         .map_or(PATIENCE, Duration::from_secs);
+    within(patience, what, check).await
+}
+
+pub(crate) async fn within<T>(patience: Duration, what: &str, mut check: impl AsyncFnMut() -> Result<T>) -> Result<T> {
     let deadline = Instant::now() + patience;
     let mut pause = Duration::from_millis(20);
     loop {
