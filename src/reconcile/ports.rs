@@ -144,6 +144,14 @@ impl Pass<'_> {
             if ports.is_some() && !pinned && is_refused(&answer) {
                 answer = reserve(None, None).await;
             }
+            // A hub from before ranges ignores the fields that it does not know, and picks one port instead.
+            if let (Ok(other), Some(pin)) = (&answer, ports.filter(|_| pinned))
+                && !other.is_for(key.protocol, pin)
+            {
+                session.hub.release(&session.invite.tenant_id, other.protocol, other.ports()).await?;
+                let message = "it offers another port instead, as a hub that is too old for port ranges does".into();
+                return Err(HubError::Refused { code: "unsupported".into(), message });
+            }
             answer
         };
         let request = format!("reserve {} for {key}", ports.map_or("any port".into(), |ports| ports.to_string()));
@@ -262,6 +270,7 @@ fn refusal(key: &RouteKey, route: &RouteStatus, error: &HubError) -> Fault {
     let wanted = Ports::of(route).map_or("a port".into(), |ports| format!("port {ports}"));
     let help = match error {
         HubError::NoRoute(_) => "upgrade the hub",
+        _ if error.has_code("unsupported") => "upgrade the hub",
         _ if error.has_code("port_quota_exceeded") => "release another port, or ask for a larger quota",
         _ if route.port.is_some() => "pick another public port, or leave the choice to the hub",
         _ => "ask the hub's administrator",
