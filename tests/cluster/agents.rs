@@ -88,7 +88,7 @@ async fn objects_that_are_not_ours_are_never_overwritten_or_run_under() -> Resul
 
     sandbox.apply("{apiVersion: v1, kind: ServiceAccount, metadata: {name: backup, namespace: net}}").await?;
     sandbox.put("TowonelAgent/net/backup", "", ON_EDGE).await?;
-    let clash = sandbox.until_condition("TowonelAgent/net/backup", "ConfigRendered=False").await?;
+    let clash = sandbox.until_condition("TowonelAgent/net/backup", "ConfigRendered=False/ForeignObject").await?;
     assert_mentions(&clash, &["ServiceAccount"]);
     assert_eq!(sandbox.list("Deployment").await?, [Value::Null; 0]);
 
@@ -106,7 +106,10 @@ async fn a_policy_withdraws_only_what_it_forbids() -> Result<()> {
     sandbox.publish("shop", "").await?;
     sandbox.until_status(&sandbox.offer("blog", "").await?, "policy-denied").await?;
     sandbox.put("TowonelAgent/web/own", "", ON_EDGE).await?;
-    assert_mentions(&sandbox.until_condition("TowonelAgent/web/own", "TunnelReady=False").await?, &["allowAgents"]);
+    assert_mentions(
+        &sandbox.until_condition("TowonelAgent/web/own", "TunnelReady=False/PolicyDenied").await?,
+        &["allowAgents"],
+    );
     assert_eq!(sandbox.find("Secret/web/own-token").await?, None);
     sandbox.until_invite_holds(&["shop.example.com"]).await?;
 

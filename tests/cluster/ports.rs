@@ -121,7 +121,7 @@ async fn agents_that_list_one_entry_share_its_reservation() -> Result<()> {
         .await?;
 
     sandbox.put("TowonelAgent/net/second", "", &agent(2223)).await?;
-    assert_mentions(&sandbox.until_event("TowonelAgent/net/second", "2223").await?, &["2222"]);
+    assert_mentions(&sandbox.until_event("TowonelAgent/net/second", "PortConflict").await?, &["net/first", "2222"]);
     until_answer(&sandbox, Protocol::Tcp, 2222, "git.net.svc:22 got hello").await?;
     assert_eq!(sandbox.hub.requests("POST /v1/tenants/*/ports").len(), 1);
     Ok(())

@@ -71,7 +71,7 @@ async fn a_restart_and_an_idle_pass_write_nothing() -> Result<()> {
         sandbox.until("a pass", async || Some(passes().await?).filter(|now| *now > seen).context("none yet")).await
     };
     let seen = pass_after(0.0).await?;
-    sandbox.patch(DEPLOYMENT, json!({"metadata": {"annotations": {"example.com/note": "seen"}}})).await?;
+    sandbox.patch(DEPLOYMENT, json!({"metadata": {"labels": {"team": "network"}}})).await?;
     sandbox.patch(TUNNEL, json!({"metadata": {"labels": {"team": "network"}}})).await?;
     // A Gateway's controller reports on it, which is no change of routing.
     let status = json!({"addresses": [{"type": "IPAddress", "value": "192.0.2.1"}]});
@@ -82,6 +82,8 @@ async fn a_restart_and_an_idle_pass_write_nothing() -> Result<()> {
     let mut writes = sandbox.writes()?.split_off(to_cluster);
     // Registering the webhooks is part of every start.
     writes.retain(|write| !write.resource.ends_with("webhookconfigurations"));
+    // An Event that is there already is refused, so it is not told twice.
+    writes.retain(|write| (write.resource.as_str(), write.code) != ("events", 409));
     assert_eq!(writes, []);
     assert_eq!(sandbox.hub.writes(), to_hub);
     Ok(())
@@ -94,10 +96,10 @@ async fn fifty_services_at_once_roll_the_agent_once_or_twice() -> Result<()> {
     let before = sandbox.rollouts(DEPLOYMENT).await?;
 
     let ids: Vec<_> = (0..50).map(|n| format!("Service/web/app-{n}")).collect();
-    let service = |(n, id): (usize, &String)| manifest(id, &format!("tunnel=true hostname=app-{n}.example.com"), HTTPS);
-    let list =
-        json!({"apiVersion": "v1", "kind": "List", "items": ids.iter().enumerate().map(service).collect::<Value>()});
-    sandbox.kubectl_with("apply -f -", &list.to_string()).await?.ok()?;
+    let apply = async |(n, id): (usize, &String)| {
+        sandbox.apply_object(&manifest(id, &format!("tunnel=true hostname=app-{n}.example.com"), HTTPS)).await
+    };
+    futures::future::try_join_all(ids.iter().enumerate().map(apply)).await?;
     for id in &ids {
         sandbox.until_ready(id).await?;
     }

@@ -13,7 +13,7 @@ pub const TOKEN: &str = "Secret/net/edge-token";
 pub const AGENT: &str = "TowonelAgent/net/net-edge-649f3160";
 pub const DEPLOYMENT: &str = "Deployment/net/net-edge-649f3160";
 pub const SHOP: &str = "Service/web/shop";
-pub const HTTPS: &str = "ports: [{name: https, port: 443}]";
+pub const HTTPS: &str = "selector: {app: web}, ports: [{name: https, port: 443}]";
 
 /// Parses the inside of a YAML flow mapping.
 pub fn yaml(fields: &str) -> Value {

@@ -61,7 +61,7 @@ async fn a_token_that_cannot_be_stored_yet_is_not_lost_and_no_other_secret_is_ov
     sandbox.put(TOKEN, "", "token: something else").await?;
     sandbox.put(TUNNEL, "", "").await?;
     sandbox.offer("shop", "").await?;
-    assert_mentions(&sandbox.until_condition(TUNNEL, "Ready=False").await?, &["edge-token"]);
+    assert_mentions(&sandbox.until_condition(TUNNEL, "Ready=False/SecretClash").await?, &["edge-token"]);
     assert_eq!(sandbox.token(TOKEN).await?, "something else");
     assert_eq!(sandbox.hub.invites(), []);
 
@@ -86,7 +86,7 @@ async fn deleting_a_tunnel_frees_its_invite_ports_and_records() -> Result<()> {
     sandbox.hub.fail("DELETE /v1/invites/*", Fault::Status(500));
     // A foreground deletion would collect an owned Secret, and with it the proof that the invite is ours.
     sandbox.kubectl("delete twt edge -n net --cascade=foreground --wait=false").await?.ok()?;
-    assert_mentions(&sandbox.until_condition(TUNNEL, "Ready=False").await?, &["Retain"]);
+    assert_mentions(&sandbox.until_condition(TUNNEL, "Ready=False/APIError").await?, &["Retain"]);
     sandbox.hub.heal();
     for gone in [TUNNEL, TOKEN, AGENT, DEPLOYMENT, crate::dns::ENDPOINT] {
         sandbox.until_gone(gone).await?;
