@@ -19,6 +19,8 @@ pub struct Operator {
     /// Passed after `flags`, for those that repeat.
     pub arguments: Vec<String>,
     pub env: BTreeMap<String, String>,
+    /// The most that it may allocate, in MiB. Past it an allocation fails, which ends the process.
+    pub memory_cap: Option<u32>,
     binary: PathBuf,
     webhook: Port,
     health: Port,
@@ -50,6 +52,7 @@ impl Operator {
             flags: flags.map(|(name, value)| (name.into(), value)).into(),
             arguments: Vec::new(),
             env: env.map(|(name, value)| (name.into(), value)).into(),
+            memory_cap: None,
             binary: cluster.binary().into(),
             webhook,
             health,
@@ -70,7 +73,10 @@ impl Operator {
         ensure!(self.process.is_none(), "the operator is running already");
         // Without this flag it would call the public hub.
         ensure!(self.flags.contains_key("towonel-api-url"), "keep --towonel-api-url");
-        let mut command = Process::command(&self.binary);
+        let mut command = Process::command(if self.memory_cap.is_some() { "sh".as_ref() } else { &*self.binary });
+        if let Some(cap) = self.memory_cap {
+            command.args(["-c", &format!(r#"ulimit -d {} && exec "$0" "$@""#, cap << 10)]).arg(&self.binary);
+        }
         command
             .arg("serve")
             .args(self.flags.iter().map(|(name, value)| format!("--{name}={value}")))

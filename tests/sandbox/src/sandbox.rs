@@ -4,13 +4,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use k8s_openapi::api::core::v1::Pod;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpStream, UdpSocket};
 use tokio::time::timeout;
 
 use crate::towonel::{Edge, Hub, Protocol};
-use crate::{Cluster, Kubelet, LOOPBACK, Network, Operator, eventually};
+use crate::{Cluster, Kubelet, LOOPBACK, Network, Operator, Proxy, eventually};
 
 /// How long a visitor waits for an answer.
 const VISIT: Duration = Duration::from_secs(20);
@@ -49,10 +50,23 @@ impl Sandbox {
 
     /// All but the operator, around any cluster.
     pub async fn around(cluster: Cluster) -> Result<Self> {
+        Self::with_pods(kube::Api::all(cluster.client()), cluster).await
+    }
+
+    /// One of many on a cluster: it has a hub of its own and no webhooks, and sees only this namespace.
+    pub async fn within(cluster: &Cluster, namespace: &str) -> Result<(Self, Proxy)> {
+        cluster.create_namespace(namespace).await?;
+        let mut sandbox = Self::with_pods(kube::Api::namespaced(cluster.client(), namespace), cluster.share()).await?;
+        sandbox.operator.flag("webhook-bind-address", 0).flags.remove("webhook-url");
+        let proxy = Proxy::before(&mut sandbox, Some(namespace)).await?;
+        Ok((sandbox, proxy))
+    }
+
+    async fn with_pods(pods: kube::Api<Pod>, cluster: Cluster) -> Result<Self> {
         let (hub, origins) = (Hub::start().await?, Network::new()?);
         Ok(Self {
             operator: Operator::new(&cluster, hub.url()).await?,
-            kubelet: Kubelet::start(cluster.client(), origins.clone()),
+            kubelet: Kubelet::start(pods, origins.clone()),
             edge: Edge::start(&hub).await?,
             hub,
             origins,

@@ -53,16 +53,17 @@ struct Node {
 }
 
 impl Kubelet {
-    pub fn start(client: Client, network: Network) -> Self {
+    /// Runs the pods that this API lists.
+    pub fn start(pods: Api<Pod>, network: Network) -> Self {
         let node = Arc::new(Node {
-            client,
+            client: pods.clone().into_client(),
             network,
             held: watch::Sender::new(false),
             pods: Mutex::default(),
             crashes: Mutex::default(),
         });
         let mut task = JoinSet::new();
-        task.spawn(node.clone().follow_pods());
+        task.spawn(node.clone().follow_pods(pods));
         Self { node, _task: task }
     }
 
@@ -87,9 +88,9 @@ fn agent_container(pod: &Pod) -> Option<&Container> {
 }
 
 impl Node {
-    async fn follow_pods(self: Arc<Self>) {
+    async fn follow_pods(self: Arc<Self>, pods: Api<Pod>) {
         let (store, writer) = reflector::store();
-        let mut events = reflector(writer, watcher(Api::<Pod>::all(self.client.clone()), Default::default())).boxed();
+        let mut events = reflector(writer, watcher(pods, Default::default())).boxed();
         let mut running = HashMap::<String, JoinSet<()>>::new();
         while let Some(event) = events.next().await {
             if event.is_err() {

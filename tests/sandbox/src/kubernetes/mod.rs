@@ -113,6 +113,12 @@ impl Cluster {
         })
     }
 
+    /// A second handle on this cluster, which must outlive it.
+    pub(crate) fn share(&self) -> Self {
+        let (client, folder, binary) = (self.client(), self.folder.clone(), self.binary.clone());
+        Self { plane: None.into(), turn: None, client, folder, audit_start: self.audit_start, binary }
+    }
+
     async fn plane(&self) -> Result<tokio::sync::MappedMutexGuard<'_, ControlPlane>> {
         ensure!(self.turn.is_none(), "other tests reuse this cluster; take a private one");
         let plane = tokio::sync::MutexGuard::try_map(self.plane.lock().await, Option::as_mut);

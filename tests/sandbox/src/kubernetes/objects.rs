@@ -110,6 +110,21 @@ impl Cluster {
         Ok(json!(stored.with_context(|| format!("cannot apply {id}"))?))
     }
 
+    /// Applies server-side under this field manager, without force.
+    pub async fn apply_as(&self, manager: &str, object: &Value) -> Result<Value> {
+        let id = id_of(object["kind"].as_str().context("an object has no kind")?, object);
+        let (api, name) = self.locate(&id)?;
+        let stored = api.patch(name, &PatchParams::apply(manager), &Patch::Apply(object)).await;
+        Ok(json!(stored.with_context(|| format!("{manager} cannot apply {id}"))?))
+    }
+
+    /// A plain create under this field manager.
+    pub async fn create_as(&self, manager: &str, object: Value) -> Result<Value> {
+        let id = id_of(object["kind"].as_str().context("an object has no kind")?, &object);
+        let params = kube::api::PostParams { dry_run: false, field_manager: Some(manager.into()) };
+        Ok(json!(self.locate(&id)?.0.create(&params, &serde_json::from_value(object)?).await?))
+    }
+
     /// Creates a namespace, unless it exists, that admits only pods of the restricted security level.
     pub async fn create_namespace(&self, name: &str) -> Result<()> {
         if self.find(&format!("Namespace/{name}")).await?.is_none() {
