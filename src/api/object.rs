@@ -42,7 +42,7 @@ impl Object {
             }
             Kind::Gateway => Object::Gateway(parse(json)?),
             Kind::GrpcRoute | Kind::HttpRoute | Kind::TlsRoute | Kind::Ingress => {
-                Object::Route(parse::<RawRoute>(json)?.into_route(kind).into())
+                Object::Route(parse::<RawRoute>(json)?.into_route(kind)?.into())
             }
             Kind::IngressClass => Object::IngressClass(parse(json)?),
             Kind::Namespace => {

@@ -2,7 +2,11 @@
 
 use serde::Deserialize;
 
-use super::{Kind, Meta, NamespacedName, names};
+use super::{DecodeError, Kind, Meta, NamespacedName, names};
+
+/// Every hostname is tried against every parent. Mutation sees a route before its CRD's own limits apply.
+const MAX_HOSTNAMES: usize = 1024;
+const MAX_PARENTS: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
@@ -73,8 +77,16 @@ struct RawRule {
 }
 
 impl RawRoute {
-    pub(super) fn into_route(self, kind: Kind) -> Route {
+    pub(super) fn into_route(self, kind: Kind) -> Result<Route, DecodeError> {
         let RawRoute { metadata: meta, spec } = self;
+        for (field, length, limit) in [
+            ("spec.hostnames", spec.hostnames.len(), MAX_HOSTNAMES),
+            ("spec.parentRefs", spec.parent_refs.len(), MAX_PARENTS),
+        ] {
+            if length > limit {
+                return Err(DecodeError { field: field.into(), message: format!("it has more than {limit} items") });
+            }
+        }
         let parents = (spec.parent_refs.into_iter().enumerate())
             .filter(|(_, parent)| {
                 parent.group.as_deref().is_none_or(|group| group == names::GATEWAY_GROUP)
@@ -95,6 +107,6 @@ impl RawRoute {
             _ => spec.hostnames,
         };
         let ingress_class = spec.ingress_class_name.or_else(|| meta.hint(names::INGRESS_CLASS).map(String::from));
-        Route { kind, meta, hostnames, parents, ingress_class }
+        Ok(Route { kind, meta, hostnames, parents, ingress_class })
     }
 }

@@ -25,7 +25,8 @@ use crate::{
 
 impl Pass<'_> {
     pub async fn sync_regions(&mut self, session: &Session, ledger: &mut Ledger<'_>) -> Result<(), Stop> {
-        let (holds, reason, message) = match session.hub.regions(&session.invite.invite_id).await {
+        let listed = self.ask("list regions".into(), session.hub.regions(&session.invite.invite_id)).await;
+        let (holds, reason, message) = match listed {
             Ok(regions) => {
                 let empty = regions.iter().find(|region| region.edges.is_empty()).map(no_edge);
                 self.status.region_endpoints = regions.into_iter().map(endpoint).collect();

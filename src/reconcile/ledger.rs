@@ -33,6 +33,14 @@ impl<'a> Ledger<'a> {
                 _ => {}
             }
         }
+        // The Go operator's pods serve these already, so a rollout that stalls is no reason to leave them out.
+        let status = &work.tunnel.status;
+        for allocation in status.port_allocations.iter().filter(|_| status.is_inherited()) {
+            let route = routes.get_mut(&RouteKey::new(allocation.protocol, allocation.name.as_str()));
+            if let Some(route) = route.filter(|route| route.port == Some(allocation.listen_port)) {
+                route.advance(RouteState::Ready);
+            }
+        }
         let hold_ends = Time(now.saturating_add(hold).unwrap_or(now));
         let mut held = work.table.held.clone();
         for record in held.values_mut() {

@@ -260,7 +260,7 @@ impl<'a> Pass<'a> {
         let refusal = match earlier {
             Some(refusal) if refusal.retry_at > Instant::now() => refusal,
             _ => match call.await {
-                Err(error) if error.is_refusal() => {
+                Err(error @ (HubError::Refused { .. } | HubError::NoRoute(_))) => {
                     let wait = earlier.map_or(POLL, |earlier| MAX_REFUSAL_WAIT.min(earlier.wait * 2));
                     tracing::info!(request, %error, "refused");
                     Refusal { error, wait, retry_at: Instant::now() + wait }

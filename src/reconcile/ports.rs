@@ -31,9 +31,12 @@ impl Pass<'_> {
         work: &TunnelPlan,
         ledger: &mut Ledger<'_>,
     ) -> Result<Reserved, Stop> {
-        let (mut spare, unsupported) = match session.hub.ports(&session.invite.tenant_id).await {
+        let had_ports = !self.status.port_allocations.is_empty() || !ledger.held.is_empty();
+        let listed = self.ask("list ports".into(), session.hub.ports(&session.invite.tenant_id)).await;
+        let (mut spare, unsupported) = match listed {
             Ok(all) => (all, None),
-            Err(error @ HubError::NoRoute(_)) => (Vec::new(), Some(error)),
+            // A hub that once reserved a port is not too old for it: that 404 is from a proxy in front of it.
+            Err(error @ HubError::NoRoute(_)) if !had_ports => (Vec::new(), Some(error)),
             Err(error) => return Err(error.into()),
         };
         // Another program may use the same token, and its ports are not ours to touch.

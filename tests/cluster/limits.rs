@@ -10,6 +10,8 @@ use crate::support::*;
 
 const MIB: usize = 1 << 20;
 const MAX_REVIEW: usize = 7 * MIB;
+/// With room for the rest of the object.
+const MOST_VALUES: usize = 100_000 - 100;
 const MEMORY_CAP_MIB: u32 = 128;
 
 struct Capped {
@@ -67,16 +69,8 @@ fn review(object: &Value, filler: &str) -> String {
     review.to_string().replace(r#""FILL""#, filler)
 }
 
-/// As many items as fit in a review.
-fn crowd(item: impl Fn(usize) -> String) -> String {
-    let mut items = item(0);
-    for number in 1.. {
-        if items.len() > MAX_REVIEW - 4096 {
-            break;
-        }
-        items.extend([",", &item(number)]);
-    }
-    items
+fn crowd(count: usize, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect::<Vec<_>>().join(",")
 }
 
 #[tokio::test]
@@ -89,26 +83,28 @@ async fn the_largest_and_deepest_reviews_are_answered() -> Result<()> {
     let unread = review(&manifest(SHOP, shop, &format!("{HTTPS}, other: FILL")), &nested);
     assert_mentions(&capped.ask(&unread).await?, &[r#""allowed":true"#]);
     let read = review(&manifest(TUNNEL, "", "defaultAgent: {workload: {affinity: FILL}}"), &nested);
-    assert_mentions(&capped.ask(&read).await?, &[r#""allowed":false"#, "spec.defaultAgent", "unreadable-object"]);
+    assert_mentions(&capped.ask(&read).await?, &[r#""allowed":false"#, "recursion limit", "unreadable-object"]);
 
     let mut annotated = manifest(SHOP, "", HTTPS);
     annotated["metadata"]["annotations"] = json!("FILL");
-    let keys = format!("{{{}}}", crowd(|number| format!(r#""towonel.io/{number}":"""#)));
+    let keys = format!("{{{}}}", crowd(MOST_VALUES, |number| format!(r#""towonel.io/{number}":"""#)));
     assert_mentions(&capped.ask(&review(&annotated, &keys)).await?, &["too-many-annotations"]);
 
     let gateway = "gatewayClassName: envoy, listeners: [{name: tls, protocol: HTTPS, port: 443}]";
     capped.sandbox.put("Service/web/proxy", "", HTTPS).await?;
     capped.sandbox.put("Gateway/web/public", "gateway-service=proxy auto-routes=true", gateway).await?;
-    let agent = |list| manifest("TowonelAgent/net/own", "", &format!("tunnelRef: {{name: edge}}, {list}: [FILL]"));
+    let agent = manifest("TowonelAgent/net/own", "", "tunnelRef: {name: edge}, tcp: [FILL]");
     let route = manifest("HTTPRoute/web/wide", "", "parentRefs: [{name: public}], hostnames: [FILL]");
+    let ports = manifest(SHOP, "tunnel=true absent.tcp=true", "ports: [FILL]");
     for (object, items, says) in [
-        (agent("services"), crowd(|n| format!(r#"{{"hostname":"{n}.example.com","origin":"a:1"}}"#)), "200 OK"),
-        (agent("tcp"), crowd(|_| "{}".into()), "200 OK"),
-        (manifest(TUNNEL, "", "extraHostnames: [FILL]"), crowd(|_| r#""""#.into()), "200 OK"),
-        (route, crowd(|n| format!(r#""{n}.example.com""#)), "200 OK"),
-        (manifest(SHOP, "tunnel=true absent.tcp=true", "ports: [FILL]"), crowd(|n| format!(r#"{{"name":"p{n}"}}"#)), "200 OK"),
+        (&agent, crowd(2 * MIB, |_| "{}".into()), "more than 100000 fields"),
+        (&agent, crowd(MOST_VALUES, |_| "{}".into()), "invalid-name"),
+        (&agent, crowd(MOST_VALUES, |_| r#"{"name":null}"#.into()), "invalid-name"),
+        (&route, crowd(1025, |n| format!(r#""{n}.example.com""#)), "more than 1024 items"),
+        (&route, crowd(1024, |n| format!(r#""{n}.example.com""#)), "auto-published"),
+        (&ports, crowd(MOST_VALUES, |n| format!(r#"{{"name":"p{n}"}}"#)), "unknown-port"),
     ] {
-        let said = capped.ask(&review(&object, &items)).await.with_context(|| object.to_string())?;
+        let said = capped.ask(&review(object, &items)).await.with_context(|| object.to_string())?;
         ensure!(said.contains(says), "{object} gets {said}\n{}", capped.sandbox.operator.log_tail());
     }
     capped.finish().await
@@ -145,7 +141,8 @@ async fn annotations_and_routes_past_their_limits_are_refused_and_the_rest_is_se
     let denial = sandbox.put("Service/web/wide", &(keys + "tunnel=true"), HTTPS).await.err().context("admitted")?;
     assert_mentions(&format!("{denial:#}"), &["513", "limit of 512", "too-many-annotations"]);
 
-    let entries = (0..2000).map(|n| json!({"hostname": format!("app-{n:04}.example.com"), "origin": "app.web.svc:443"}));
+    let entries =
+        (0..2000).map(|n| json!({"hostname": format!("app-{n:04}.example.com"), "origin": "app.web.svc:443"}));
     let mut agent = manifest("TowonelAgent/net/own", "", "tunnelRef: {name: edge}");
     agent["spec"]["services"] = entries.collect();
     sandbox.origins.add("app.web.svc:443").await?;

@@ -29,3 +29,5 @@ mod takeover;
 mod teams;
 mod token;
 mod workloads;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_towonel-operator");

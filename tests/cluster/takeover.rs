@@ -76,7 +76,10 @@ async fn a_hand_written_agent_gives_up_only_the_entries_that_sources_put_there()
     let mut site = inherited(&cluster, &WITH_OWN).await?;
     take_over(&mut site, "own", &WITH_OWN).await?;
     let spec = site.get(&site.source(OWN)).await?["spec"].take();
-    assert_eq!(spec["services"].as_array().map(|entries| (entries.len(), &entries[0]["hostname"])), Some((1, &json!("own.example.com"))));
+    assert_eq!(
+        spec["services"].as_array().map(|entries| (entries.len(), &entries[0]["hostname"])),
+        Some((1, &json!("own.example.com")))
+    );
     assert!(spec["tcp"].is_null() && spec["udp"].is_null(), "{spec}");
     assert_eq!(site.list("TowonelAgent").await?.len(), 1);
 
@@ -141,7 +144,9 @@ async fn under_the_go_operators_crds_nothing_is_touched_until_they_are_upgraded(
     let mut crd = documents(&printed.stdout)?;
     crd.retain(|crd| crd["spec"]["names"]["kind"] == "TowonelTunnel");
     let schema = &mut crd[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"];
-    for (part, ours) in [("spec", &["policy", "defaultAgent"][..]), ("status", &["routes", "summary", "observedReissue"])] {
+    for (part, ours) in
+        [("spec", &["policy", "defaultAgent"][..]), ("status", &["routes", "summary", "observedReissue"])]
+    {
         let fields = schema[part]["properties"].as_object_mut().context("no properties")?;
         fields.retain(|field, _| !ours.contains(&field.as_str()));
     }

@@ -10,11 +10,14 @@ use envelope::{Request, Response};
 
 use super::{BadReview, Phase, Reviewer};
 use crate::{
-    api::{Kind, NamespacedName, Object},
+    api::{DecodeError, Kind, NamespacedName, Object},
     cluster::Mirror,
     finding::{Code, Fault, Overrides},
     render::Defaults,
 };
+
+/// A value of three bytes can take a few hundred once it is decoded and judged. A full tunnel has about half as many.
+const MAX_VALUES: usize = 100_000;
 
 pub struct Admission {
     pub mirror: Arc<Mirror>,
@@ -43,8 +46,8 @@ impl Reviewer for Admission {
 impl Admission {
     fn answer(&self, phase: Phase, kind: Kind, request: &Request, response: &mut Response) {
         let Some(json) = request.object.map(|raw| raw.get()) else { return };
-        let old = || request.old_object.map(|raw| Object::decode(kind, raw.get()));
-        match (Object::decode(kind, json), phase) {
+        let old = || request.old_object.map(|raw| decode(kind, raw.get()));
+        match (decode(kind, json), phase) {
             (Ok(object), _) if object.meta().deleting => {}
             (Ok(object), Phase::Validate) => {
                 validate::judge(&self.mirror.plan(), &object, || old()?.ok(), &self.overrides, response)
@@ -70,4 +73,13 @@ impl Admission {
             }
         }
     }
+}
+
+/// Counting commas overstates the values, but needs no memory.
+fn decode(kind: Kind, json: &str) -> Result<Object, DecodeError> {
+    if json.len() > MAX_VALUES && json.bytes().filter(|byte| *byte == b',').count() > MAX_VALUES {
+        let message = format!("it has more than {MAX_VALUES} fields and list items");
+        return Err(DecodeError { field: "spec".into(), message });
+    }
+    Object::decode(kind, json)
 }

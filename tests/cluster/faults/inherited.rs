@@ -105,7 +105,8 @@ impl Site {
 
     /// Gives its id.
     async fn inherit_agent(&self, is_hand_written: bool) -> Result<String> {
-        let spec = format!("tunnelRef: {{name: edge, namespace: {}}}, workload: {{replicas: {REPLICAS}}}", self.namespace);
+        let spec =
+            format!("tunnelRef: {{name: edge, namespace: {}}}, workload: {{replicas: {REPLICAS}}}", self.namespace);
         if is_hand_written {
             let origin = format!("own.{}.svc:443", self.namespace);
             self.origins.add(&origin).await?;
@@ -115,8 +116,7 @@ impl Site {
         }
         let id = self.id("TowonelAgent", &self.generated_name());
         let mut agent = manifest(&id, "auto-created=true", &format!("mode: Managed, {spec}"));
-        agent["metadata"]["labels"] =
-            json!({"app.kubernetes.io/part-of": "towonel-operator", "app.kubernetes.io/managed-by": "towonel-operator"});
+        agent["metadata"]["labels"] = json!({"app.kubernetes.io/part-of": "towonel-operator", "app.kubernetes.io/managed-by": "towonel-operator"});
         self.create_as(WRITER, agent).await?;
         Ok(id)
     }

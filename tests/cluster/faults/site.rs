@@ -169,7 +169,8 @@ impl Site {
                     (hostname, None) => (hostname.clone().unwrap_or_default(), hostname.unwrap_or_default()),
                 };
                 let is_invite = call.starts_with("DELETE /v1/invites/") && !call.contains("/hostnames/");
-                let lists_it = call.contains("/deployments") || route.port().is_none() && call.contains("/dnsendpoints");
+                let lists_it =
+                    call.contains("/deployments") || route.port().is_none() && call.contains("/dnsendpoints");
                 let is_withdrawn = match call.strip_prefix("DELETE ") {
                     Some(path) => is_invite || path.starts_with("/api") || path.ends_with(&on_hub),
                     None => lists_it && !body.contains(&in_pod),

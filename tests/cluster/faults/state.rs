@@ -43,7 +43,11 @@ impl Site {
     /// [`Site::settle`], in the state that another run ended in.
     pub async fn settle_like(&self, routes: &[Route], expected: Option<&State>) -> Result<State> {
         let at_rest = async || {
-            if routes.is_empty() { self.is_gone().await? } else { self.serves(routes).await? };
+            if routes.is_empty() {
+                self.is_gone().await?
+            } else {
+                self.serves(routes).await?
+            };
             let written = self.proxy.writes().len();
             if !routes.is_empty() {
                 self.cause_a_pass().await?;

@@ -73,7 +73,9 @@ pub async fn sweep(life: &Life, disturbances: impl Fn(&Undisturbed) -> Vec<Distu
     let seed = std::env::var(SWEEP).unwrap_or_default();
     let mut queues: Vec<Vec<Disturbance>> = undisturbed.iter().map(disturbances).collect();
     for (queue, (step, _)) in queues.iter_mut().zip(life) {
-        queue.sort_by_cached_key(|it| BuildHasherDefault::<DefaultHasher>::new().hash_one((&seed, step, format!("{it:?}"))));
+        queue.sort_by_cached_key(|it| {
+            BuildHasherDefault::<DefaultHasher>::new().hash_one((&seed, step, format!("{it:?}")))
+        });
         queue.truncate(if seed == "all" { usize::MAX } else { SAMPLED_LIVES });
     }
     let lives = (0..queues.iter().map(Vec::len).max().unwrap_or_default()).map(async |number| {

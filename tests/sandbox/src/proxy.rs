@@ -197,7 +197,8 @@ impl Shared {
     }
 
     fn narrow(&self, path: &str) -> String {
-        let is_collection = matches!(path.split('/').collect::<Vec<_>>()[..], ["", "api", _, _] | ["", "apis", _, _, _]);
+        let is_collection =
+            matches!(path.split('/').collect::<Vec<_>>()[..], ["", "api", _, _] | ["", "apis", _, _, _]);
         match (&self.namespace, path.rsplit_once('/')) {
             (Some(namespace), Some((group, plural)))
                 if is_collection && !CLUSTER_WIDE.contains(&plural) && !plural.starts_with("selfsubject") =>
