@@ -101,8 +101,8 @@ pub(crate) fn admission(plan: Plan) -> Admission {
 
 #[test]
 fn the_corpus_passes() {
-    let targets: [(&str, fn(&[u8])); 5] = [
-        ("hostname", hostname),
+    let targets = [
+        ("hostname", hostname as fn(&[u8])),
         ("origin", origin),
         ("annotations", annotations),
         ("review", review),

@@ -98,8 +98,8 @@ async fn the_largest_and_deepest_reviews_are_answered() -> Result<()> {
     let ports = manifest(SHOP, "tunnel=true absent.tcp=true", "ports: [FILL]");
     for (object, items, says) in [
         (&agent, crowd(2 * MIB, |_| "{}".into()), "more than 100000 fields"),
-        (&agent, crowd(MOST_VALUES, |_| "{}".into()), "invalid-name"),
-        (&agent, crowd(MOST_VALUES, |_| r#"{"name":null}"#.into()), "invalid-name"),
+        (&agent, crowd(MOST_VALUES, |_| "{}".into()), "missing field `name`"),
+        (&agent, crowd(MOST_VALUES / 2, |_| r#"{"name":"","origin":""}"#.into()), "invalid-name"),
         (&route, crowd(1025, |n| format!(r#""{n}.example.com""#)), "more than 1024 items"),
         (&route, crowd(1024, |n| format!(r#""{n}.example.com""#)), "auto-published"),
         (&ports, crowd(MOST_VALUES, |n| format!(r#"{{"name":"p{n}"}}"#)), "unknown-port"),

@@ -5,7 +5,6 @@ use crate::support::*;
 const POLICY: &str = "policy: [{namespaces: [red], hostnames: ['*.red.example.com'], ports: [7000-7099, 7200]},
                                {namespaces: [blue], hostnames: ['*.blue.example.com'], ports: [7100-7200]}]";
 const GAME: &str = "selector: {app: game}, ports: [{name: game, port: 7777}]";
-const APP: &str = "selector: {app: app}, ports: [{name: https, port: 443}]";
 
 /// What the built-in `admin` role gives in a namespace, with our two kinds and the Gateway API added.
 async fn add_team(sandbox: &Sandbox, team: &str) -> Result<()> {
@@ -46,7 +45,7 @@ async fn red_gets_nothing_of_blues(webhooks: bool) -> Result<()> {
     // Older than blue's, which must not count.
     as_team(&sandbox, "Service/red/port", "", GAME).await?;
     sandbox.origins.add("app.blue.svc:443").await?;
-    as_team(&sandbox, "Service/blue/app", &format!("{on_edge} hostname=app.blue.example.com"), APP).await?;
+    as_team(&sandbox, "Service/blue/app", &format!("{on_edge} hostname=app.blue.example.com"), HTTPS).await?;
     as_team(&sandbox, "Service/blue/game", &format!("{on_edge} game.tcp=true game.public-port=7200"), GAME).await?;
     sandbox.until_ready("Service/blue/game").await?;
 
@@ -55,7 +54,7 @@ async fn red_gets_nothing_of_blues(webhooks: bool) -> Result<()> {
         (
             "name",
             format!("{on_edge} hostname=app.blue.example.com"),
-            APP,
+            HTTPS,
             "policy-denied",
             "hostnames: [\"app.blue.example.com\"]",
         ),
@@ -67,7 +66,7 @@ async fn red_gets_nothing_of_blues(webhooks: bool) -> Result<()> {
             "port-conflict",
             "held by Service/blue/game",
         ),
-        ("origin", format!("{own_name} origin=app.blue.svc:443"), APP, "policy-denied", "allowOrigin: true"),
+        ("origin", format!("{own_name} origin=app.blue.svc:443"), HTTPS, "policy-denied", "allowOrigin: true"),
         (
             "alias",
             own_name.clone(),
@@ -75,7 +74,7 @@ async fn red_gets_nothing_of_blues(webhooks: bool) -> Result<()> {
             "policy-denied",
             "allowOrigin: true",
         ),
-        ("endpoints", own_name, HTTPS, "policy-denied", "allowOrigin: true"),
+        ("endpoints", own_name, "ports: [{port: 443}]", "policy-denied", "allowOrigin: true"),
     ];
     for (name, keys, spec, code, fix) in attempts {
         let id = format!("Service/red/{name}");
