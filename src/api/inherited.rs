@@ -47,7 +47,17 @@ struct RawMetadata {
 #[serde(default, rename_all = "camelCase")]
 struct Manager {
     manager: String,
+    operation: String,
+    subresource: String,
     fields_v1: Fields,
+}
+
+impl Manager {
+    /// The Go operator applied. A namesake that wrote in any other way could never be released.
+    fn source(&self) -> Option<ObjectRef> {
+        let name = self.manager.strip_prefix(SOURCE_MANAGER)?;
+        name.replacen(':', "/", 2).parse().ok().filter(|_| self.operation == "Apply" && self.subresource.is_empty())
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -71,13 +81,11 @@ struct SpecFields {
 impl From<RawMetadata> for Inheritance {
     fn from(raw: RawMetadata) -> Inheritance {
         let mut inheritance = Inheritance::default();
-        if !raw.managed_fields.iter().any(|entry| entry.manager.starts_with(SOURCE_MANAGER)) {
+        if !raw.managed_fields.iter().any(|entry| entry.source().is_some()) {
             return inheritance;
         }
-        for Manager { manager, fields_v1: Fields { spec } } in raw.managed_fields {
-            let source = manager
-                .strip_prefix(SOURCE_MANAGER)
-                .and_then(|rest| rest.replacen(':', "/", 2).parse::<ObjectRef>().ok());
+        for entry in raw.managed_fields {
+            let (source, Manager { manager, fields_v1: Fields { spec }, .. }) = (entry.source(), entry);
             for (protocol, list) in
                 [(Protocol::Https, spec.services), (Protocol::Tcp, spec.tcp), (Protocol::Udp, spec.udp)]
             {

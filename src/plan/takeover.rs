@@ -59,12 +59,18 @@ pub(super) fn difference(plan: &TunnelPlan, record: &[RouteStatus]) -> Option<Fa
     }
     before.extend(record.iter().filter_map(|route| Some(format!("{}/{}", route.protocol, route.port?))));
     let ports = plan.table.routes.iter().filter(|(key, _)| !key.is_https());
-    let after: BTreeSet<String> = ports
+    let mut after: BTreeSet<String> = ports
         .map(|(key, route)| {
             route.ports.map_or_else(|| format!("a port for {key}"), |ports| format!("{}/{ports}", key.protocol))
         })
         .chain(plan.hostnames().into_iter().map(String::from))
         .collect();
+    // The invite holds these either way, so only their routes can differ.
+    for name in plan.extra_hostnames.iter().map(|name| name.as_str()) {
+        let route = || format!("the route of {name}");
+        before.extend(record.iter().any(|record| record.hostname == name).then(route));
+        after.extend(plan.table.routes.contains_key(&RouteKey::new(Protocol::Https, name)).then(route));
+    }
     let changes: Vec<String> = [("add", after.difference(&before)), ("withdraw", before.difference(&after))]
         .into_iter()
         .filter_map(|(verb, mut items)| {

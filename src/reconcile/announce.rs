@@ -84,12 +84,13 @@ async fn stamp(
         return Ok(false);
     }
     let (reference, verdict) = (object.reference(), progress.verdict(outcome));
+    let is_passing = matches!(verdict, Verdict::Pending | Verdict::Stuck(Code::AgentUnavailable, _));
     let (subresource, mut patch) = if let Object::Service(service) = object
         && service.is_our_load_balancer()
         && let addresses = progress.load_balancer(outcome)
         && *service.status.load_balancer.ingress != addresses
         // An address that came and went with each change would take DNS records with it.
-        && !(addresses.is_empty() && verdict == Verdict::Pending && !outcome.claims.is_empty())
+        && !(addresses.is_empty() && is_passing && !outcome.claims.is_empty())
     {
         (Some("status"), json!({"status": {"loadBalancer": {"ingress": addresses}}}))
     } else {

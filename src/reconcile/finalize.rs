@@ -9,8 +9,8 @@ use tokio::time::Instant;
 use super::{
     children::ChildKind,
     pass::{Pass, Stop},
+    rollout::Rollout,
     secret::TokenSecret,
-    workload::Rollout,
 };
 use crate::{
     api::{DeletionPolicy, Kind, NamespacedName, names},
@@ -87,7 +87,10 @@ impl Pass<'_> {
 
     /// Deleting an invite also frees its hostnames and reservations.
     async fn delete_invites(&mut self, hub: &Hub, secret: Option<&TokenSecret>) -> Result<(), Stop> {
-        let mut invites: Vec<String> = secret.iter().flat_map(|secret| secret.invite_ids()).map(String::from).collect();
+        // A tenant's Secret could name any invite of the operator's account.
+        let may_name_invites = self.tunnel.spec.api_key_secret().is_some() || self.plan.settings.trusts(self.id());
+        let proof = secret.filter(|_| may_name_invites);
+        let mut invites: Vec<String> = proof.iter().flat_map(|secret| secret.invite_ids()).map(String::from).collect();
         if !invites.contains(&self.status.invite_id) {
             invites.extend(self.recorded_invite(hub).await?.map(|invite| invite.invite_id));
         }
@@ -121,7 +124,7 @@ impl Pass<'_> {
             if containers.flat_map(|container| &mut container.env).any(without_ports) {
                 deployment = store.replace(&child.place(), &deployment).await?;
             }
-            is_drained &= Rollout::of(&deployment) != Rollout::Progressing;
+            is_drained &= Rollout::of(&deployment, self.now) != Rollout::Progressing;
         }
         self.again_in(left);
         Ok(is_drained)

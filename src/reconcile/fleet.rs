@@ -10,9 +10,9 @@ use super::{
     ledger::Ledger,
     pass::{Pass, Stop},
     ports::Reserved,
+    rollout::Rollout,
     store::Place,
     worker::fingerprint,
-    workload::Rollout,
 };
 use crate::{
     api::{Agent, NamespacedName, RouteState, RouteStatus, TowonelAgent, conditions},
@@ -74,15 +74,21 @@ impl Pass<'_> {
         let owes_ports = !ledger.held.is_empty() || !ports.spare.is_empty();
         let is_wanted = work.needs_generated_agent
             || !has_successor && (owes_ports || rollouts.iter().any(|(_, it)| *it == Rollout::Progressing));
-        let generated = generated.filter(|_| is_wanted);
-        if let Some(agent) = &generated {
-            rollouts.push((agent.meta.id.clone(), self.sync_agent(agent, session, &workload).await?));
+        let mut is_replaced = !is_wanted;
+        if let Some(agent) = generated.filter(|_| is_wanted) {
+            let rollout = self.sync_agent(&agent, session, &workload).await?;
+            is_replaced = rollout == Rollout::Finished;
+            rollouts.push((agent.meta.id, rollout));
         }
-        let is_rolling = rollouts.iter().any(|(_, rollout)| *rollout == Rollout::Progressing);
-        if !is_rolling || generated.is_none() {
-            self.prune_generated_agents(Some(&work.generated_agent).filter(|_| is_wanted)).await?;
+        for former in self.former_generated_agents(Some(&work.generated_agent).filter(|_| is_wanted)) {
+            if is_replaced {
+                self.delete_generated_agent(&former).await?;
+            } else {
+                rollouts.push((former.meta.id.clone(), self.sync_agent(&former, session, &workload).await?));
+            }
         }
 
+        let is_rolling = rollouts.iter().any(|(_, rollout)| *rollout == Rollout::Progressing);
         let is_up = rollouts.iter().any(|(_, rollout)| *rollout == Rollout::Finished);
         let at_rest = !is_rolling && !rollouts.iter().any(|(_, rollout)| rollout.serves_old_table());
         let mut served: Vec<&mut RouteStatus> = ledger

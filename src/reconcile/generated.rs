@@ -1,5 +1,7 @@
 //! The generated TowonelAgent, and the entries that the Go operator wrote into agents.
 
+use std::sync::Arc;
+
 use super::{
     pass::{Pass, Stop},
     store::{Place, StoreError, decode},
@@ -12,9 +14,10 @@ use crate::{
 
 impl Pass<'_> {
     /// Must follow the first write of `status.routes`: until then these managers are the only record of who holds what.
-    pub async fn release_source_managers(&mut self) -> Result<(), Stop> {
+    pub async fn release_source_managers(&mut self, work: &TunnelPlan) -> Result<(), Stop> {
         let mut released = false;
-        for agent in self.plan.snapshot.agents.values().filter(|agent| agent.tunnel() == *self.id()) {
+        let generated = self.plan.snapshot.agents.values().filter(|agent| self.is_our_generated(agent));
+        for agent in work.agents.iter().chain(generated) {
             for manager in &agent.inheritance.managers {
                 self.shared.store.release_manager(&agent.meta.id, &agent.meta.uid, manager).await?;
                 released = true;
@@ -75,18 +78,14 @@ impl Pass<'_> {
         is_generated(agent) && agent.tunnel() == *self.id() && !agent.meta.deleting
     }
 
-    /// Deletes the tunnel's generated agents, all but `keep`. A changed `--agent-namespace` leaves one behind.
-    pub async fn prune_generated_agents(&self, keep: Option<&NamespacedName>) -> Result<(), StoreError> {
-        for agent in self
-            .plan
-            .snapshot
-            .agents
-            .values()
-            .filter(|agent| self.is_our_generated(agent) && Some(&agent.meta.id) != keep)
-        {
-            tracing::info!(agent = %agent.meta.id, "deleting a generated agent that is no longer needed");
-            self.shared.store.delete(&Place::of::<TowonelAgent>(&agent.meta.id), &agent.meta.uid).await?;
-        }
-        Ok(())
+    /// The tunnel's generated agents, all but `current`. A changed `--agent-namespace` leaves one behind.
+    pub fn former_generated_agents(&self, current: Option<&NamespacedName>) -> Vec<Arc<Agent>> {
+        let agents = self.plan.snapshot.agents.values();
+        agents.filter(|agent| self.is_our_generated(agent) && Some(&agent.meta.id) != current).cloned().collect()
+    }
+
+    pub async fn delete_generated_agent(&self, agent: &Agent) -> Result<(), StoreError> {
+        tracing::info!(agent = %agent.meta.id, "deleting a generated agent that is no longer needed");
+        self.shared.store.delete(&Place::of::<TowonelAgent>(&agent.meta.id), &agent.meta.uid).await
     }
 }

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use k8s_openapi::jiff::{SignedDuration, Timestamp};
-
 use super::{
     fleet::Fleet,
     hostnames::{BATCH, placeholder_refused},
@@ -13,15 +11,14 @@ use super::{
     store::StoreError,
 };
 use crate::{
-    api::{Kind, NameRef, conditions, failover_set, names, normal_region},
+    api::{Kind, conditions, names, normal_region},
     hub::{Hub, Invite, InviteStatus, NewInvite, Token},
     plan::TunnelPlan,
 };
 
-const EXPIRY_WARNING: SignedDuration = SignedDuration::from_hours(7 * 24);
-/// The hub counts an expiry from its own clock, a moment apart from the invite's creation.
-const EXPIRY_SLACK_SECONDS: u64 = 30;
 const STORE_ATTEMPTS: u32 = 3;
+/// No agent has a live token until the swap, so it does not wait long for a port.
+const SWAP_ATTEMPTS: u32 = 3;
 
 /// The invite that a pass works on.
 pub struct Session {
@@ -70,18 +67,19 @@ impl Pass<'_> {
             self.sweep_strays(&hub).await?;
         }
 
-        let current = match &secret.token {
-            Some(token) => hub.invite(&token.invite_id).await?,
-            None => self
-                .recorded_invite(&hub)
-                .await?
-                .filter(|invite| secret.invite_ids().all(|next| next != invite.invite_id)),
-        };
+        let current = self.current_invite(&hub, &mut secret).await?;
         let is_new_request =
             !["", &self.status.observed_reissue].contains(&asked) && secret.reissued_for.as_deref() != Some(asked);
-        if is_new_request && secret.next.is_none() {
+        let clash = secret.foreign_owner().filter(|_| is_new_request).map(|kind| {
+            format!("the reissue waits, because a {kind} owns Secret {} and would put the old token back; remove that owner", secret.id)
+        });
+        if is_new_request && secret.next.is_none() && clash.is_none() {
+            // The old invite keeps its names for now, but a hub that refuses our placeholder needs one.
+            let is_free = |name: &&str| current.iter().flat_map(|old| &old.hostnames).all(|held| held != name);
+            let free: Vec<&str> =
+                work.extra_hostnames.iter().map(|name| name.as_str()).filter(is_free).take(1).collect();
             (secret.next, secret.reissued_for) =
-                (Some(self.create_invite(&hub, &[], asked).await?), Some(asked.into()));
+                (Some(self.create_invite(&hub, &free, asked).await?), Some(asked.into()));
             self.store_token(&mut secret).await?;
         }
         let (invite, stage) = match (secret.next.clone(), current) {
@@ -90,7 +88,10 @@ impl Pass<'_> {
                 self.delete_superseded(&hub, &current).await?;
                 (current, Stage::Current)
             }
-            (None, None) => return Err(self.invite_is_gone(ledger).await),
+            (None, None) => {
+                let gone = self.invite_is_gone(ledger).await;
+                return Err(clash.map_or(gone, |message| Stop::Blocked(conditions::SECRET_CLASH, message)));
+            }
         };
         if stage == Stage::Current && secret.reissued_for.as_deref() == Some(asked) {
             self.status.observed_reissue = asked.into();
@@ -100,8 +101,23 @@ impl Pass<'_> {
             self.memory.refusals.clear();
             self.conditions().remove(conditions::PORTS_RESERVED);
         }
-        self.describe_invite(&invite, &secret);
+        self.describe_invite(&invite, &secret, clash);
         Ok(Session { hub, invite, secret, stage })
+    }
+
+    /// The token's invite, or else the recorded one, which then counts as having lost its token.
+    async fn current_invite(&self, hub: &Hub, secret: &mut TokenSecret) -> Result<Option<Invite>, Stop> {
+        if let Some(token) = &secret.token {
+            let invite = hub.invite(&token.invite_id).await?;
+            if invite.is_some() || token.invite_id == self.status.invite_id {
+                return Ok(invite);
+            }
+        }
+        let is_next = |id: &str| secret.next.as_ref().is_some_and(|next| next.invite_id == id);
+        let recorded = self.recorded_invite(hub).await?.filter(|invite| !is_next(&invite.invite_id));
+        // A backup from before a reissue holds a token that is dead.
+        secret.token.take_if(|_| recorded.is_some());
+        Ok(recorded)
     }
 
     async fn resume_reissue(
@@ -141,7 +157,7 @@ impl Pass<'_> {
         if session.stage != Stage::Next {
             return Ok(session);
         }
-        if let Some(trouble) = self.trouble.take() {
+        if let Some(trouble) = self.trouble.take_if(|_| self.memory.failures < SWAP_ATTEMPTS) {
             return Err(Stop::Failed(trouble));
         }
         session.secret.token = session.secret.next.take();
@@ -259,112 +275,4 @@ impl Pass<'_> {
             }
         }
     }
-
-    async fn invite_is_gone(&mut self, ledger: &mut Ledger<'_>) -> Stop {
-        let message =
-            format!("the invite was revoked or deleted, or the API key is another user's; {}", self.how_to_reissue());
-        ledger.restart();
-        (self.status.authorized_hostnames, self.status.port_allocations, self.status.edges) = Default::default();
-        for condition in [conditions::INVITE_ISSUED, conditions::HOSTNAMES_SYNCED] {
-            self.conditions().set(condition, false, conditions::INVITE_REVOKED, &message);
-        }
-        let withdrawn =
-            self.withdraw_dns(conditions::INVITE_REVOKED, "the invite is gone, so its records are withdrawn").await;
-        withdrawn.map_or_else(Stop::from, |()| Stop::Blocked(conditions::INVITE_REVOKED, message))
-    }
-
-    fn describe_invite(&mut self, invite: &Invite, secret: &TokenSecret) {
-        let status = &mut self.status;
-        (status.invite_id, status.tenant_id, status.expires_at) =
-            (invite.invite_id.clone(), invite.tenant_id.clone(), invite.expires_at_ms);
-        status.token_secret_ref =
-            Some(NameRef { name: secret.id.name.to_string(), namespace: secret.id.namespace.to_string() });
-        self.conditions().set(conditions::INVITE_ISSUED, true, conditions::SYNCED, "the hub holds the invite");
-
-        let reissue = self.how_to_reissue();
-        let (is_soon, reason, message) = match expiry(invite) {
-            Some(at) if at.duration_since(self.now) <= EXPIRY_WARNING => {
-                (true, "ExpiringSoon", format!("no agent can start after {at:.0}; {reissue}"))
-            }
-            Some(at) => (false, "NotExpiring", format!("the token expires at {at:.0}")),
-            None => (false, "NotExpiring", "the token never expires".into()),
-        };
-        self.conditions().set(conditions::TOKEN_EXPIRING_SOON, is_soon, reason, message);
-        if let Some(at) = expiry(invite).filter(|_| !self.has_expired(invite)) {
-            self.again_in(Duration::try_from(at.duration_since(self.now)).unwrap_or_default() + Duration::from_secs(1));
-        }
-        match self.outdated_field(invite) {
-            None => self.conditions().set(
-                conditions::INVITE_UP_TO_DATE,
-                true,
-                conditions::SYNCED,
-                "the invite has the spec's regions and expiry",
-            ),
-            Some(field) => {
-                let message = format!(
-                    "{field} differs from what the invite was made with, and a hub cannot change it; {reissue}"
-                );
-                self.conditions().set(conditions::INVITE_UP_TO_DATE, false, "ReissueNeeded", message);
-            }
-        }
-    }
-
-    fn outdated_field(&self, invite: &Invite) -> Option<&'static str> {
-        let spec = &self.tunnel.spec;
-        let region = invite.region.as_deref().unwrap_or_default();
-        let same_expiry = match (invite.expires_at_ms, invite.created_at_ms) {
-            (None, _) => spec.token_expiry == 0,
-            (Some(_), _) if spec.token_expiry == 0 => false,
-            (Some(end), start) => start.is_none_or(|start| {
-                (end.saturating_sub(start) / 1000).abs_diff(spec.token_expiry) <= EXPIRY_SLACK_SECONDS
-            }),
-        };
-        let fields = [
-            ("spec.region", normal_region(region) == normal_region(&spec.region)),
-            (
-                "spec.failoverRegions",
-                failover_set(region, invite.failover_regions.as_deref().unwrap_or_default()) == spec.failover_set(),
-            ),
-            ("spec.tokenExpiry", same_expiry),
-        ];
-        fields.into_iter().find(|(_, same)| !same).map(|(field, _)| field)
-    }
-
-    /// Running agents outlive both of these, so nothing else would show them.
-    pub fn check_token(&self, session: &Session) -> Result<(), Stop> {
-        let (secret, reissue) = (&session.secret, self.how_to_reissue());
-        match secret.token {
-            _ if session.is_being_replaced() => Ok(()),
-            None => {
-                let message = format!(
-                    "the token in Secret {} is lost; restore it from a backup or an agent's copy, or {reissue}",
-                    secret.id
-                );
-                Err(Stop::Blocked("TokenLost", message))
-            }
-            Some(_) if self.has_expired(&session.invite) => Err(Stop::Blocked(
-                "TokenExpired",
-                format!("the token has expired, so no new agent can start; {reissue}"),
-            )),
-            Some(_) => Ok(()),
-        }
-    }
-
-    fn has_expired(&self, invite: &Invite) -> bool {
-        expiry(invite).is_some_and(|at| at <= self.now)
-    }
-
-    fn how_to_reissue(&self) -> String {
-        let id = self.id();
-        format!(
-            "get a new invite with `kubectl annotate twt {} -n {} --overwrite {}=$(date +%s)`",
-            id.name,
-            id.namespace,
-            names::REISSUE
-        )
-    }
-}
-
-fn expiry(invite: &Invite) -> Option<Timestamp> {
-    Timestamp::from_millisecond(invite.expires_at_ms?).ok()
 }

@@ -160,7 +160,7 @@ impl<'a> Pass<'a> {
     }
 
     async fn converge(&mut self, work: &TunnelPlan, live: &ObjectMeta, ledger: &mut Ledger<'_>) -> Result<(), Stop> {
-        self.release_source_managers().await?;
+        self.release_source_managers(work).await?;
         let generated = self.sync_generated_agent(work).await?;
         let session = match self.connect(work, live, ledger).await {
             Ok(session) => session,

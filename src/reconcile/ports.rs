@@ -1,6 +1,10 @@
 //! Reserves public ports before agents bind them, and releases them afterwards. The hub says what the hub holds.
 
-use std::{collections::BTreeMap, net::IpAddr, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    net::IpAddr,
+    time::Duration,
+};
 
 use super::{
     invite::Session,
@@ -57,11 +61,12 @@ impl Pass<'_> {
             ledger.routes.iter_mut().filter(|(key, _)| !key.is_https() && !by_route.contains_key(key)).collect();
         // Known numbers go first, or the hub might pick one of them for a route that has none.
         missing.sort_by_key(|(_, route)| route.port.is_none());
-        let mut failures = Vec::new();
-        for (key, route) in missing {
+        let mut wishes: VecDeque<_> = missing.into_iter().map(|(key, route)| (key, Ports::of(route), route)).collect();
+        let (mut failures, mut may_pick) = (Vec::new(), true);
+        while let Some((key, wish, route)) = wishes.pop_front() {
             route.advance(RouteState::Pending);
             // A range that grows or moves must wait until its old self has been released.
-            let waits = Ports::of(route).is_some_and(|ports| {
+            let waits = wish.map_or(!may_pick, |ports| {
                 spare.iter().any(|old| old.protocol == key.protocol && old.ports().overlaps(ports))
             });
             if waits || failures.len() >= MAX_FAILURES {
@@ -69,14 +74,19 @@ impl Pass<'_> {
             }
             let answer = match &unsupported {
                 Some(error) => Err(error.clone()),
-                None => self.reserve(session, key, route, is_pinned(work, key)).await,
+                None => self.reserve(session, key, route, wish).await,
             };
             match answer {
                 Ok(reservation) => drop(by_route.insert(key.clone(), reservation)),
+                // A number that the hub once picked may be given up. A pin never is.
+                Err(HubError::Refused { .. }) if wish.is_some() && !is_pinned(work, key) => {
+                    wishes.push_back((key, None, route))
+                }
                 Err(error @ (HubError::Refused { .. } | HubError::NoRoute(_))) => {
                     route.stall(RouteState::Refused, &refusal(key, route, &error))
                 }
                 Err(error) => {
+                    may_pick &= wish.is_none();
                     failures.push(error.to_string());
                     self.note(error)?;
                 }
@@ -125,30 +135,26 @@ impl Pass<'_> {
         by_route
     }
 
-    /// Asks for what the route had before, and gives up as little of it as the hub demands. A pin is never given up.
+    /// Asks for `ports`, or else for any, on the address that the route had before if the hub allows.
     async fn reserve(
         &mut self,
         session: &Session,
         key: &RouteKey,
         route: &RouteStatus,
-        pinned: bool,
+        ports: Option<Ports>,
     ) -> Result<Reservation, HubError> {
-        let (label, ports) = (self.label(&key.name), Ports::of(route));
-        let reserve = async |ports, ip| {
+        let label = self.label(&key.name);
+        let reserve = async |ip| {
             session.hub.reserve(&session.invite.tenant_id, &NewReservation::new(key.protocol, &label, ports, ip)).await
         };
-        let is_refused = |answer: &Result<_, HubError>| answer.as_ref().is_err_and(HubError::is_refusal);
         let attempts = async {
             let ip = Some(route.address.as_str()).filter(|address| address.parse::<IpAddr>().is_ok());
-            let mut answer = reserve(ports, ip).await;
-            if ip.is_some() && is_refused(&answer) {
-                answer = reserve(ports, None).await;
-            }
-            if ports.is_some() && !pinned && is_refused(&answer) {
-                answer = reserve(None, None).await;
+            let mut answer = reserve(ip).await;
+            if ip.is_some() && answer.as_ref().is_err_and(HubError::is_refusal) {
+                answer = reserve(None).await;
             }
             // A hub from before ranges ignores the fields that it does not know, and picks one port instead.
-            if let (Ok(other), Some(pin)) = (&answer, ports.filter(|_| pinned))
+            if let (Ok(other), Some(pin)) = (&answer, ports)
                 && !other.is_for(key.protocol, pin)
             {
                 session.hub.release(&session.invite.tenant_id, other.protocol, other.ports()).await?;
@@ -160,7 +166,7 @@ impl Pass<'_> {
         let request = format!("reserve {} for {key}", ports.map_or("any port".into(), |ports| ports.to_string()));
         let reservation = self.ask(request, attempts).await?;
         tracing::info!(route = %key, ports = %reservation.ports(), "reserved");
-        if let Some(lost) = ports.filter(|ports| !reservation.is_for(key.protocol, *ports)) {
+        if let Some(lost) = Ports::of(route).filter(|ports| !reservation.is_for(key.protocol, *ports)) {
             let message = format!("{key} lost public port {lost}, and now has {}", reservation.ports());
             self.shared
                 .events
@@ -275,6 +281,7 @@ fn refusal(key: &RouteKey, route: &RouteStatus, error: &HubError) -> Fault {
         HubError::NoRoute(_) => "upgrade the hub",
         _ if error.has_code("unsupported") => "upgrade the hub",
         _ if error.has_code("port_quota_exceeded") => "release another port, or ask for a larger quota",
+        _ if error.has_code("no_assignable_ip") => "an edge in the tunnel's region needs TOWONEL_EDGE_PUBLIC_IPS",
         _ if route.port.is_some() => "pick another public port, or leave the choice to the hub",
         _ => "ask the hub's administrator",
     };

@@ -85,17 +85,23 @@ impl TokenSecret {
         Ok(())
     }
 
-    /// Labels a Secret that was restored or inherited. One that another controller manages is only read.
+    /// The kind of another controller's object that owns it, such as ExternalSecret. Such a Secret is only read.
+    pub fn foreign_owner(&self) -> Option<&str> {
+        let owners = self.live.as_ref()?.metadata.owner_references.as_ref()?;
+        owners.iter().map(|owner| owner.kind.as_str()).find(|kind| *kind != Kind::Tunnel.as_str())
+    }
+
+    /// Labels a Secret that was restored or inherited.
     pub async fn adopt(&mut self, store: &Store) -> Result<(), StoreError> {
-        let owners = self.live.iter().flat_map(|live| live.metadata.owner_references.iter().flatten());
-        if self.token.is_none() || owners.into_iter().any(|owner| owner.kind != Kind::Tunnel.as_str()) {
+        if self.token.is_none() || self.foreign_owner().is_some() {
             return Ok(());
         }
         self.write(store).await
     }
 
     pub async fn delete(&self, store: &Store) -> Result<(), StoreError> {
-        match self.live.as_ref().and_then(|live| live.metadata.uid.as_ref()) {
+        match self.live.as_ref().and_then(|live| live.metadata.uid.as_ref()).filter(|_| self.foreign_owner().is_none())
+        {
             Some(uid) => store.delete(&Place::of::<Secret>(&self.id), uid).await,
             None => Ok(()),
         }

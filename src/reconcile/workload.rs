@@ -12,6 +12,7 @@ use super::{
     idle::{self, node_reader_binding},
     invite::Session,
     pass::{POLL, Pass, Stop},
+    rollout::{self, Rollout},
     store::{Place, StoreError, Stored, annotation, id_of, owning_agent},
 };
 use crate::{
@@ -30,56 +31,6 @@ use crate::{
 
 /// A hash of the spec that we wrote, and the generation that the write made. Any edit by hand raises the generation.
 const RENDERED: &str = "towonel.io/rendered";
-
-#[derive(Debug, PartialEq)]
-pub enum Rollout {
-    Finished,
-    Progressing,
-    /// It missed its deadline.
-    Stalled {
-        old_pods_serve: bool,
-    },
-    /// Its Deployment could not be updated.
-    Outdated,
-    /// It has no pods, for this reason.
-    Absent(&'static str),
-}
-
-impl Rollout {
-    pub fn of(deployment: &Deployment) -> Rollout {
-        let wanted = deployment.spec.as_ref().and_then(|spec| spec.replicas).unwrap_or(1);
-        let status = deployment.status.clone().unwrap_or_default();
-        let [all, updated, available] =
-            [status.replicas, status.updated_replicas, status.available_replicas].map(Option::unwrap_or_default);
-        let is_late = status
-            .conditions
-            .iter()
-            .flatten()
-            .any(|condition| condition.reason.as_deref() == Some("ProgressDeadlineExceeded"));
-        match () {
-            () if wanted == 0 && all == 0 => Rollout::Absent("has 0 replicas"),
-            () if status.observed_generation < deployment.metadata.generation => Rollout::Progressing,
-            () if all == updated && available >= wanted && wanted > 0 => Rollout::Finished,
-            // Its pods all have the current table and one is ready, so the rest lack only a node or the like.
-            () if is_late && all == updated && available > 0 => Rollout::Finished,
-            () if is_late => Rollout::Stalled { old_pods_serve: available > 0 },
-            () => Rollout::Progressing,
-        }
-    }
-
-    pub fn serves_old_table(&self) -> bool {
-        matches!(self, Rollout::Stalled { old_pods_serve: true } | Rollout::Outdated)
-    }
-
-    pub fn problem(&self) -> Option<&'static str> {
-        match self {
-            Rollout::Finished | Rollout::Progressing => None,
-            Rollout::Stalled { .. } => Some("missed the deadline of its rollout"),
-            Rollout::Outdated => Some("cannot be updated"),
-            Rollout::Absent(why) => Some(why),
-        }
-    }
-}
 
 impl Pass<'_> {
     pub async fn sync_agent(
@@ -124,11 +75,7 @@ impl Pass<'_> {
         let rollout = match self.write_workload(agent, copy, desired).await {
             Ok(live) => {
                 states.set(CONFIG_RENDERED, true, "Rendered", "the Deployment has the current routes");
-                let conditions = live.status.iter().flat_map(|status| status.conditions.iter().flatten());
-                match conditions
-                    .into_iter()
-                    .any(|condition| condition.type_ == "Available" && condition.status == "True")
-                {
+                match rollout::is_available(&live) {
                     true => states.set(WORKLOAD_AVAILABLE, true, "Available", "the Deployment is available"),
                     false => states.set(
                         WORKLOAD_AVAILABLE,
@@ -140,7 +87,10 @@ impl Pass<'_> {
                 status.observed_config_hash = hash;
                 status.rendered_secret_ref =
                     Some(NameRef { name: secret.name.to_string(), namespace: secret.namespace.to_string() });
-                Rollout::of(&live)
+                if let Some(end) = rollout::grace_ends(&live).filter(|end| *end > self.now) {
+                    self.again_at(end);
+                }
+                Rollout::of(&live, self.now)
             }
             Err(StoreError::Conflict) => return Err(Stop::Stale),
             Err(StoreError::Foreign(what)) => {

@@ -187,3 +187,31 @@ async fn a_rebuilt_cluster_holds_ports_for_sources_that_come_later() -> Result<(
     sandbox.until_route("name: ssh, port: 12345, state: Ready").await?;
     sandbox.until_reserved(&[12_345]).await
 }
+
+#[tokio::test]
+async fn a_port_that_a_stranger_took_is_the_only_one_renumbered() -> Result<()> {
+    let mut sandbox = with_tunnel("").await?;
+    let ports = "ports: [{name: a, port: 1}, {name: b, port: 2}, {name: c, port: 3}]";
+    sandbox.put(GIT, "tunnel=true a.tcp=true b.tcp=true c.tcp=true", ports).await?;
+    sandbox.until_ready(GIT).await?;
+
+    sandbox.operator.stop().await?;
+    (10_000..10_003).for_each(|port| sandbox.hub.remove_reservation(Protocol::Tcp, port));
+    let stranger = sandbox.hub.add_invite(STRANGER_KEY, "theirs", &["theirs.example.org"])?;
+    sandbox.hub.add_reservation(&stranger.tenant, Protocol::Tcp, 10_000, "theirs")?;
+    sandbox.start_operator().await?;
+    for route in ["name: a, port: 10003", "name: b, port: 10001", "name: c, port: 10002"] {
+        sandbox.until_route(&format!("{route}, state: Ready")).await?;
+    }
+    assert_mentions(&sandbox.until_event(TUNNEL, "PortRenumbered").await?, &["lost public port 10000"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_hub_without_public_addresses_is_named_as_the_reason_for_a_refused_pin() -> Result<()> {
+    let sandbox = with_tunnel("").await?;
+    sandbox.hub.configure(|hub| hub.edges.values_mut().for_each(|address| *address = None));
+    sandbox.put(GIT, "tunnel=true ssh.tcp=true ssh.public-port=2222", SSH).await?;
+    assert_mentions(&sandbox.until_status(GIT, "port-refused").await?, &["TOWONEL_EDGE_PUBLIC_IPS"]);
+    Ok(())
+}

@@ -135,3 +135,29 @@ async fn tightening_a_policy_takes_back_the_token_and_the_routes() -> Result<()>
     sandbox.until_gone("Deployment/web/guest").await?;
     sandbox.until_invite_holds(&[]).await
 }
+
+#[tokio::test]
+async fn a_teams_own_objects_neither_stall_the_tunnel_nor_delete_anothers_invite() -> Result<()> {
+    let mut sandbox = Sandbox::prepare(BINARY).await?;
+    sandbox.operator.flag("default-policy", "same-namespace");
+    sandbox.start_operator().await?;
+    sandbox.put("Secret/net/hub", "", &format!("token: '{API_KEY}'")).await?;
+    let policy = "policy: [{namespaces: [web], hostnames: ['*']}]";
+    sandbox.put(TUNNEL, "", &format!("apiKeySecretRef: {{name: hub, key: token}}, {policy}")).await?;
+    sandbox.create_namespace("red").await?;
+    for namespace in ["red", "net"] {
+        let agent = manifest(&format!("TowonelAgent/{namespace}/odd"), "", "tunnelRef: {namespace: net, name: edge}");
+        sandbox.create_as("towonel-src:Service:red:app", agent).await?;
+    }
+    sandbox.publish("shop", "tunnel-ref=net/edge").await?;
+
+    let retained = sandbox.hub.add_invite(API_KEY, "other/edge", &["retained.example.com"])?;
+    sandbox.put("Secret/red/own-token", "", &format!("token: {}", retained.token)).await?;
+    let mut tunnel = manifest("TowonelTunnel/red/own", "", "");
+    tunnel["metadata"]["finalizers"] = json!(["towonel-operator.towonel.io/finalizer"]);
+    sandbox.apply_object(&tunnel).await?;
+    sandbox.delete("TowonelTunnel/red/own").await?;
+    sandbox.until_gone("TowonelTunnel/red/own").await?;
+    assert!(sandbox.hub.invites().contains(&retained));
+    Ok(())
+}

@@ -204,3 +204,69 @@ async fn a_missing_api_key_is_waited_for_but_never_holds_a_namespace() -> Result
     sandbox.delete("Namespace/net").await?;
     sandbox.until_gone(TUNNEL).await
 }
+
+#[tokio::test]
+async fn a_backup_from_before_a_reissue_counts_as_a_lost_token() -> Result<()> {
+    let sandbox = with_tunnel(DNS_ON).await?;
+    sandbox.publish("shop", "").await?;
+    let first = sandbox.hub.invite()?;
+    sandbox.annotate(TUNNEL, "reissue=1").await?;
+    until_new_invite(&sandbox, &first.id).await?;
+    let second = sandbox.hub.invite()?;
+
+    let notes = json!({"annotations": {"towonel.io/invite-id": first.id}});
+    sandbox.patch(TOKEN, json!({"metadata": notes, "stringData": {"token": first.token}})).await?;
+    sandbox.until_condition(TUNNEL, "Ready=False/TokenLost").await?;
+    sandbox.get(crate::dns::ENDPOINT).await?;
+    sandbox.annotate(TUNNEL, "reissue=2").await?;
+    until_new_invite(&sandbox, &second.id).await?;
+    sandbox.until_served("shop.example.com", "shop.web.svc:443").await
+}
+
+#[tokio::test]
+async fn a_secret_that_another_controller_owns_is_only_read() -> Result<()> {
+    let sandbox = Sandbox::start(BINARY).await?;
+    let invite = sandbox.hub.add_invite(API_KEY, "net/edge@0ld", &["shop.example.com"])?;
+    sandbox.create_namespace("net").await?;
+    let owner = sandbox.apply_object(&manifest("Service/net/vault", "", HTTPS)).await?;
+    let mut secret = manifest(TOKEN, "", &format!("token: {}", invite.token));
+    secret["metadata"]["ownerReferences"] =
+        json!([{"apiVersion": "v1", "kind": "Service", "name": "vault", "uid": owner["metadata"]["uid"]}]);
+    let stored = sandbox.apply_object(&secret).await?;
+    sandbox.put(TUNNEL, "", "").await?;
+    sandbox.publish("shop", "").await?;
+
+    sandbox.annotate(TUNNEL, "reissue=1").await?;
+    assert_mentions(&sandbox.until_condition(TUNNEL, "InviteUpToDate=False/SecretClash").await?, &["a Service owns"]);
+    sandbox.publish("blog", "").await?;
+    assert_eq!(sandbox.hub.invite()?.id, invite.id);
+    sandbox.delete(TUNNEL).await?;
+    sandbox.until_gone(TUNNEL).await?;
+    assert_eq!(sandbox.get(TOKEN).await?, stored);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_reissue_ends_despite_a_refused_placeholder_and_a_port_that_keeps_failing() -> Result<()> {
+    let sandbox = with_tunnel("").await?;
+    let port = publish_both(&sandbox).await?;
+    let old = sandbox.hub.invite()?.id;
+    sandbox.hub.configure(|hub| hub.refused_suffixes = vec![".invalid".into()]);
+    sandbox.hub.fail("POST /v1/tenants/*/ports", Fault::Status(500));
+    sandbox.annotate(TUNNEL, "reissue=1").await?;
+    assert_mentions(&sandbox.until_condition(TUNNEL, "Ready=False/PlaceholderRefused").await?, &["extraHostnames"]);
+
+    sandbox.edit(TUNNEL, "extraHostnames: [spare.example.com]").await?;
+    let runs_new_token = || {
+        let token = sandbox.hub.invite().ok().filter(|invite| invite.id != old).map(|invite| invite.token);
+        sandbox
+            .kubelet
+            .pods()
+            .iter()
+            .any(|pod| token.is_some() && pod.env.get("TOWONEL_INVITE_TOKEN") == token.as_ref())
+    };
+    sandbox.until_true("a pod with the new token", runs_new_token).await?;
+    sandbox.until_served("shop.example.com", "shop.web.svc:443").await?;
+    sandbox.hub.heal();
+    until_both_are_served(&sandbox, port).await
+}

@@ -125,3 +125,41 @@ async fn ready_waits_for_the_rollout_and_a_slow_pass_never_applies_what_is_outda
     assert!(!(still_in_flight && ever_rendered.contains("outdated")), "{ever_rendered}");
     Ok(())
 }
+
+#[tokio::test]
+async fn pods_that_stay_down_after_a_finished_rollout_show_on_the_source() -> Result<()> {
+    let sandbox = with_tunnel("").await?;
+    sandbox.publish("shop", "").await?;
+    sandbox.kubelet.hold(true);
+    sandbox.kubectl("delete pods --all -n net").await?.ok()?;
+    sandbox.until_condition(AGENT, "WorkloadAvailable=False").await?;
+    sandbox.until_ready(SHOP).await?;
+
+    let backdated = async || {
+        let mut conditions = sandbox.get(DEPLOYMENT).await?["status"]["conditions"].take();
+        let available = conditions.as_array_mut().into_iter().flatten().find(|it| it["type"] == "Available");
+        available.context("it has no such condition")?["lastTransitionTime"] = json!("2020-01-01T00:00:00Z");
+        sandbox.patch_status(DEPLOYMENT, json!({"conditions": conditions})).await?;
+        let said = sandbox.get(SHOP).await?["metadata"]["annotations"]["towonel.io/status"].to_string();
+        ensure!(said.contains("agent-unavailable") && said.contains("has no ready pod"), "it says {said}");
+        Ok(())
+    };
+    sandbox.until("the outage to show", backdated).await?;
+    sandbox.kubelet.hold(false);
+    sandbox.until_ready(SHOP).await
+}
+
+#[tokio::test]
+async fn a_generated_agent_that_moves_serves_until_its_successor_does() -> Result<()> {
+    let mut sandbox = with_tunnel("").await?;
+    sandbox.publish("shop", "").await?;
+    sandbox.operator.flag("agent-namespace", "later");
+    sandbox.operator.restart().await?;
+    assert_mentions(&sandbox.until_condition(TUNNEL, "Ready=False/APIError").await?, &["later/net-edge"]);
+    sandbox.offer("blog", "").await?;
+    sandbox.until_served("blog.example.com", "blog.web.svc:443").await?;
+
+    sandbox.create_namespace("later").await?;
+    sandbox.until_gone(DEPLOYMENT).await?;
+    sandbox.until_served("shop.example.com", "shop.web.svc:443").await
+}

@@ -14,10 +14,13 @@ metadata:
   name: own
   managedFields:
     - manager: "towonel-src:Service:web:shop"
+      operation: Apply
       fieldsV1: {"f:spec": {"f:services": {'k:{"hostname":"shop.example.com"}': {}}}}
     - manager: "towonel-src:Service:web:gone"
+      operation: Apply
       fieldsV1: {"f:spec": {"f:services": {'k:{"hostname":"gone.example.com"}': {}}}}
     - manager: "towonel-src:Service:play:game"
+      operation: Apply
       fieldsV1: {"f:spec": {"f:udp": {'k:{"name":"game"}': {}}}}
 spec:
   tunnelRef: {namespace: net, name: edge}
