@@ -16,8 +16,9 @@ pub struct Gateway {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct GatewaySpec {
+    pub gateway_class_name: String,
     pub listeners: Vec<Listener>,
 }
 

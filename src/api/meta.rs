@@ -12,13 +12,14 @@ use super::{NamespacedName, names};
 type Pairs = Vec<(Box<str>, Box<str>)>;
 
 /// Labels and annotations of other projects that a rule reads.
-const HINTS: [&str; 7] = [
+const HINTS: [&str; 8] = [
     names::MANAGED_BY,
     names::GATEWAY_NAME,
     names::ENVOY_GATEWAY_NAME,
     names::ENVOY_GATEWAY_NAMESPACE,
     names::INGRESS_CLASS,
     names::DEFAULT_INGRESS_CLASS,
+    names::SOURCE_RANGES,
     OWNING_GATEWAY,
 ];
 /// No label can be spelt like this, so an owner reference can share the list.
@@ -62,6 +63,11 @@ impl Meta {
 
     pub fn hint(&self, key: &str) -> Option<&str> {
         lookup(&self.hints, key)
+    }
+
+    /// Whether `towonel.io/tunnel` is there as a label, or with capitals, where nothing reads it.
+    pub fn has_stray_switch(&self) -> bool {
+        self.hints.iter().any(|(key, _)| key.eq_ignore_ascii_case(names::SWITCH))
     }
 
     /// The Gateway whose controller made this object.
@@ -160,7 +166,7 @@ fn ours_and_hints<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<P
         fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Pairs, A::Error> {
             let mut pairs = Pairs::new();
             while let Some(Key(key)) = map.next_key()? {
-                if key.starts_with(names::PREFIX) || HINTS.contains(&&*key) {
+                if key.starts_with(names::PREFIX) || HINTS.contains(&&*key) || key.eq_ignore_ascii_case(names::SWITCH) {
                     // The API server stores a null as the empty string.
                     pairs.push((key.into(), map.next_value::<Option<Box<str>>>()?.unwrap_or_default()));
                 } else {

@@ -1,6 +1,7 @@
 //! Label keys, annotation keys and other names that are stored in a cluster.
 
 pub const PREFIX: &str = "towonel.io/";
+pub const SWITCH: &str = "towonel.io/tunnel";
 pub const STATUS: &str = "towonel.io/status";
 pub const GENERATED_AGENT: &str = "towonel.io/generated-agent";
 pub const LOAD_BALANCER_CLASS: &str = "towonel.io/tunnel";
@@ -25,4 +26,5 @@ pub const GATEWAY_NAME: &str = "gateway.networking.k8s.io/gateway-name";
 pub const ENVOY_GATEWAY_NAME: &str = "gateway.envoyproxy.io/owning-gateway-name";
 pub const ENVOY_GATEWAY_NAMESPACE: &str = "gateway.envoyproxy.io/owning-gateway-namespace";
 pub const INGRESS_CLASS: &str = "kubernetes.io/ingress.class";
+pub const SOURCE_RANGES: &str = "service.beta.kubernetes.io/load-balancer-source-ranges";
 pub const DEFAULT_INGRESS_CLASS: &str = "ingressclass.kubernetes.io/is-default-class";

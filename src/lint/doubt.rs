@@ -10,6 +10,7 @@ use super::unknown::Unknowns;
 use crate::api::{Kind, NamespacedName, Object, ObjectRef, Route};
 use crate::finding::{Class, Code, Finding};
 use crate::plan::{Outcome, Plan};
+use crate::source::{Origin, RouteKey};
 
 pub struct Doubts<'a> {
     plan: &'a Plan,
@@ -130,6 +131,7 @@ impl<'a> Doubts<'a> {
                 ports.iter().any(|port| port.text_at("protocol").is_some_and(|protocol| protocol.contains('$')))
             }
             Code::AmbiguousTunnel => self.assumed.iter().any(|object| object.kind == Kind::Tunnel),
+            Code::HostnameConflict => self.may_share_a_proxy(finding, outcome),
             Code::RouteNotAttached => route.is_some_and(|route| self.may_attach(route)),
             Code::PolicyDenied => {
                 let tunnel = outcome.tunnel.as_ref().and_then(|id| self.plan.snapshot.tunnels.get(id));
@@ -144,16 +146,38 @@ impl<'a> Doubts<'a> {
         }
     }
 
+    /// Files may not give a proxy's name or port, and then two origins that differ may be one.
+    fn may_share_a_proxy(&self, finding: &Finding, outcome: &Outcome) -> bool {
+        let Some(tunnel) = outcome.tunnel.as_ref().and_then(|id| self.plan.tunnels.get(id)) else { return false };
+        let refusals = tunnel.table.refused.iter().filter(|record| record.sources.contains(&finding.object));
+        refusals.filter(|record| record.message.starts_with(&finding.message)).any(|record| {
+            let Some(held) = tunnel.table.routes.get(&RouteKey::of(record)) else { return false };
+            let has_own_pods = [&held.holder, &finding.object].iter().any(|source| source.kind == Kind::Service);
+            match [record.origin.clone(), held.origin().to_string()].map(|text| Origin::parse_any(&text).ok()) {
+                [Some(asked), Some(held)] => {
+                    let asked = asked.qualified(&finding.object.namespace);
+                    asked.port().zip(held.port()).is_none() && asked.without_port().same_as(&held.without_port())
+                }
+                _ => !has_own_pods,
+            }
+        })
+    }
+
     /// Whether the route and its Gateways differ in an unknown on which attachment depends.
     fn may_attach(&self, route: &Route) -> bool {
         let unknowns = self.unknowns;
         let differ = |a: &str, b: &str| !unknowns.variables_in(a).eq(unknowns.variables_in(b));
+        let namespace = self.plan.snapshot.namespaces.get(&NamespacedName::new("", route.meta.id.namespace.clone()));
+        let labels = namespace.map(|namespace| &namespace.labels);
         route.parents.iter().any(|parent| {
             let Some(gateway) = self.plan.snapshot.gateways.get(&parent.gateway) else { return false };
             let (ours, theirs) = (&route.meta.id.namespace, &gateway.meta.id.namespace);
             ours != theirs && unknowns.may_equal(ours, theirs)
                 || gateway.spec.listeners.iter().any(|listener| {
-                    parent.section_name.as_ref().is_some_and(|name| differ(name, &listener.name))
+                    let selector = listener.allowed_routes.namespaces.selector.as_ref();
+                    let selection = selector.and_then(|selector| serde_json::to_string(&(selector, labels)).ok());
+                    selection.is_some_and(|text| unknowns.holds_variable(&text))
+                        || parent.section_name.as_ref().is_some_and(|name| differ(name, &listener.name))
                         || parent.port.is_some_and(|port| differ(&port.to_string(), &listener.port.to_string()))
                         || listener
                             .hostname

@@ -31,9 +31,12 @@ pub struct Exposure {
     pub sources: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub covers: Vec<Covered>,
+    /// The same as `covers`, for a hostname that is no wildcard.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shared_with: Vec<Covered>,
 }
 
-/// A route that a wildcard also makes reachable.
+/// A route that did not ask to be public, but is reachable.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Covered {
     pub hostname: String,
@@ -41,6 +44,11 @@ pub struct Covered {
 }
 
 impl Exposure {
+    /// Sorted.
+    pub fn also_reaches(&self) -> &[Covered] {
+        if self.covers.is_empty() { &self.shared_with } else { &self.covers }
+    }
+
     /// What stays the same when a route is changed rather than replaced.
     pub fn identity(&self) -> (&str, Protocol, Option<&String>) {
         (&self.tunnel, self.protocol, self.hostname.as_ref().or(self.name.as_ref()))
@@ -77,6 +85,7 @@ fn describe(route: &Route, unknowns: &Unknowns) -> Exposure {
     let covers = route.covers.iter().map(|it| Covered { hostname: show(&it.hostname), source: show(&it.source) });
     let mut covers: Vec<_> = covers.collect();
     covers.sort();
+    let shared_with = if key.name.starts_with('*') { Vec::new() } else { std::mem::take(&mut covers) };
     Exposure {
         tunnel: String::new(),
         protocol: key.protocol,
@@ -89,5 +98,6 @@ fn describe(route: &Route, unknowns: &Unknowns) -> Exposure {
         proxy_protocol: Some(route.entry.effective_proxy_protocol().as_str()),
         sources,
         covers,
+        shared_with,
     }
 }

@@ -43,7 +43,9 @@ impl Item {
     /// Whether it can change what is public.
     pub fn matters(&self) -> bool {
         let kind = self.reference.kind;
-        kind == Kind::Gateway || kind.is_route() && kind != Kind::Ingress || self.manifest.is_ours()
+        let may_be_our_class =
+            self.manifest.root.text_at("spec.loadBalancerClass").is_some_and(|class| class.contains('$'));
+        kind == Kind::Gateway || kind.is_route() && kind != Kind::Ingress || self.manifest.is_ours() || may_be_our_class
     }
 
     pub fn locate(&self, field: &str) -> Location {
@@ -58,7 +60,8 @@ impl Inventory {
         let texts = sources.filter(|source| seen.insert(Rc::as_ptr(source))).map(|source| &*source.text.content);
         let unknowns = Unknowns::avoiding(texts.chain(options.variables.values()));
         let mut taker = Taker { options, report, layout: reading.layout, unknowns };
-        let items = reading.objects.into_iter().map(|(kind, manifest)| taker.item(kind, manifest)).collect();
+        let items: Vec<_> = reading.objects.into_iter().map(|(kind, manifest)| taker.item(kind, manifest)).collect();
+        taker.note_patches_of_ours(&items);
         let policies = reading.traffic_policies.iter().map(|manifest| taker.render(manifest, true));
         let traffic_policies =
             policies.filter(|it| !it.is_patch).flat_map(|it| serde_json::from_value(it.json)).collect();
@@ -142,6 +145,15 @@ impl Taker<'_> {
         item
     }
 
+    /// A patch need not mention us to add a port to one of our Services.
+    fn note_patches_of_ours(&mut self, items: &[Item]) {
+        let name = |item: &Item| (item.reference.kind, item.reference.name.clone());
+        let ours: HashSet<_> = items.iter().filter(|item| item.matters()).map(name).collect();
+        for patch in items.iter().filter(|item| item.is_patch && !item.matters() && ours.contains(&name(item))) {
+            self.note_unchecked(patch, false, Vec::new());
+        }
+    }
+
     fn note_unchecked(&mut self, item: &Item, lacks_namespace: bool, unsupplied: Vec<(Reason, String, Span)>) {
         let source = &item.manifest.source;
         for (reason, variable, span) in unsupplied {
@@ -151,6 +163,7 @@ impl Taker<'_> {
         let name = || self.unknowns.restore(&item.reference.to_string());
         let (reason, subject) = match item.object {
             _ if item.is_patch => (Reason::Patch, source.name.clone()),
+            None if item.findings.is_empty() && item.manifest.is_ours() => (Reason::DependsOnUnknown, name()),
             None => (Reason::Unreadable, source.name.clone()),
             Some(_) if lacks_namespace => (Reason::UnknownNamespace, name()),
             Some(_) => return,

@@ -32,6 +32,13 @@ pub fn judge(inventory: Inventory, options: &Options, report: &mut Report) {
     for object in &assumed {
         report.could_not_check(Reason::NotInInput, unknowns.restore(&object.to_string()), None);
     }
+    for wildcard in wildcards_of_unknown_reach(&plan) {
+        report.could_not_check(
+            Reason::DependsOnUnknown,
+            unknowns.restore(&format!("the Gateway behind {wildcard}")),
+            None,
+        );
+    }
     let mut judge = Judge {
         plan: &plan,
         unknowns: &unknowns,
@@ -43,6 +50,16 @@ pub fn judge(inventory: Inventory, options: &Options, report: &mut Report) {
     for item in &items {
         judge.item(item, planned.get(&item.reference).copied());
     }
+}
+
+/// Those that lead to no Gateway that we know, although a route has a name under them.
+fn wildcards_of_unknown_reach(plan: &Plan) -> impl Iterator<Item = &str> {
+    let is_under = |name: &String, zone| name.split_once('.').is_some_and(|(_, rest)| rest == zone);
+    let routes = plan.tunnels.values().flat_map(|tunnel| tunnel.table.routes.values());
+    routes.filter(|route| route.gateway.is_none()).map(|route| &*route.entry.key.name).filter(move |name| {
+        let Some(zone) = name.strip_prefix("*.") else { return false };
+        plan.snapshot.routes.values().any(|route| route.hostnames.iter().any(|name| is_under(name, zone)))
+    })
 }
 
 /// Overlays and several clusters side by side define one object more than once.
@@ -79,7 +96,10 @@ impl Judge<'_> {
             Some(&reviewed)
         };
         if let Some(outcome) = outcome {
-            outcome.report.findings.iter().for_each(|finding| self.weigh(finding, item, outcome));
+            // Files do not show whether a route is new, and every selected one would draw this.
+            let is_asked_for = self.options.overrides.deny.contains(&Code::AutoPublished);
+            let selected = is_asked_for.then(|| outcome.auto_published(&[])).flatten();
+            outcome.report.findings.iter().chain(&selected).for_each(|finding| self.weigh(finding, item, outcome));
         }
     }
 
@@ -96,6 +116,15 @@ impl Judge<'_> {
             return self.could_not_check(reason, &subject, item, &finding.field);
         }
         self.add(finding, item);
+        if finding.code == Code::AmbiguousTunnel {
+            // A cluster keeps the source on the tunnel that serves it already.
+            self.could_not_check(
+                Reason::DependsOnUnknown,
+                &format!("the tunnel of {}", item.reference),
+                item,
+                &finding.field,
+            );
+        }
         if self.is_partial && matches!(finding.code, Code::TunnelNotFound | Code::AgentNotFound | Code::GatewayNotFound)
         {
             self.could_not_check(

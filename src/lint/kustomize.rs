@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::read::node::Node;
 use super::read::{files, yaml};
 
+pub const INCLUDING: [&str; 3] = ["resources", "bases", "components"];
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 /// Looks on disk rather than in the input, so that a file checked alone reads as it does in its folder.
@@ -91,7 +92,7 @@ impl Kustomization {
         };
         Some(Self {
             namespace: root.text_at("namespace").filter(|name| !name.is_empty()).map(str::to_owned),
-            resources: paths(&["resources", "bases", "components"]),
+            resources: paths(&INCLUDING),
             patches: paths(&["patches", "patchesStrategicMerge", "patchesJson6902"]),
         })
     }

@@ -85,8 +85,10 @@ impl Checker<'_> {
 }
 
 fn fault(value: &Value, schema: &Schema) -> Option<Fault> {
-    let expected = match (schema.type_.as_deref()?, value) {
+    let either = schema.x_kubernetes_int_or_string.filter(|either| *either).map(|_| "either");
+    let expected = match (schema.type_.as_deref().or(either)?, value) {
         (_, Value::Null) => return None,
+        ("either", _) if !value.is_string() && !value.is_i64() => Some("a whole number, or text in quotes"),
         ("string", _) if !value.is_string() => Some("text, in quotes"),
         ("integer", _) if !value.is_i64() => Some("a whole number, without quotes"),
         ("boolean", _) if !value.is_boolean() => Some("true or false, without quotes"),

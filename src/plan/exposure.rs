@@ -1,15 +1,18 @@
 //! What becomes reachable without having asked: an edge routes by hostname, and a Gateway then serves all it has.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use super::{Plan, Table, attach};
 use crate::{
-    api::{Kind, NamespacedName, Object, ObjectRef, Protocol, Route},
+    api::{Gateway, Kind, NamespacedName, Object, ObjectRef, Protocol, Route},
     finding::{Code, Fault, Report, list},
     source::{Claim, Hostname, Origin, RouteKey, opts_out},
 };
 
-/// A route that a wildcard makes reachable.
+/// A route that claims nothing, but that a public hostname or wildcard makes reachable.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Covered {
     pub hostname: String,
@@ -24,6 +27,8 @@ pub(super) struct Exposure {
     bystanders: BTreeMap<(NamespacedName, String), Vec<Bystander>>,
     /// The Gateway that each named proxy Service belongs to.
     proxies: HashMap<NamespacedName, NamespacedName>,
+    /// Gateways that share a proxy port serve each other's routes, so each counts as the first of them.
+    merged: HashMap<NamespacedName, NamespacedName>,
 }
 
 #[derive(Clone, Debug)]
@@ -43,10 +48,14 @@ struct Attachment {
 pub(super) fn assess(plan: &mut Plan) {
     let mut fronts: Vec<_> = plan.fronts.values().filter(|front| front.object.kind == Kind::Gateway).collect();
     fronts.sort_by_key(|front| &front.object);
-    let proxies = fronts
-        .iter()
-        .filter_map(|front| Some((front.proxy.as_ref()?.as_ref().ok()?.origin.service()?, front.object.id())));
-    plan.exposure.proxies = proxies.collect();
+    let mut first_at = HashMap::new();
+    for (origin, id) in
+        fronts.iter().filter_map(|front| Some((&front.proxy.as_ref()?.as_ref().ok()?.origin, front.object.id())))
+    {
+        plan.exposure.proxies.extend(origin.service().map(|service| (service, id.clone())));
+        let first = first_at.entry(origin).or_insert_with(|| id.clone());
+        plan.exposure.merged.insert(id, first.clone());
+    }
 
     let mut tunnels = std::mem::take(&mut plan.tunnels);
     for route in tunnels
@@ -54,7 +63,8 @@ pub(super) fn assess(plan: &mut Plan) {
         .flat_map(|tunnel| tunnel.table.routes.values_mut())
         .filter(|route| route.entry.key.is_https())
     {
-        route.gateway = route.gateway.take().or_else(|| plan.gateway_behind(&route.origin()));
+        let gateway = route.gateway.take().or_else(|| plan.gateway_behind(&route.origin()));
+        route.gateway = gateway.map(|gateway| plan.exposure.standing_for(&gateway));
         if let Some(gateway) = route.gateway.clone() {
             let only_source = route.sharers.is_empty().then(|| route.holder.clone());
             plan.exposure.public.entry(gateway).or_default().insert(route.entry.key.name.to_string(), only_source);
@@ -62,10 +72,13 @@ pub(super) fn assess(plan: &mut Plan) {
     }
     plan.exposure.bystanders = plan.find_bystanders();
     for table in tunnels.values_mut().map(|tunnel| &mut tunnel.table) {
-        let wildcards: Vec<RouteKey> =
-            table.routes.keys().filter(|key| key.is_https() && key.name.starts_with('*')).cloned().collect();
-        for key in wildcards {
-            let covers = plan.exposure.covered_by(&key, table);
+        let reaching = table
+            .routes
+            .iter()
+            .filter_map(|(key, route)| Some((key, plan.exposure.covered_by(key, route.gateway.as_ref()?, table))));
+        let reaching: Vec<_> =
+            reaching.filter(|(_, covers)| !covers.is_empty()).map(|(key, covers)| (key.clone(), covers)).collect();
+        for (key, covers) in reaching {
             table.routes.entry(key).and_modify(|route| route.covers = covers);
         }
     }
@@ -112,7 +125,7 @@ impl Plan {
                     "attach it to a Gateway that is not public, or stop publishing that name",
                 ),
                 (None, false) => {
-                    let Some(wildcard) = enclosing_wildcards(&hostname).find(is_public) else { continue };
+                    let Some(wildcard) = enclosing_wildcards(hostname.as_str()).find(is_public) else { continue };
                     let message = format!("{hostname} is not public: at the edge, {wildcard} covers exactly one label");
                     Fault::new(
                         Code::HostnameNotCovered,
@@ -132,19 +145,11 @@ impl Plan {
         }
         let gateway =
             claim.gateway.clone().or_else(|| self.gateway_behind(&claim.entry.origin.qualified(&source.namespace)))?;
-        let name = &claim.entry.key.name;
-        let reached: Vec<&Bystander> = if name.starts_with('*') {
-            // Covering routes is what a wildcard is for, unless they said no.
-            self.exposure
-                .under(&gateway, name)
-                .map(|(_, bystander)| bystander)
-                .filter(|bystander| bystander.opts_out)
-                .collect()
-        } else {
-            self.exposure.bystanders.get(&(gateway, name.to_string())).into_iter().flatten().collect()
-        };
-        let mut others =
-            reached.into_iter().map(|bystander| &bystander.route).filter(|route| *route != source).peekable();
+        let (gateway, name) = (self.exposure.standing_for(&gateway), &claim.entry.key.name);
+        // Covering routes is what a wildcard is for, unless they said no.
+        let reached =
+            self.exposure.reached(&gateway, name).into_iter().filter(|(_, it)| it.opts_out || !name.starts_with('*'));
+        let mut others = reached.map(|(_, bystander)| &bystander.route).filter(|route| *route != source).peekable();
         others.peek().is_some().then(|| {
             let message = format!("publishing {name} also makes {} reachable", list(others));
             Fault::new(Code::AlsoPublished, message, "give private routes a hostname or a Gateway of their own")
@@ -154,7 +159,7 @@ impl Plan {
     /// By `gateway-service`, by a controller's labels, or by how controllers name a Gateway's Service.
     fn gateway_behind(&self, origin: &Origin) -> Option<NamespacedName> {
         let service = origin.service().filter(|_| !self.snapshot.gateways.is_empty())?;
-        let is_named_for = |gateway: &&NamespacedName| {
+        let is_named_for = |(gateway, it): &(&NamespacedName, &Arc<Gateway>)| {
             let envoy_suffix = || {
                 service
                     .name
@@ -163,11 +168,16 @@ impl Plan {
                     .strip_prefix('-')?
                     .strip_prefix(&*gateway.name)
             };
-            **gateway == service || envoy_suffix().is_some_and(|hash| hash.len() == "-12345678".len())
+            let class = service.name.strip_prefix(&*gateway.name).and_then(|rest| rest.strip_prefix('-'));
+            let is_beside = service.name == gateway.name
+                || service.name.strip_prefix("cilium-gateway-") == Some(&gateway.name)
+                || class == Some(&it.spec.gateway_class_name);
+            is_beside && service.namespace == gateway.namespace
+                || envoy_suffix().is_some_and(|hash| hash.len() == "-12345678".len())
         };
         (self.exposure.proxies.get(&service).cloned())
             .or_else(|| self.snapshot.services.get(&service)?.meta.made_for_gateway())
-            .or_else(|| self.snapshot.gateways.keys().find(is_named_for).cloned())
+            .or_else(|| self.snapshot.gateways.iter().find(is_named_for).map(|(id, _)| id.clone()))
     }
 
     fn find_bystanders(&self) -> BTreeMap<(NamespacedName, String), Vec<Bystander>> {
@@ -192,6 +202,7 @@ impl Plan {
         let mut found: Vec<Attachment> = Vec::new();
         for parent in &route.parents {
             let Some(gateway) = self.snapshot.gateways.get(&parent.gateway) else { continue };
+            let id = self.exposure.standing_for(&parent.gateway);
             for listener in attach::listeners(route, parent, gateway, &self.snapshot)
                 .into_iter()
                 .filter(|listener| listener.speaks_tls())
@@ -202,8 +213,8 @@ impl Plan {
                 let inherited =
                     || (listener.hostname.as_deref().and_then(|text| Hostname::parse(text).ok()), parent.field());
                 for (hostname, field) in named.chain(route.hostnames.is_empty().then(inherited)) {
-                    if !found.iter().any(|other| other.gateway == parent.gateway && other.hostname == hostname) {
-                        found.push(Attachment { gateway: parent.gateway.clone(), hostname, field });
+                    if !found.iter().any(|other| other.gateway == id && other.hostname == hostname) {
+                        found.push(Attachment { gateway: id.clone(), hostname, field });
                     }
                 }
             }
@@ -213,6 +224,21 @@ impl Plan {
 }
 
 impl Exposure {
+    fn standing_for(&self, gateway: &NamespacedName) -> NamespacedName {
+        self.merged.get(gateway).unwrap_or(gateway).clone()
+    }
+
+    /// The routes that a public name leads to, each with the hostname under which it does.
+    fn reached<'a>(&'a self, gateway: &'a NamespacedName, name: &'a str) -> Vec<(&'a str, &'a Bystander)> {
+        if name.starts_with('*') {
+            return self.under(gateway, name).collect();
+        }
+        let listing = |hostname: String| self.bystanders.get(&(gateway.clone(), hostname)).into_iter().flatten();
+        // A catch-all serves the paths that the name's own routes leave. That is what it is for, unless it said no.
+        let catch_alls = enclosing_wildcards(name).skip(1).chain([String::new()]).flat_map(listing);
+        listing(name.into()).chain(catch_alls.filter(|it| it.opts_out)).map(|bystander| (name, bystander)).collect()
+    }
+
     fn under<'a>(
         &'a self,
         gateway: &'a NamespacedName,
@@ -227,10 +253,7 @@ impl Exposure {
             .flat_map(|(hostname, bystanders)| bystanders.iter().map(move |bystander| (hostname, bystander)))
     }
 
-    fn covered_by(&self, wildcard: &RouteKey, table: &Table) -> Vec<Covered> {
-        let Some(gateway) = table.routes.get(wildcard).and_then(|route| route.gateway.as_ref()) else {
-            return Vec::new();
-        };
+    fn covered_by(&self, key: &RouteKey, gateway: &NamespacedName, table: &Table) -> Vec<Covered> {
         // An exact route that leads somewhere else wins at the edge.
         let leads_away = |hostname: &str| {
             table
@@ -239,7 +262,7 @@ impl Exposure {
                 .is_some_and(|exact| exact.gateway.as_ref() != Some(gateway))
         };
         let mut covers: Vec<Covered> =
-            (self.under(gateway, &wildcard.name).filter(|(hostname, _)| !leads_away(hostname)))
+            (self.reached(gateway, &key.name).into_iter().filter(|(hostname, _)| !leads_away(hostname)))
                 .map(|(hostname, bystander)| Covered { hostname: hostname.into(), source: bystander.route.clone() })
                 .collect();
         covers.sort();
@@ -249,8 +272,8 @@ impl Exposure {
 }
 
 /// Wildcards that look as if they cover the name: over its own zone, and over every zone above it.
-fn enclosing_wildcards(hostname: &Hostname) -> impl Iterator<Item = String> {
-    std::iter::successors(Some(hostname.as_str()), |name| Some(name.split_once('.')?.1)).map(|zone| format!("*.{zone}"))
+fn enclosing_wildcards(hostname: &str) -> impl Iterator<Item = String> {
+    std::iter::successors(Some(hostname), |name| Some(name.split_once('.')?.1)).map(|zone| format!("*.{zone}"))
 }
 
 /// A claim that takes traffic from another namespace's wildcard, or shares a route but not its settings.

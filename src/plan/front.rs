@@ -7,8 +7,8 @@ use crate::{
     api::{Gateway, Kind, Meta, NamespacedName, ObjectRef, ProxyProtocol, Service, Transport, names},
     finding::{Code, Fault, Report, list},
     source::{
-        Claim, Entry, Key, Keys, NamedHostname, NamespaceList, Origin, ProxyRef, Targeting, listener_hostnames,
-        plain_http,
+        Claim, Entry, Key, Keys, NamedHostname, NamespaceList, Origin, ProxyRef, Targeting, is_local_alias,
+        listener_hostnames, plain_http,
     },
 };
 
@@ -115,7 +115,7 @@ fn find_proxy(
         }
         return Ok(Proxy { origin: Origin::of_service(&id, named.port), author });
     };
-    if service.spec.external_name.as_deref().is_some_and(|target| Origin::refuse_local(target).is_err()) {
+    if is_local_alias(service) {
         return Err(unusable("leads to a loopback or link-local address", "name another Service"));
     }
     if service.leads_anywhere() {
@@ -130,6 +130,11 @@ fn find_proxy(
     let number = number.ok_or_else(|| {
         unusable("has no TCP port that DNS can lead to", "give it one, with a numeric targetPort if it is headless")
     })?;
+    // Its controller may be about to add the port, so the routes stay.
+    if port.is_none() && !service.spec.headless && service.spec.external_name.is_none() {
+        let help = format!("its ports are {}", list(service.spec.ports.iter().map(|port| port.port)));
+        report.add(Key::GatewayService.field(), unusable(&format!("has no TCP port {number}"), &help));
+    }
     let origin = Origin::of_service(&id, Some(number));
     if let Some(fault) = plain_http(&origin, port) {
         report.add(

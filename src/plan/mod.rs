@@ -32,8 +32,8 @@ pub use table::{Route, Table};
 
 use self::{elsewhere::Elsewhere, exposure::Exposure, front::Front, holders::Candidate, request::Request};
 use crate::{
-    api::{Agent, Kind, NamespacedName, Object, ObjectRef, RouteState, RouteStatus, Tunnel},
-    finding::{Fault, Finding, Report},
+    api::{Agent, Kind, NamespacedName, Object, ObjectRef, RouteState, RouteStatus, Tunnel, names},
+    finding::{Code, Fault, Finding, Report, list},
     source::{Claim, Hostname, Key, Policy, read_tunnel},
 };
 
@@ -239,6 +239,17 @@ impl Outcome {
             generates_agent: false,
             selected_by: None,
         }
+    }
+
+    /// Tells of the claims that auto-routes makes, apart from those in `before`.
+    pub fn auto_published(&self, before: &[Claim]) -> Option<Finding> {
+        let gateway = self.selected_by.as_ref()?;
+        let is_new = |claim: &&Claim| before.iter().all(|old| old.entry.key != claim.entry.key);
+        let added = || self.claims.iter().filter(is_new);
+        let message =
+            format!("auto-routes on Gateway {gateway} makes {} public", list(added().map(|it| &it.entry.key)));
+        let help = format!("set {} to \"false\" to keep it private", names::SWITCH);
+        Some(Fault::new(Code::AutoPublished, message, help).at(&self.report.object, &added().next()?.field))
     }
 }
 

@@ -5,7 +5,8 @@ use crate::{
     api::{Gateway, Kind, Object, Protocol, RouteStatus, Tunnel},
     finding::{Code, Fault, Report},
     source::{
-        Claim, NamedHostname, RouteKey, Targeting, agent_claims, is_gateway_copy, opts_out, read_tunnel, service_claims,
+        Claim, Key, NamedHostname, RouteKey, Targeting, agent_claims, is_gateway_copy, is_local_alias, opts_out,
+        read_tunnel, service_claims,
     },
 };
 
@@ -53,6 +54,7 @@ impl Plan {
             Object::Service(service) if service.addresses_us() && !is_gateway_copy(service) => {
                 (request.claims, request.targeting) = service_claims(service, request.report());
                 request.outcome.is_source = service.is_our_load_balancer() || !request.claims.is_empty();
+                self.refuse_local_alias(&mut request);
             }
             Object::Service(_) | Object::Namespace(_) => return request,
             Object::Gateway(gateway) => self.request_gateway(gateway, &mut request),
@@ -86,6 +88,20 @@ impl Plan {
             self.target(&mut request);
         }
         request
+    }
+
+    /// An origin that names an ExternalName Service is one more spelling of that Service's target.
+    fn refuse_local_alias(&self, request: &mut Request) {
+        let named = request.claims.iter().filter(|claim| claim.origin_author.is_some());
+        let mut services = named.filter_map(|claim| self.snapshot.services.get(&claim.entry.origin.service()?));
+        if let Some(alias) =
+            services.find(|service| is_local_alias(service)).filter(|_| !request.outcome.report.is_invalid())
+        {
+            let message = format!("Service {} leads to a loopback or link-local address", alias.meta.id);
+            let fault = Fault::new(Code::PolicyDenied, message, "name another origin");
+            request.refuse_all(&fault);
+            request.report().add(Key::Origin.field(), fault);
+        }
     }
 
     fn check_tunnel(&self, tunnel: &Tunnel, report: &mut Report) {

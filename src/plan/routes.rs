@@ -30,6 +30,13 @@ impl Plan {
             }
             return;
         }
+        // It may be an opt-out, so the safe reading is to publish nothing.
+        if !keys.opts_in() && route.meta.has_stray_switch() {
+            let message =
+                format!("auto-routes leaves the route out, because {} is a label or has capitals", names::SWITCH);
+            let help = "write it as an annotation, in lower case";
+            return request.report().add("metadata", Fault::new(Code::NotOptedIn, message, help));
+        }
         let hostnames = route_hostnames(route, keys.opts_in(), request.report());
         request.outcome.is_source = route.hostnames.iter().any(|hostname| !hostname.is_empty());
         request.targeting = keys.targeting.clone();

@@ -38,7 +38,7 @@ pub struct Route {
     pub own: BTreeMap<NamespacedName, Entry>,
     /// The Gateway that its origin leads to, where that is known.
     pub gateway: Option<NamespacedName>,
-    /// What a wildcard also makes reachable.
+    /// What it also makes reachable.
     pub covers: Vec<Covered>,
 }
 

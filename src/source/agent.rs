@@ -142,6 +142,11 @@ pub(super) fn check_settings(settings: &AgentSettings, at: &str, report: &mut Re
         let fault = Fault::new(Code::InvalidValue, format!("{replicas} is not a number of pods"), "write 0 or more");
         report.add(format!("{at}.workload.replicas"), fault);
     }
+    for (bound, amounts) in [("requests", &workload.resources.requests), ("limits", &workload.resources.limits)] {
+        for (resource, amount) in amounts.iter().flatten() {
+            report.check(format_args!("{at}.workload.resources.{bound}[{resource}]"), value::quantity(&amount.0));
+        }
+    }
     check_connectivity(&settings.connectivity, &format!("{at}.connectivity"), report);
 }
 

@@ -20,5 +20,5 @@ pub use keys::{Field, Key, Keys, NamespaceList, ProxyRef, Targeting, opts_out};
 pub use origin::Origin;
 pub use policy::Policy;
 pub use ports::Ports;
-pub use service::{is_gateway_copy, plain_http, service_claims};
+pub use service::{is_gateway_copy, is_local_alias, plain_http, service_claims};
 pub use tunnel::read_tunnel;

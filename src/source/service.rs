@@ -5,7 +5,10 @@ use super::{
     keys::PortKeys,
 };
 use crate::{
-    api::{Protocol, Service, ServicePort, Transport, names::PREFIX},
+    api::{
+        Protocol, Service, ServicePort, Transport,
+        names::{PREFIX, SOURCE_RANGES},
+    },
     finding::{Code, Fault, Report, list, nearest, quote},
 };
 
@@ -33,6 +36,10 @@ pub fn is_gateway_copy(service: &Service) -> bool {
         .iter()
         .any(|key| key.value_on(&service.meta).is_some())
         && service.meta.made_for_gateway().is_some()
+}
+
+pub fn is_local_alias(service: &Service) -> bool {
+    service.spec.external_name.as_deref().is_some_and(|target| Origin::refuse_local(target).is_err())
 }
 
 /// Warns of an HTTPS origin that does not look as if it speaks TLS.
@@ -82,6 +89,25 @@ fn check_scoped_ports(service: &Service, keys: &Keys, report: &mut Report) {
     }
 }
 
+/// Kubernetes reads the annotation when the field is empty.
+fn check_source_ranges(service: &Service, report: &mut Report) {
+    let (field, ranges) = match &*service.spec.load_balancer_source_ranges {
+        [] => (
+            format!("metadata.annotations[{SOURCE_RANGES}]"),
+            service.meta.hint(SOURCE_RANGES).unwrap_or_default().into(),
+        ),
+        listed => ("spec.loadBalancerSourceRanges".into(), listed.join(",")),
+    };
+    if !ranges.trim().is_empty() && ranges.split(',').all(|range| range.trim() != "0.0.0.0/0") {
+        let fault = Fault::new(
+            Code::SourceRanges,
+            "an edge cannot limit who connects, so these ranges would not hold",
+            "remove them and filter in the application, or use another load balancer class",
+        );
+        report.add(field, fault);
+    }
+}
+
 struct Reader<'a, 'r> {
     service: &'a Service,
     keys: &'a Keys<'a>,
@@ -93,12 +119,12 @@ struct Reader<'a, 'r> {
 
 impl<'a> Reader<'a, '_> {
     fn read(&mut self) {
+        let by_plain_keys = self.reads_plain_keys();
         if let Some(target) = &self.service.spec.external_name
-            && self.keys.origin.is_none()
+            && !(by_plain_keys && self.keys.origin.is_some())
         {
             self.report.check("spec.externalName", Origin::refuse_local(target));
         }
-        let by_plain_keys = self.keys.scoped.is_empty() && !self.service.is_our_load_balancer();
         if self.service.is_our_load_balancer() {
             self.read_load_balancer();
         } else if by_plain_keys {
@@ -106,16 +132,22 @@ impl<'a> Reader<'a, '_> {
         } else {
             self.service.spec.ports.iter().for_each(|port| self.read_scoped_keys(port));
         }
-        self.read_range(by_plain_keys);
+        self.read_range();
         self.claims.sort_by_key(|claim| claim.entry.key.protocol);
         check_duplicates(&self.claims, self.report);
         if self.report.is_invalid() {
             return;
         }
         if self.claims.is_empty() && !self.service.is_our_load_balancer() {
-            let help = format!(
-                "add {PREFIX}hostname, or {PREFIX}<port>.tcp or .udp: \"true\", or set {PREFIX}tunnel to \"false\""
-            );
+            let help = if !by_plain_keys && (self.keys.has(Key::Hostname) || self.keys.has(Key::Protocol)) {
+                format!(
+                    "once one key has a port's name in front, all need it: write {PREFIX}<port>.hostname, .tcp or .udp"
+                )
+            } else {
+                format!(
+                    "add {PREFIX}hostname, or {PREFIX}<port>.tcp or .udp: \"true\", or set {PREFIX}tunnel to \"false\""
+                )
+            };
             let fault =
                 Fault::new(Code::NothingToExpose, "the Service opts in, but publishes no hostname or port", help);
             return self.report.add(Key::Tunnel.field(), fault);
@@ -131,6 +163,10 @@ impl<'a> Reader<'a, '_> {
             self.report
                 .add(field, Fault::new(Code::IgnoredSetting, message, "remove it, or add the key that it goes with"));
         }
+    }
+
+    fn reads_plain_keys(&self) -> bool {
+        self.keys.scoped.is_empty() && !self.service.is_our_load_balancer()
     }
 
     fn read_plain_keys(&mut self) {
@@ -183,16 +219,7 @@ impl<'a> Reader<'a, '_> {
 
     fn read_load_balancer(&mut self) {
         let spec = &self.service.spec;
-        if spec.load_balancer_source_ranges.iter().all(|range| range.trim() != "0.0.0.0/0")
-            && !spec.load_balancer_source_ranges.is_empty()
-        {
-            let fault = Fault::new(
-                Code::SourceRanges,
-                "an edge cannot limit who connects, so these ranges would not hold",
-                "remove them and filter in the application, or use another load balancer class",
-            );
-            self.report.add("spec.loadBalancerSourceRanges", fault);
-        }
+        check_source_ranges(self.service, self.report);
         let is_https = |port: &ServicePort| port.port == HTTPS_PORT && port.protocol == Transport::Tcp;
         if let Some(hostname) = &self.keys.unscoped.hostname {
             let port = spec.ports.iter().find(|port| is_https(port));
@@ -210,7 +237,10 @@ impl<'a> Reader<'a, '_> {
             let keys = self.keys.scoped.get(&*port.name);
             let by_hostname =
                 keys.is_some_and(|keys| keys.hostname.is_some()) || is_https(port) && self.keys.has(Key::Hostname);
-            let asked = keys.and_then(|keys| keys.tcp.or(keys.udp));
+            let asked = keys.and_then(|keys| match port.protocol {
+                Transport::Udp => keys.udp.or(keys.tcp),
+                _ => keys.tcp.or(keys.udp),
+            });
             let in_range = port.protocol == Transport::Udp
                 && self.keys.udp_range.is_some_and(|range| range.numbers().contains(&port.port));
             if asked.unwrap_or(!by_hostname && !in_range) {
@@ -248,10 +278,10 @@ impl<'a> Reader<'a, '_> {
         self.push(entry, scope, field);
     }
 
-    fn read_range(&mut self, by_plain_keys: bool) {
+    fn read_range(&mut self) {
         let Some(range) = self.keys.udp_range else { return };
         let Service { meta, spec, .. } = self.service;
-        let named = self.keys.origin.as_ref().filter(|_| by_plain_keys);
+        let named = self.keys.origin.as_ref().filter(|_| self.reads_plain_keys());
         let is_listed = |number| spec.ports.iter().any(|port| port.port == number && port.protocol == Transport::Udp);
         if named.is_some() {
             self.used.push(Key::Origin.field());
@@ -262,6 +292,13 @@ impl<'a> Reader<'a, '_> {
                 "put the annotation on a headless Service (clusterIP: None)",
             );
             self.report.add(Key::UdpRange.field(), fault);
+        }
+        for port in spec.ports.iter().filter(|port| range.numbers().contains(&port.port)) {
+            if self.keys.scoped.get(&*port.name).is_some_and(|keys| keys.udp == Some(false)) {
+                let message = format!("port {} is closed, but {PREFIX}udp-range {range} opens it", port.port);
+                let fault = Fault::new(Code::InvalidValue, message, "narrow the range, or remove this key");
+                self.report.add(Field { port: Some(&port.name), key: Key::Udp }, fault);
+            }
         }
         let origin = named.map_or_else(|| Origin::of_service(&meta.id, None), Origin::without_port);
         // Entry names are at most 64 bytes, and a Service's name may have 63.
@@ -326,7 +363,10 @@ impl<'a> Reader<'a, '_> {
                     "the Service is headless, and port {} has a named targetPort, which DNS cannot resolve",
                     port.port
                 ),
-                format!("make the targetPort a number, or set {PREFIX}origin"),
+                match self.reads_plain_keys() {
+                    true => format!("make the targetPort a number, or set {PREFIX}origin"),
+                    false => "make the targetPort a number".into(),
+                },
             )
         })?;
         Ok(Origin::of_service(&self.service.meta.id, Some(number)))

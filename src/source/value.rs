@@ -84,6 +84,19 @@ pub fn idle_timeout(text: &str) -> Result<u16, Fault> {
     })
 }
 
+/// An amount of a resource, as Kubernetes writes it.
+pub fn quantity(text: &str) -> Result<(), Fault> {
+    const UNITS: [&str; 16] = ["", "n", "u", "m", "k", "M", "G", "T", "P", "E", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+    let unsigned = substituted(text)?.trim_start_matches('+');
+    let (number, unit) =
+        unsigned.split_at(unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len()));
+    let is_exponent = unit.strip_prefix(['e', 'E']).is_some_and(|power| power.parse::<i32>().is_ok());
+    if number.parse::<f64>().is_ok() && (is_exponent || UNITS.contains(&unit)) {
+        return Ok(());
+    }
+    Err(Fault::new(Code::InvalidValue, format!("{} is not a quantity", quote(text)), "write one such as 512Mi or 250m"))
+}
+
 pub fn is_dns_label(text: &str) -> bool {
     text.len() <= 63 && is_subdomain_part(text)
 }

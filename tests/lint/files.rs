@@ -148,7 +148,7 @@ fn what_is_not_ours_is_passed_over_in_silence() {
             "plain.yaml",
             "apiVersion: v1\nkind: Service\nmetadata: {name: a, annotations: {b: 1, b: 2}}\nspec: {ports: 5}",
         ),
-        ("chart/values.yaml", "service:\n  annotations:\n    towonel.io/tunnel: true"),
+        ("chart/values.yaml", "service:\n  annotations:\n    example.org/public: true"),
         ("chart/templates/pod.yaml", "kind: Pod\n{{- if .Values.on }}\nspec: {{ toYaml .Values.spec }}\n{{- end }}"),
     ]);
     assert_eq!(repository.run("lint .").stdout, "Checked 2 objects in 9 files: 0 errors, 0 warnings.\n");

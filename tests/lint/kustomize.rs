@@ -68,6 +68,11 @@ fn what_a_kustomization_adds_is_unchecked() {
         ("c/kustomization.yaml", "patches: [{path: add.yaml, target: {kind: Service}}]"),
         ("c/add.yaml", "- {op: add, path: /metadata/annotations/towonel.io~1tunnel, value: 'true'}"),
     ]);
-    let unchecked = ["unrendered-chart b/kustomization.yaml", "patch a/kustomization.yaml", "patch c/add.yaml"];
+    let unchecked = [
+        "unrendered-chart b/kustomization.yaml",
+        "patch a/kustomization.yaml",
+        "patch c/add.yaml",
+        "patch c/kustomization.yaml",
+    ];
     assert_eq!(repository.check(".").unchecked(), unchecked);
 }

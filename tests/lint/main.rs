@@ -1,6 +1,7 @@
 //! `lint` and `plan` as a black box, over files in a scratch folder.
 
 mod files;
+mod honesty;
 mod kinds;
 mod kustomize;
 mod limits;

@@ -166,3 +166,29 @@ fn the_proxy_header_must_suit_the_gateways_policy_in_both_directions() {
         assert_mentions(&report.advice(), says.as_slice());
     }
 }
+
+#[test]
+fn auto_published_is_reported_only_when_it_is_denied() {
+    let door = gateway(&["auto-routes: 'true'", "auto-routes-namespaces: web", "gateway-service: door:443"]);
+    let documents = [TUNNEL, &door, &route("wiki", &[], "wiki.example.org")];
+    assert_eq!(check("", &documents).codes(), NONE);
+    assert_mentions(&check("--deny auto-published", &documents).advice(), &["makes wiki.example.org public"]);
+}
+
+#[test]
+fn a_resource_is_a_quantity() {
+    let advice = |amount: &str| {
+        check("", &[TUNNEL, &agent(&format!("workload: {{resources: {{limits: {{memory: {amount}}}}}}}"))]).advice()
+    };
+    for amount in ["512Mi", "1", "'0.5'", "250m", "'1e9'", "1.5G", "'${MEMORY}'"] {
+        assert_eq!(advice(amount), "", "{amount}");
+    }
+    assert_mentions(&advice("512MB"), &["\"512MB\" is not a quantity"]);
+    assert_mentions(&advice("0.5"), &["a whole number, or text in quotes"]);
+}
+
+#[test]
+fn the_core_group_has_no_name() {
+    let report = check("", &[&site("shop", "shop.example.org").replace("v1", "core/v1")]);
+    assert_mentions(&report.advice(), &["write apiVersion: v1 and kind: Service"]);
+}

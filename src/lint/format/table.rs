@@ -75,7 +75,10 @@ pub(super) fn rows(report: &Report, changes: Option<&[Change]>) -> Vec<Row> {
                     rows.push(Row { change: "changed", cells });
                 }
                 for (change, with, without) in [("added", after, before), ("withdrawn", before, after)] {
-                    let differing = with.covers.iter().filter(|covered| without.covers.binary_search(covered).is_err());
+                    let differing = with
+                        .also_reaches()
+                        .iter()
+                        .filter(|covered| without.also_reaches().binary_search(covered).is_err());
                     rows.extend(differing.map(|covered| Row { change, cells: covered_cells(with, covered) }));
                 }
             }
@@ -85,7 +88,7 @@ pub(super) fn rows(report: &Report, changes: Option<&[Change]>) -> Vec<Row> {
 }
 
 fn with_covers(exposure: &Exposure, change: &'static str) -> impl Iterator<Item = Row> {
-    let covers = exposure.covers.iter().map(|covered| covered_cells(exposure, covered));
+    let covers = exposure.also_reaches().iter().map(|covered| covered_cells(exposure, covered));
     std::iter::once(cells(exposure)).chain(covers).map(move |cells| Row { change, cells })
 }
 
@@ -107,12 +110,12 @@ fn cells(exposure: &Exposure) -> Cells {
     ]
 }
 
-fn covered_cells(wildcard: &Exposure, covered: &Covered) -> Cells {
+fn covered_cells(through: &Exposure, covered: &Covered) -> Cells {
     [
-        wildcard.protocol.to_string(),
+        through.protocol.to_string(),
         covered.hostname.clone(),
-        wildcard.tunnel.clone(),
-        format!("(through {})", wildcard.hostname.as_deref().unwrap_or_default()),
+        through.tunnel.clone(),
+        format!("(through {})", through.hostname.as_deref().unwrap_or_default()),
         NONE.to_owned(),
         covered.source.clone(),
     ]

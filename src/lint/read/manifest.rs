@@ -108,8 +108,8 @@ impl Manifest {
         let resembles = |a: &str, b: &str| strsim::osa_distance(&a.trim().to_lowercase(), &b.to_lowercase()) <= 1;
         let meant = Kind::ALL.into_iter().find(|known| kind.len() < 20 && resembles(kind, known.as_str()));
         // Other projects have a Service and a Gateway too, in groups of their own.
-        let is_in_group =
-            |known: Kind| api_version.split_once('/').is_none_or(|(group, _)| resembles(group, known.group()));
+        let group = api_version.split_once('/').map(|(group, _)| if group == "core" { "" } else { group });
+        let is_in_group = |known: Kind| group.is_none_or(|group| resembles(group, known.group()));
         let help = match meant {
             Some(Kind::Tunnel | Kind::Agent) if self.root.get("metadata").is_none() => return None,
             Some(known)

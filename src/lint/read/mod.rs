@@ -6,6 +6,8 @@ mod manifest;
 pub mod node;
 pub mod yaml;
 
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -29,6 +31,8 @@ pub struct Reading {
     pub traffic_policies: Vec<Manifest>,
     pub layout: Layout,
     found_any_object: bool,
+    /// What each kustomization takes in, as written and as a path, if there is one.
+    included: Vec<(String, Option<PathBuf>, Location)>,
 }
 
 pub fn read(inputs: &[Input], report: &mut Report) -> Result<Reading> {
@@ -42,6 +46,12 @@ pub fn read(inputs: &[Input], report: &mut Report) -> Result<Reading> {
         if too_large { reader.refuse(Limit::FileSize, Span::FILE_START) } else { reader.file() }
     }
     report.files = inputs.len();
+    let read: HashSet<&Path> = inputs.iter().filter_map(Input::path).flat_map(Path::ancestors).collect();
+    for (written, path, location) in std::mem::take(&mut reading.included) {
+        if path.is_none_or(|path| !read.contains(&*path)) {
+            report.could_not_check(Reason::NotInInput, written, Some(location));
+        }
+    }
     if !reading.found_any_object && report.unchecked.is_empty() {
         let subject = if let [only] = inputs { only.name() } else { "the input".to_owned() };
         report.could_not_check(Reason::NoObjects, subject, None);
@@ -147,6 +157,21 @@ impl Reader<'_> {
         self.report.add_to_file(Fault::new(Code::DuplicateKey, message, help), location);
     }
 
+    fn note_included(&mut self, kustomization: &Node) {
+        let folder = self.source.path.as_deref().and_then(Path::parent);
+        for entry in kustomize::INCLUDING.iter().filter_map(|key| kustomization.get(key)).flat_map(Node::items) {
+            let Some(written) = entry.text() else { continue };
+            let path = folder.and_then(|folder| folder.join(written).canonicalize().ok());
+            // A URL may hold a token.
+            let shown = if written.contains([':', '@', '?']) { "a remote resource" } else { written };
+            self.reading.included.push((
+                format!("{shown} of {}", self.source.name),
+                path,
+                self.source.position(entry.span),
+            ));
+        }
+    }
+
     fn object(&mut self, manifest: Manifest) {
         let root = &manifest.root;
         let (api_version, kind) = (manifest.api_version(), root.text_at("kind").unwrap_or_default());
@@ -162,6 +187,7 @@ impl Reader<'_> {
         } else if group == "kustomize.config.k8s.io"
             || self.source.path.as_deref().is_some_and(kustomize::is_kustomization)
         {
+            self.note_included(root);
             let has_charts = root.get("helmCharts").is_some_and(|charts| !charts.items().is_empty());
             let reason = has_charts.then_some(Reason::UnrenderedChart);
             reason.or_else(|| patches_us(root))
@@ -179,6 +205,11 @@ impl Reader<'_> {
                 }
                 ("", "") if root.entry("op").is_some() => patches_us(root),
                 ("argoproj.io", "Application") => uses_chart(root).then_some(Reason::UnrenderedChart),
+                ("argoproj.io", "ApplicationSet") => {
+                    root.get("spec.template").is_some_and(uses_chart).then_some(Reason::UnrenderedChart)
+                }
+                // A chart's values, most likely.
+                ("", "") => root.mentions(PREFIX).then_some(Reason::UnrenderedChart),
                 _ => None,
             }
         };
@@ -228,7 +259,20 @@ fn uses_chart(application: &Node) -> bool {
         .any(|source| source.entry("chart").or(source.entry("helm")).is_some())
 }
 
-/// Without the slash, which a JSON patch spells `~1`.
+/// Whether it mentions us, without the slash that a JSON patch spells `~1`, or may change a kind that we read.
 fn patches_us(root: &Node) -> Option<Reason> {
-    root.mentions(Kind::Tunnel.group()).then_some(Reason::Patch)
+    let is_read = |name: &str| Kind::ALL.iter().any(|kind| kind.as_str() == name.trim());
+    let lists = ["patches", "spec.patches", "patchesJson6902"].into_iter().filter_map(|key| root.get(key));
+    let changes_ours = lists.flat_map(Node::items).any(|patch| match patch.get("target") {
+        Some(target) => {
+            target.text_at("kind").is_none_or(|kinds| kinds.trim_matches(['(', ')']).split('|').any(is_read))
+        }
+        None => patch
+            .text_at("patch")
+            .into_iter()
+            .flat_map(str::lines)
+            .flat_map(|line| line.strip_prefix("kind:"))
+            .any(is_read),
+    });
+    (changes_ours || root.mentions(Kind::Tunnel.group())).then_some(Reason::Patch)
 }

@@ -5,7 +5,7 @@ use std::{cell::LazyCell, collections::HashSet};
 use super::envelope::Response;
 use crate::{
     api::{Kind, Object, Tunnel, names, normal_region},
-    finding::{Class, Code, Fault, Finding, Override, Overrides, Report, list},
+    finding::{Class, Code, Fault, Finding, Override, Overrides, Report},
     plan::{Outcome, Plan, naming::is_generated},
 };
 
@@ -78,19 +78,9 @@ fn advise_on_change(plan: &Plan, object: &Object, old: Option<&Object>, outcome:
                 );
             }
         }
-        (_, _, Some(gateway)) => {
+        (_, _, Some(_)) => {
             let before = old.map(|old| plan.review(old).claims).unwrap_or_default();
-            let added: Vec<_> = outcome
-                .claims
-                .iter()
-                .filter(|claim| before.iter().all(|old| old.entry.key != claim.entry.key))
-                .collect();
-            if let Some(first) = added.first() {
-                let names = list(added.iter().map(|claim| &claim.entry.key));
-                let message = format!("auto-routes on Gateway {gateway} makes {names} public");
-                let help = format!("set {}tunnel to \"false\" to keep it private", names::PREFIX);
-                outcome.report.add(&first.field, Fault::new(Code::AutoPublished, message, help));
-            }
+            outcome.report.findings.extend(outcome.auto_published(&before));
         }
         _ => {}
     }
