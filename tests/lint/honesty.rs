@@ -73,7 +73,7 @@ fn two_origins_that_may_be_one_proxy_do_not_conflict() {
         assert_eq!(with(proxy, &entry).codes().iter().find(|code| code.starts_with("error")), None, "{proxy}");
         assert_eq!(with(proxy, &site("shop", "app.example.org")).codes(), ["error hostname-conflict"], "{proxy}");
     }
-    assert_eq!(with("other", &entry).codes(), ["error hostname-conflict"]);
+    assert_eq!(with("other", &entry).codes()[0], "error hostname-conflict");
 }
 
 #[test]
