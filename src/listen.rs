@@ -71,6 +71,10 @@ impl LastUse {
     pub fn touch(&self) {
         self.micros.store(self.since.elapsed().as_micros() as u64, Relaxed);
     }
+
+    pub fn elapsed(&self) -> Duration {
+        self.since.elapsed().saturating_sub(Duration::from_micros(self.micros.load(Relaxed)))
+    }
 }
 
 impl Connections {

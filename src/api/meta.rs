@@ -33,7 +33,7 @@ pub struct Meta {
     pub resource_version: Box<str>,
     pub generation: i64,
     /// RFC 3339 in UTC, which sorts as text. Empty until the object is stored.
-    pub created: Box<str>,
+    pub created: Arc<str>,
     pub deleting: bool,
     /// The `towonel.io/` annotations that are input, sorted by key.
     pub annotations: Pairs,
@@ -95,16 +95,23 @@ fn lookup<'a>(pairs: &'a Pairs, key: &str) -> Option<&'a str> {
     pairs.iter().find(|(name, _)| &**name == key).map(|(_, value)| &**value)
 }
 
+/// A string that is borrowed from the input where it can be. A bare `Cow` is not, as a key or inside an `Option`.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct RawMeta {
-    namespace: Arc<str>,
-    name: Arc<str>,
+    #[serde(deserialize_with = "shared")]
+    namespace: Option<Arc<str>>,
+    #[serde(deserialize_with = "shared")]
+    name: Option<Arc<str>>,
     generate_name: String,
     uid: Box<str>,
     resource_version: Box<str>,
     generation: i64,
-    creation_timestamp: Option<Box<str>>,
+    #[serde(deserialize_with = "shared")]
+    creation_timestamp: Option<Arc<str>>,
     deletion_timestamp: Option<IgnoredAny>,
     #[serde(deserialize_with = "ours_and_hints")]
     annotations: Option<Pairs>,
@@ -122,23 +129,25 @@ struct Owner {
 
 impl From<RawMeta> for Meta {
     fn from(raw: RawMeta) -> Meta {
-        let name = if raw.name.is_empty() { format!("{}xxxxx", raw.generate_name).into() } else { raw.name };
+        let name = raw.name.unwrap_or_else(|| format!("{}xxxxx", raw.generate_name).into());
         let mut meta = Meta {
-            id: NamespacedName::new(raw.namespace, name),
+            id: NamespacedName::new(raw.namespace.unwrap_or_default(), name),
             uid: raw.uid,
             resource_version: raw.resource_version,
             generation: raw.generation,
             created: raw.creation_timestamp.unwrap_or_default(),
             deleting: raw.deletion_timestamp.is_some(),
             has_annotations: raw.annotations.is_some(),
+            annotations: raw.annotations.unwrap_or_default(),
             hints: raw.labels.unwrap_or_default(),
             ..Meta::default()
         };
-        for (key, value) in raw.annotations.into_iter().flatten() {
+        let is_input =
+            |key: &str| key.starts_with(names::PREFIX) && ![names::STATUS, names::GENERATED_AGENT].contains(&key);
+        for (key, value) in meta.annotations.extract_if(.., |(key, _)| !is_input(key)) {
             match &*key {
                 names::STATUS => meta.stamps.status = Some(value),
                 names::GENERATED_AGENT => meta.stamps.generated_agent = Some(value),
-                ours if ours.starts_with(names::PREFIX) => meta.annotations.push((key, value)),
                 _ => meta.hints.push((key, value)),
             }
         }
@@ -150,10 +159,12 @@ impl From<RawMeta> for Meta {
     }
 }
 
-fn ours_and_hints<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Pairs>, D::Error> {
-    #[derive(Deserialize)]
-    struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+fn shared<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Arc<str>>, D::Error> {
+    let Text(text) = Option::deserialize(deserializer)?.unwrap_or_default();
+    Ok((!text.is_empty()).then(|| Arc::from(&*text)))
+}
 
+fn ours_and_hints<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Pairs>, D::Error> {
     struct Filter;
 
     impl<'de> Visitor<'de> for Filter {
@@ -165,10 +176,14 @@ fn ours_and_hints<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<P
 
         fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Pairs, A::Error> {
             let mut pairs = Pairs::new();
-            while let Some(Key(key)) = map.next_key()? {
+            while let Some(Text(key)) = map.next_key()? {
                 if key.starts_with(names::PREFIX) || HINTS.contains(&&*key) || key.eq_ignore_ascii_case(names::SWITCH) {
                     // The API server stores a null as the empty string.
-                    pairs.push((key.into(), map.next_value::<Option<Box<str>>>()?.unwrap_or_default()));
+                    let Text(value) = map.next_value::<Option<Text>>()?.unwrap_or_default();
+                    // Nearly every object has this label, and only our own value means anything to us.
+                    if key != names::MANAGED_BY || value == names::OPERATOR {
+                        pairs.push((key.into(), value.into()));
+                    }
                 } else {
                     map.next_value::<IgnoredAny>()?;
                 }

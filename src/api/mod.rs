@@ -18,7 +18,7 @@ pub use agent::*;
 pub use crds::crds;
 pub use gateway::*;
 pub use inherited::Inheritance;
-pub use meta::{Meta, Stamps};
+pub use meta::{Meta, Stamps, Text};
 pub use object::{DecodeError, Object};
 pub use reference::{Kind, NamespacedName, ObjectRef};
 pub use route::*;

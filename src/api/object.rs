@@ -32,14 +32,7 @@ pub struct DecodeError {
 impl Object {
     pub fn decode(kind: Kind, json: &str) -> Result<Object, DecodeError> {
         Ok(match kind {
-            Kind::Service => {
-                let mut service: Service = parse(json)?;
-                if !service.addresses_us() && service.meta.stamps == Stamps::default() {
-                    service.meta.forget_history();
-                    service.status = Default::default();
-                }
-                Object::Service(service.into())
-            }
+            Kind::Service => parse::<Service>(json)?.into(),
             Kind::Gateway => Object::Gateway(parse(json)?),
             Kind::GrpcRoute | Kind::HttpRoute | Kind::TlsRoute | Kind::Ingress => {
                 Object::Route(parse::<RawRoute>(json)?.into_route(kind)?.into())
@@ -103,6 +96,16 @@ impl Object {
                 (Object::IngressClass(_), Object::IngressClass(_)) => true,
                 _ => self == other,
             }
+    }
+}
+
+impl From<Service> for Object {
+    fn from(mut service: Service) -> Object {
+        if !service.addresses_us() && service.meta.stamps == Stamps::default() {
+            service.meta.forget_history();
+            service.status = Default::default();
+        }
+        Object::Service(service.into())
     }
 }
 

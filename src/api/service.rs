@@ -3,7 +3,7 @@
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde::{Deserialize, Deserializer, Serialize, de::IgnoredAny};
 
-use super::{Meta, Protocol, names};
+use super::{Meta, Protocol, Text, names};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -102,9 +102,9 @@ impl Transport {
 }
 
 fn is_none_word<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
-    Ok(String::deserialize(deserializer)? == "None")
+    Ok(Text::deserialize(deserializer)?.0 == "None")
 }
 
 fn has_keys<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
-    Ok(!std::collections::BTreeMap::<String, IgnoredAny>::deserialize(deserializer)?.is_empty())
+    Ok(!std::collections::BTreeMap::<Text, IgnoredAny>::deserialize(deserializer)?.is_empty())
 }

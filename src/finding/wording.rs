@@ -14,7 +14,8 @@ pub fn quote(text: &str) -> String {
 
 /// The API server drops a warning that holds a control character.
 pub fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    let is_plain = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    if is_plain { text.into() } else { text.replace(char::is_control, " ") }
 }
 
 pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {

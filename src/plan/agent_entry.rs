@@ -1,5 +1,7 @@
 //! An entry as the agent reads it. The table measures these, and `render` writes them.
 
+use std::{io, sync::Arc};
+
 use serde::Serialize;
 
 use crate::{
@@ -24,17 +26,17 @@ pub(super) fn room(protocol: Protocol) -> usize {
 }
 
 /// An unknown field in a TCP or UDP entry ends the agent, so only what is set is written.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct AgentEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
-    hostname: Option<String>,
+    hostname: Option<Arc<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<String>,
+    name: Option<Arc<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     listen_port: Option<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
     listen_port_range: Option<[u16; 2]>,
-    origin: String,
+    origin: Origin,
     #[serde(skip_serializing_if = "Option::is_none")]
     tls_mode: Option<TlsModeObject>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,12 +48,12 @@ pub struct AgentEntry {
 /// A bare string here ends the agent.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 struct TlsModeObject {
-    mode: String,
+    mode: &'static str,
 }
 
 impl AgentEntry {
     pub fn new(entry: &Entry, origin: &Origin, ports: Option<Ports>) -> AgentEntry {
-        let (name, is_https) = (entry.key.name.to_string(), entry.key.is_https());
+        let (name, is_https) = (entry.key.name.clone(), entry.key.is_https());
         let (hostname, name) = if is_https { (Some(name), None) } else { (None, Some(name)) };
         let ports = ports.filter(|_| !is_https);
         AgentEntry {
@@ -59,8 +61,8 @@ impl AgentEntry {
             name,
             listen_port: ports.filter(|ports| ports.last.is_none()).map(|ports| ports.first),
             listen_port_range: ports.and_then(|ports| Some([ports.first, ports.last?])),
-            origin: origin.to_string(),
-            tls_mode: entry.tls_mode.map(|mode| TlsModeObject { mode: mode.as_str().into() }),
+            origin: origin.clone(),
+            tls_mode: entry.tls_mode.map(|mode| TlsModeObject { mode: mode.as_str() }),
             proxy_protocol: entry.proxy_protocol,
             idle_timeout_secs: entry.idle_timeout,
         }
@@ -69,6 +71,20 @@ impl AgentEntry {
     /// The most that it can take in any agent's variable, with its comma.
     pub(super) fn size(entry: &Entry, origin: &Origin) -> usize {
         let widest = entry.pin.filter(|_| entry.is_range()).unwrap_or(Ports::single(u16::MAX));
-        serde_json::to_vec(&AgentEntry::new(entry, origin, Some(widest))).map_or(0, |json| json.len()) + 1
+        let mut count = ByteCount(1);
+        serde_json::to_writer(&mut count, &AgentEntry::new(entry, origin, Some(widest))).map_or(0, |()| count.0)
+    }
+}
+
+struct ByteCount(usize);
+
+impl io::Write for ByteCount {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -28,9 +28,11 @@ pub(super) struct Rivals<'a> {
 impl Elsewhere {
     pub fn confirmed(snapshot: &Snapshot) -> Elsewhere {
         let mut elsewhere = Elsewhere::default();
+        elsewhere.hostnames.reserve(snapshot.tunnels.values().map(|it| it.status.authorized_hostnames.len()).sum());
         for (id, tunnel) in &snapshot.tunnels {
             for hostname in &tunnel.status.authorized_hostnames {
-                elsewhere.hostnames.entry(hostname.to_ascii_lowercase().into()).or_default().push(id.clone());
+                let holders = elsewhere.hostnames.entry(hostname.to_ascii_lowercase().into());
+                holders.or_insert_with(|| Vec::with_capacity(1)).push(id.clone());
             }
             for allocation in &tunnel.status.port_allocations {
                 elsewhere.ports.entry((allocation.protocol, allocation.listen_port)).or_default().push(id.clone());

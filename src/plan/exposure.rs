@@ -7,7 +7,7 @@ use std::{
 
 use super::{Plan, Table, attach};
 use crate::{
-    api::{Gateway, Kind, NamespacedName, Object, ObjectRef, Protocol, Route},
+    api::{Gateway, Kind, NamespacedName, ObjectRef, Protocol, Route},
     finding::{Code, Fault, Report, list},
     source::{Claim, Hostname, Origin, RouteKey, opts_out},
 };
@@ -86,12 +86,12 @@ pub(super) fn assess(plan: &mut Plan) {
 
     let mut findings = Vec::new();
     let routes = plan.snapshot.routes.keys().filter(|route| !plan.outcomes.contains_key(route));
-    for reference in plan.outcomes.keys().chain(routes) {
-        let Some(object) = plan.snapshot.get(reference).filter(|object| !object.meta().deleting) else { continue };
-        let outcome = plan.outcomes.get(reference);
+    let outcomes = plan.outcomes.iter().map(|(reference, outcome)| (reference, Some(outcome)));
+    for (reference, outcome) in outcomes.chain(routes.map(|route| (route, None))) {
+        let route = plan.snapshot.routes.get(reference).map(|route| &**route).filter(|route| !route.meta.deleting);
         let table = outcome.and_then(|outcome| plan.tunnels.get(outcome.tunnel.as_ref()?)).map(|tunnel| &tunnel.table);
         let mut report = Report::new(reference.clone());
-        plan.advise(&object, table, outcome.map_or(&[], |outcome| &outcome.claims), &mut report);
+        plan.advise(route, table, outcome.map_or(&[], |outcome| &outcome.claims), &mut report);
         findings.append(&mut report.findings);
     }
     for finding in findings {
@@ -100,7 +100,7 @@ pub(super) fn assess(plan: &mut Plan) {
 }
 
 impl Plan {
-    pub(super) fn advise(&self, object: &Object, table: Option<&Table>, granted: &[Claim], report: &mut Report) {
+    pub(super) fn advise(&self, route: Option<&Route>, table: Option<&Table>, granted: &[Claim], report: &mut Report) {
         for claim in granted.iter().filter(|claim| claim.entry.key.is_https()) {
             let faults = [
                 table.and_then(|table| differs_from_table(table, claim, &report.object)),
@@ -108,10 +108,7 @@ impl Plan {
             ];
             faults.into_iter().flatten().for_each(|fault| report.add(&claim.field, fault));
         }
-        let Object::Route(route) = object else { return };
-        if !granted.is_empty() {
-            return;
-        }
+        let Some(route) = route.filter(|_| granted.is_empty()) else { return };
         for Attachment { gateway, hostname, field } in self.attachments(route) {
             let (Some(public), Some(hostname)) = (self.exposure.public.get(&gateway), hostname) else { continue };
             let is_public = |name: &String| public.get(name).is_some_and(|only| only.as_ref() != Some(&report.object));
@@ -158,7 +155,7 @@ impl Plan {
 
     /// By `gateway-service`, by a controller's labels, or by how controllers name a Gateway's Service.
     fn gateway_behind(&self, origin: &Origin) -> Option<NamespacedName> {
-        let service = origin.service().filter(|_| !self.snapshot.gateways.is_empty())?;
+        let service = (!self.snapshot.gateways.is_empty()).then(|| origin.service())??;
         let is_named_for = |(gateway, it): &(&NamespacedName, &Arc<Gateway>)| {
             let envoy_suffix = || {
                 service
@@ -292,6 +289,8 @@ fn differs_from_table(table: &Table, claim: &Claim, source: &ObjectRef) -> Optio
         return Some(Fault::new(Code::IgnoredSetting, message, "make the two agree"));
     }
     let (_, zone) = entry.key.name.split_once('.')?;
+    // Wildcards sort first, and most tables have none.
+    table.routes.keys().next().filter(|first| first.name.starts_with('*'))?;
     let wildcard = table
         .routes
         .get(&RouteKey::new(Protocol::Https, format!("*.{zone}")))

@@ -1,6 +1,9 @@
 //! Who goes first: the recorded holder of a route, then its other sources, then newcomers by age and name.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use super::{Table, elsewhere::Rivals, table::names_of};
 use crate::{
@@ -12,7 +15,7 @@ use crate::{
 pub(super) struct Candidate {
     pub source: ObjectRef,
     pub claim: Claim,
-    created: Box<str>,
+    created: Arc<str>,
 }
 
 impl Candidate {
@@ -47,22 +50,21 @@ pub(super) fn contest(
     mut candidates: Vec<Candidate>,
     rivals: Rivals,
 ) -> Vec<(Candidate, Result<RouteKey, Fault>)> {
-    let mut on_record = HashMap::new();
+    let mut on_record = HashMap::with_capacity(records.len());
     for record in records.iter().filter(|record| holds(record)) {
         let key = RouteKey::of(record);
-        on_record.extend(record.sources.iter().map(|source| ((source.clone(), key.clone()), record)));
+        on_record.extend(record.sources.iter().map(|source| ((source, key.clone()), record)));
         if !key.is_https() {
             table.held.insert(key, record.clone());
         }
     }
     candidates.sort_by_cached_key(|candidate| {
         let Candidate { source, claim, created } = candidate;
-        let keys = if claim.entry.key.is_https() {
-            vec![claim.entry.key.clone()]
-        } else {
-            names_of(source, &claim.entry.key).into()
+        let under = |key| on_record.get(&(source, key));
+        let record = match &claim.entry.key {
+            key if key.is_https() => under(key.clone()),
+            key => names_of(source, key).into_iter().find_map(under),
         };
-        let record = keys.into_iter().find_map(|key| on_record.get(&(source.clone(), key)));
         let standing = record.map_or(Standing::Newcomer, |record| standing(record, source, &claim.entry));
         // What is not stored yet is the newest of all.
         (standing, created.is_empty(), created.clone(), source.id(), source.kind, claim.entry.key.clone())
@@ -116,7 +118,7 @@ pub(super) fn kept<'a>(
                 idle_timeout: record.idle_timeout_seconds,
                 ..Entry::new(RouteKey::of(record), Origin::parse_any(&record.origin).ok()?)
             };
-            Some(Candidate { source: source.clone(), claim: Claim::new(entry, "spec"), created: Box::default() })
+            Some(Candidate { source: source.clone(), claim: Claim::new(entry, "spec"), created: Arc::default() })
         })
     })
 }

@@ -67,6 +67,8 @@ pub struct TunnelPlan {
     pub needs_generated_agent: bool,
     /// Why the tunnel must be left as the Go operator had it.
     pub takeover_pending: Option<Fault>,
+    /// What [`Plan::generates_agent`] says of a source without `agent-ref`.
+    without_agent_ref: Result<bool, Fault>,
     policy: Option<Policy>,
     takeover_accepted: bool,
 }
@@ -91,6 +93,7 @@ pub fn plan(snapshot: &Snapshot, settings: &Settings) -> Plan {
     let mut plan = Plan { snapshot: snapshot.clone(), is_complete: true, ..Plan::incomplete(settings) };
     plan.fronts = front::read_all(snapshot);
     plan.elsewhere = Elsewhere::confirmed(snapshot);
+    plan.served_by.reserve(snapshot.tunnels.values().map(|tunnel| tunnel.status.routes().len()).sum());
     let mut records = BTreeMap::new();
     for (id, tunnel) in snapshot.tunnels.iter().filter(|(_, tunnel)| !tunnel.meta.deleting) {
         let record = takeover::record(tunnel, snapshot);
@@ -100,6 +103,7 @@ pub fn plan(snapshot: &Snapshot, settings: &Settings) -> Plan {
     }
 
     let mut candidates = BTreeMap::<NamespacedName, Vec<Candidate>>::new();
+    let mut outcomes = Vec::new();
     let mut unreadable = snapshot.unreadable.clone();
     for object in snapshot.objects().filter(|object| !object.meta().deleting) {
         let mut request = plan.request(&object);
@@ -118,9 +122,10 @@ pub fn plan(snapshot: &Snapshot, settings: &Settings) -> Plan {
             request.outcome.claims = request.claims;
         }
         if request.outcome.is_source || !request.outcome.report.findings.is_empty() {
-            plan.outcomes.insert(object.reference(), request.outcome);
+            outcomes.push((object.reference(), request.outcome));
         }
     }
+    plan.outcomes = outcomes.into_iter().collect();
 
     for (id, record) in &records {
         let mut candidates = candidates.remove(id).unwrap_or_default();
@@ -138,21 +143,18 @@ impl Plan {
 
     /// What would become of `object` if it were stored now. It looks the claims up, and never replans.
     pub fn review(&self, object: &Object) -> Outcome {
-        let Request { mut outcome, claims, .. } = self.request(object);
+        let Request { mut outcome, mut claims, .. } = self.request(object);
         let tunnel = outcome.tunnel.as_ref().and_then(|id| self.tunnels.get_key_value(id));
-        let mut granted = Vec::new();
-        for mut claim in claims {
+        claims.retain_mut(|claim| {
             let key = tunnel.map_or_else(
                 || Ok(claim.entry.key.clone()),
                 |(id, tunnel)| tunnel.table.judge(&outcome.report.object, &claim.entry, self.elsewhere.rivals_of(id)),
             );
-            if let Some(key) = outcome.report.check(&claim.field, key) {
-                claim.entry.key = key;
-                granted.push(claim);
-            }
-        }
-        self.advise(object, tunnel.map(|(_, tunnel)| &tunnel.table), &granted, &mut outcome.report);
-        outcome.claims = granted;
+            outcome.report.check(&claim.field, key).map(|key| claim.entry.key = key).is_some()
+        });
+        let route = if let Object::Route(route) = object { Some(&**route) } else { None };
+        self.advise(route, tunnel.map(|(_, tunnel)| &tunnel.table), &claims, &mut outcome.report);
+        outcome.claims = claims;
         outcome
     }
 
@@ -167,12 +169,14 @@ impl Plan {
     fn open_tunnel(&self, tunnel: &Arc<Tunnel>) -> TunnelPlan {
         let reading = read_tunnel(tunnel, &mut Report::new(tunnel.meta.id.of_kind(Kind::Tunnel)));
         let closed = self.settings.default_policy == DefaultPolicy::SameNamespace;
+        let generated_agent = self.settings.generated_agent(&tunnel.meta.id);
         TunnelPlan {
+            without_agent_ref: self.generates_agent(&tunnel.meta.id, &generated_agent, None),
             tunnel: tunnel.clone(),
             table: Table::default(),
             extra_hostnames: reading.extra_hostnames,
             agents: Vec::new(),
-            generated_agent: self.settings.generated_agent(&tunnel.meta.id),
+            generated_agent,
             needs_generated_agent: false,
             takeover_pending: None,
             policy: reading.policy.or(closed.then(Policy::default)),
@@ -202,6 +206,8 @@ impl Plan {
                 (Ok(key), Some(outcome)) => {
                     tunnel.needs_generated_agent |= outcome.generates_agent;
                     claim.entry.key = key;
+                    // Most sources have one claim, and a push would make room for four.
+                    outcome.claims.reserve_exact(1);
                     outcome.claims.push(claim);
                 }
                 (Ok(_), None) => tunnel.needs_generated_agent |= generated_exists,

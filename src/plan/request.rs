@@ -5,8 +5,8 @@ use crate::{
     api::{Gateway, Kind, Object, Protocol, RouteStatus, Tunnel},
     finding::{Code, Fault, Report},
     source::{
-        Claim, Key, NamedHostname, RouteKey, Targeting, agent_claims, is_gateway_copy, is_local_alias, opts_out,
-        read_tunnel, service_claims,
+        Claim, Key, NamedHostname, RouteKey, Targeting, agent_claims, check_agent, is_gateway_copy, is_local_alias,
+        opts_out, read_tunnel, service_claims,
     },
 };
 
@@ -69,10 +69,7 @@ impl Plan {
             }
             Object::Agent(agent) if is_generated(agent) => {
                 // Its lists are output; only its settings are anyone's to get wrong.
-                agent_claims(agent, request.report());
-                let is_about_settings =
-                    |field: &str| !["spec.services", "spec.tcp", "spec.udp"].iter().any(|list| field.starts_with(list));
-                request.report().findings.retain(|finding| is_about_settings(&finding.field));
+                check_agent(agent, request.report());
                 return request;
             }
             Object::Agent(agent) => {

@@ -169,8 +169,10 @@ impl Table {
         let hostname = &entry.key.name;
         rivals.check_hostname(hostname)?;
         let namesakes =
-            [Protocol::Tcp, Protocol::Udp].map(|protocol| self.routes.get(&RouteKey::new(protocol, hostname.clone())));
-        if let Some(route) = namesakes.into_iter().flatten().find(|route| !route.belongs_only_to(source)) {
+            [Protocol::Tcp, Protocol::Udp].into_iter().filter(|protocol| self.variable_bytes[*protocol as usize] > 0);
+        let mut namesakes =
+            namesakes.filter_map(|protocol| self.routes.get(&RouteKey::new(protocol, hostname.clone())));
+        if let Some(route) = namesakes.find(|route| !route.belongs_only_to(source)) {
             let message = format!("{} of {} is named like this hostname", route.entry.key, route.holder);
             return Err(Fault::new(Code::NameConflict, message, "rename that entry"));
         }

@@ -63,7 +63,10 @@ impl Plan {
             request.runs = permitted.is_ok();
             (&"spec.tunnelRef", permitted)
         } else {
-            let generates = self.generates_agent(tunnel, request.targeting.agent.as_deref());
+            let generates = match &request.targeting.agent {
+                None => tunnel.without_agent_ref.clone(),
+                named => self.generates_agent(id, &tunnel.generated_agent, named.as_deref()),
+            };
             request.outcome.generates_agent = generates == Ok(true);
             (&agent_ref, generates.map(drop))
         };
@@ -84,8 +87,12 @@ impl Plan {
     }
 
     /// Whether a source with this `agent-ref` needs the generated agent, or why no agent can serve it.
-    fn generates_agent(&self, tunnel: &TunnelPlan, agent_ref: Option<&str>) -> Result<bool, Fault> {
-        let (tunnel, generated) = (&tunnel.tunnel.meta.id, &tunnel.generated_agent);
+    pub(super) fn generates_agent(
+        &self,
+        tunnel: &NamespacedName,
+        generated: &NamespacedName,
+        agent_ref: Option<&str>,
+    ) -> Result<bool, Fault> {
         let id =
             agent_ref.map_or_else(|| generated.clone(), |name| NamespacedName::new(generated.namespace.clone(), name));
         match self.snapshot.agents.get(&id).filter(|agent| !agent.meta.deleting) {

@@ -9,7 +9,7 @@ use super::{
     invite::Session,
     ledger::Ledger,
     pass::{POLL, Pass, Stop},
-    store::{Place, StoreError, label},
+    store::{Place, StoreError, Stored, label},
 };
 use crate::{
     api::{
@@ -128,7 +128,7 @@ impl Pass<'_> {
             let (store, place, desired) =
                 (&self.shared.store, Place::of::<DnsEndpoint>(id), dns_endpoint(self.tunnel, &self.status.dns_records));
             match store.get::<DnsEndpoint>(&place).await? {
-                None => drop(store.create(&place, &desired).await?),
+                None => drop(store.create::<Stored>(&place, &desired).await?),
                 Some(live) if !is_for(&live.metadata, self.id()) => {
                     return Err(StoreError::Foreign(format!("DNSEndpoint {id}")));
                 }
@@ -139,7 +139,7 @@ impl Pass<'_> {
                         spec: desired.spec,
                     };
                     if updated != live {
-                        store.replace(&place, &updated).await?;
+                        store.replace::<Stored>(&place, &updated).await?;
                     }
                 }
             }

@@ -9,7 +9,7 @@ use k8s_openapi::{
 };
 use kube::api::ObjectMeta;
 
-use super::store::{Place, Store, StoreError};
+use super::store::{Place, Store, StoreError, Stored};
 use crate::{
     api::{NamespacedName, ObjectRef, names},
     finding::{Class, Code},
@@ -69,7 +69,7 @@ impl Events {
             count: Some(1),
             ..Event::default()
         };
-        match self.store.create(&Place::of::<Event>(&id), &event).await {
+        match self.store.create::<Stored>(&Place::of::<Event>(&id), &event).await {
             Ok(_) | Err(StoreError::Conflict) => {}
             Err(error) => tracing::warn!(%object, reason, %error, "cannot record an Event"),
         }

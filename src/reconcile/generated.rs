@@ -64,14 +64,12 @@ impl Pass<'_> {
             (metadata.annotations.get_or_insert_default(), self.tunnel.spec.default_agent.is_some());
         let was_from_tunnel = notes.remove(names::FROM_DEFAULT_AGENT).is_some();
         notes.extend(from_tunnel.then(|| (names::FROM_DEFAULT_AGENT.into(), "true".into())));
-        metadata.managed_fields = None;
         let desired = TowonelAgent { metadata, spec: desired.spec, status: None };
-        let written = match existing {
-            Some(agent) if agent.spec == desired.spec && was_from_tunnel == from_tunnel => return Ok(Some(agent)),
-            Some(_) => store.replace(&place, &desired).await?,
-            None => store.create(&place, &desired).await?,
-        };
-        decode(&serde_json::to_string(&written).unwrap_or_default()).map(Some)
+        match existing {
+            Some(agent) if agent.spec == desired.spec && was_from_tunnel == from_tunnel => Ok(Some(agent)),
+            Some(_) => store.replace(&place, &desired).await.map(Some),
+            None => store.create(&place, &desired).await.map(Some),
+        }
     }
 
     fn is_our_generated(&self, agent: &Agent) -> bool {

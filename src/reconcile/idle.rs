@@ -157,7 +157,10 @@ async fn grant_node_access(
     match shared.store.get::<ClusterRoleBinding>(&place).await? {
         None if !subjects.is_empty() => return Err(StoreError::NotFound(node_reader_binding().to_string())),
         Some(live) if live.subjects.as_deref().unwrap_or_default() != subjects => {
-            shared.store.replace(&place, &ClusterRoleBinding { subjects: Some(subjects.clone()), ..live }).await?;
+            shared
+                .store
+                .replace::<Stored>(&place, &ClusterRoleBinding { subjects: Some(subjects.clone()), ..live })
+                .await?;
         }
         _ => {}
     }

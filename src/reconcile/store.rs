@@ -1,12 +1,18 @@
 //! Reads and writes single objects, each call with a deadline.
 
+use std::collections::BTreeMap;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::{
     Client, Resource,
     api::{DeleteParams, GetParams, ObjectMeta, Patch, PatchParams, PostParams, Preconditions},
     core::{Request, request},
 };
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{DeserializeOwned, value::MapDeserializer},
+};
+use serde_json::value::RawValue;
 
 use crate::{
     api::{Kind, NamespacedName, ObjectRef, names},
@@ -54,7 +60,16 @@ impl Place {
 /// Just an object's metadata.
 #[derive(Deserialize)]
 pub struct Stored {
+    #[serde(deserialize_with = "without_managed_fields")]
     pub metadata: ObjectMeta,
+}
+
+/// They have a node for each entry of an agent, and would take more memory than all the rest of a pass.
+fn without_managed_fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMeta, D::Error> {
+    let mut fields = BTreeMap::<String, Box<RawValue>>::deserialize(deserializer)?;
+    fields.remove("managedFields");
+    let entries = fields.iter().map(|(key, value)| (key.as_str(), &**value));
+    ObjectMeta::deserialize(MapDeserializer::new(entries)).map_err(serde::de::Error::custom)
 }
 
 impl Stored {
@@ -88,12 +103,12 @@ impl Store {
         text.map(|text| Ok(decode::<Stored>(&text)?.metadata)).transpose()
     }
 
-    pub async fn create<K: Serialize + DeserializeOwned>(&self, place: &Place, object: &K) -> Result<K, StoreError> {
+    pub async fn create<K: DeserializeOwned>(&self, place: &Place, object: &impl Serialize) -> Result<K, StoreError> {
         decode(&self.send(place, place.collection.create(&post_params(), encode(object)?)).await?)
     }
 
     /// Fails with a conflict unless the object's resourceVersion is current.
-    pub async fn replace<K: Serialize + DeserializeOwned>(&self, place: &Place, object: &K) -> Result<K, StoreError> {
+    pub async fn replace<K: DeserializeOwned>(&self, place: &Place, object: &impl Serialize) -> Result<K, StoreError> {
         decode(&self.send(place, place.collection.replace(&place.id.name, &post_params(), encode(object)?)).await?)
     }
 

@@ -162,7 +162,8 @@ pub fn stamps(plan: &Plan, object: &Object, outcome: &Outcome, verdict: &Verdict
 
 /// Leaves out entries from the end until it fits.
 fn preview(plan: &Plan, tunnel: &NamespacedName, settings: AgentSettings, claims: &[Claim]) -> Option<Box<str>> {
-    let id = plan.settings.generated_agent(tunnel);
+    let id =
+        plan.tunnels.get(tunnel).map_or_else(|| plan.settings.generated_agent(tunnel), |it| it.generated_agent.clone());
     let mut claims: Vec<&Claim> = claims.iter().collect();
     claims.sort_by_key(|claim| &claim.entry.key);
     let mut counts = std::iter::successors(Some(claims.len()), |count| (*count > 0).then_some(count * 3 / 4));

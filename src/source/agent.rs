@@ -10,7 +10,8 @@ use crate::{
 
 pub const MAX_NAME_BYTES: usize = 64;
 
-pub fn agent_claims(agent: &Agent, report: &mut Report) -> Vec<Claim> {
+/// Everything but its route lists.
+pub fn check_agent(agent: &Agent, report: &mut Report) {
     let spec = &agent.spec;
     Keys::read(&agent.meta, report);
     report.check("spec.tunnelRef.name", value::exact(&spec.tunnel_ref.name, value::object_name));
@@ -18,7 +19,11 @@ pub fn agent_claims(agent: &Agent, report: &mut Report) -> Vec<Claim> {
         report.check("spec.tunnelRef.namespace", value::exact(&spec.tunnel_ref.namespace, value::namespace));
     }
     check_settings(&spec.settings, "spec", report);
+}
 
+pub fn agent_claims(agent: &Agent, report: &mut Report) -> Vec<Claim> {
+    let spec = &agent.spec;
+    check_agent(agent, report);
     let is_own = |protocol, key: &str| agent.inheritance.is_hand_written(protocol, key);
     let mut claims = Vec::new();
     for (index, entry) in spec.services.iter().enumerate().filter(|(_, entry)| is_own(Protocol::Https, &entry.hostname))

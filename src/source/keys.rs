@@ -105,12 +105,16 @@ pub struct Field<'a> {
     pub key: Key,
 }
 
+impl Field<'_> {
+    pub fn spelt(self) -> String {
+        let (port, dot) = self.port.map_or(("", ""), |port| (port, "."));
+        ["metadata.annotations[", PREFIX, port, dot, self.key.as_str(), "]"].concat()
+    }
+}
+
 impl fmt::Display for Field<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.port {
-            Some(port) => write!(f, "metadata.annotations[{PREFIX}{port}.{}]", self.key.as_str()),
-            None => write!(f, "metadata.annotations[{PREFIX}{}]", self.key.as_str()),
-        }
+        f.write_str(&self.spelt())
     }
 }
 

@@ -12,7 +12,7 @@ mod service;
 mod tunnel;
 pub mod value;
 
-pub use agent::{MAX_NAME_BYTES, agent_claims};
+pub use agent::{MAX_NAME_BYTES, agent_claims, check_agent};
 pub use claim::{Claim, Entry, RouteKey, TlsMode};
 pub use gateway::{NamedHostname, listener_hostnames, route_hostnames};
 pub use hostname::Hostname;

@@ -37,7 +37,7 @@ pub struct Origin {
 
 impl Origin {
     pub fn of_service(service: &NamespacedName, port: Option<u16>) -> Origin {
-        Origin { host: format!("{}.{}.svc", service.name, service.namespace).into(), port }
+        Origin { host: [&service.name, ".", &service.namespace, ".svc"].concat().into(), port }
     }
 
     /// Stands in, offline, for a proxy Service that is found by its labels.
@@ -152,6 +152,12 @@ impl fmt::Display for Origin {
             Some(port) if self.host.contains(':') => write!(f, "[{}]:{port}", self.host),
             Some(port) => write!(f, "{}:{port}", self.host),
         }
+    }
+}
+
+impl serde::Serialize for Origin {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

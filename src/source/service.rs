@@ -329,7 +329,7 @@ impl<'a> Reader<'a, '_> {
             entry.pin = self.setting(field.port, Key::PublicPort, |keys| keys.public_port);
             field.key = if entry.pin.is_some() { Key::PublicPort } else { field.key };
         }
-        self.push(entry, field.port, field.to_string());
+        self.push(entry, field.port, field.spelt());
     }
 
     fn push(&mut self, mut entry: Entry, scope: Option<&'a str>, field: String) {

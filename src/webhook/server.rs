@@ -13,7 +13,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use futures::StreamExt;
 use hyper::service::{Service, service_fn};
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::rt::TokioIo;
 use hyper_util::server::graceful::{GracefulShutdown, Watcher};
 use hyper_util::service::TowerToHyperService;
 use rustls::server::ResolvesServerCert;
@@ -117,14 +117,16 @@ async fn connection(tcp: TcpStream, last_use: LastUse, tls: TlsAcceptor, routes:
         routes.call(request)
     });
     let http = hyper::server::conn::http1::Builder::new()
-        .timer(TokioTimer::new())
-        .header_read_timeout(IDLE_DEADLINE)
+        .header_read_timeout(None)
         .max_buf_size(READ_BUFFER)
         .auto_date_header(false)
         .serve_connection(TokioIo::new(stream), service);
     let mut http = std::pin::pin!(graceful.watch(http));
-    if timeout(STALL_DEADLINE, &mut http).await.is_err() && asked.load(Relaxed) {
-        let _ = http.await;
+    // One timer for the connection costs less than hyper's one for each request.
+    let mut wait = STALL_DEADLINE;
+    while timeout(wait, &mut http).await.is_err() && asked.load(Relaxed) {
+        let Some(left) = IDLE_DEADLINE.checked_sub(last_use.elapsed()) else { return };
+        wait = left;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{cell::LazyCell, collections::HashSet};
 
-use super::envelope::Response;
+use super::response::Response;
 use crate::{
     api::{Kind, Object, Tunnel, names, normal_region},
     finding::{Class, Code, Fault, Finding, Override, Overrides, Report},

@@ -1,75 +1,16 @@
-//! The AdmissionReview envelope. The objects in it stay raw, so a bad one never costs us the uid.
+//! The answer to an AdmissionReview.
 
-use std::borrow::Cow;
+use serde::Serialize;
 
-use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
-
+use super::request::{API_VERSION, KIND};
 use crate::{
-    api::{Kind, ObjectRef},
+    api::ObjectRef,
     finding::{Finding, one_line},
     webhook::BadReview,
 };
 
-const API_VERSION: &str = "admission.k8s.io/v1";
-const KIND: &str = "AdmissionReview";
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Review<'a> {
-    #[serde(borrow)]
-    api_version: Cow<'a, str>,
-    #[serde(borrow)]
-    kind: Cow<'a, str>,
-    #[serde(borrow)]
-    request: Request<'a>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Request<'a> {
-    #[serde(borrow)]
-    pub uid: Cow<'a, str>,
-    #[serde(borrow)]
-    kind: GroupKind<'a>,
-    #[serde(borrow, default)]
-    pub namespace: Option<Cow<'a, str>>,
-    #[serde(borrow, default)]
-    pub name: Option<Cow<'a, str>>,
-    #[serde(borrow, default)]
-    sub_resource: Option<Cow<'a, str>>,
-    #[serde(borrow, default)]
-    pub object: Option<&'a RawValue>,
-    #[serde(borrow, default)]
-    pub old_object: Option<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-struct GroupKind<'a> {
-    #[serde(borrow, default)]
-    group: Cow<'a, str>,
-    #[serde(borrow)]
-    kind: Cow<'a, str>,
-}
-
-impl<'a> Request<'a> {
-    pub fn parse(body: &'a [u8]) -> Result<Request<'a>, BadReview> {
-        let not_a_review =
-            |why: &dyn std::fmt::Display| BadReview(format!("the body is not an {KIND} of {API_VERSION}: {why}"));
-        let text = str::from_utf8(body).map_err(|error| not_a_review(&error))?;
-        let review: Review = serde_json::from_str(text).map_err(|error| not_a_review(&error))?;
-        if review.api_version != API_VERSION || review.kind != KIND {
-            return Err(not_a_review(&"its apiVersion or kind is another"));
-        }
-        Ok(review.request)
-    }
-
-    /// Nothing for a kind or a subresource that is none of our business.
-    pub fn kind(&self) -> Option<Kind> {
-        Kind::in_group(&self.kind.group, &self.kind.kind)
-            .filter(|_| self.sub_resource.as_deref().is_none_or(str::is_empty))
-    }
-}
+/// Room for most answers, so that the buffer need not grow.
+const USUAL_BYTES: usize = 1000;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -159,6 +100,8 @@ impl<'a> Response<'a> {
             response: &'a Response<'a>,
         }
         let answer = Answer { api_version: API_VERSION, kind: KIND, response: self };
-        serde_json::to_vec(&answer).map_err(|error| BadReview(error.to_string()))
+        let mut json = Vec::with_capacity(USUAL_BYTES);
+        serde_json::to_writer(&mut json, &answer).map_err(|error| BadReview(error.to_string()))?;
+        Ok(json)
     }
 }
