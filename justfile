@@ -15,6 +15,18 @@ build:
 test *args:
     cargo test --locked {{ args }}
 
+# Try every crash point and hub fault, not only a sample
+sweep:
+    TOWONEL_SWEEP=all cargo test --locked --test cluster sweep_ -- --nocapture --test-threads=1
+
+# Fuzz each parser for some seconds (needs cargo-fuzz)
+fuzz seconds="180":
+    cp Cargo.lock fuzz/
+    for target in $(cargo fuzz list); do \
+      mkdir -p fuzz/corpus/$target; \
+      cargo fuzz run --sanitizer none $target fuzz/corpus/$target fuzz/seeds/$target -- -max_total_time={{ seconds }}; \
+    done
+
 # Check everything that needs no cluster
 lint: && lint-packaging
     cargo fmt --check
