@@ -88,3 +88,29 @@ async fn a_missing_node_reader_binding_troubles_only_agents_that_need_it() -> Re
         .await
         .map(drop)
 }
+
+#[tokio::test]
+async fn a_service_role_or_deployment_that_is_not_ours_is_left_as_it_is() -> Result<()> {
+    let sandbox = with_tunnel("").await?;
+    let foreign = ["Service/net/direct-iroh", ROLE, "Deployment/net/direct"];
+    for create in [
+        "service clusterip direct-iroh --tcp=80",
+        "role direct-iroh-svc-reader --verb=get --resource=secrets",
+        "deployment direct --image=example.test/theirs:1 --replicas=0",
+    ] {
+        sandbox.kubectl(&format!("-n net create {create}")).await?.ok()?;
+    }
+    sandbox.put(DIRECT, "", AUTODISCOVER).await?;
+    for (id, condition) in foreign.into_iter().zip(["IrohConnectivityReady", "IrohConnectivityReady", "ConfigRendered"])
+    {
+        let names_it = async || {
+            let message = sandbox.until_condition(DIRECT, &format!("{condition}=False/ForeignObject")).await?;
+            ensure!(message.contains(&id.replacen('/', " ", 1)), "it says {message}");
+            Ok(())
+        };
+        sandbox.until(&format!("{id} to be reported"), names_it).await?;
+        assert!(!sandbox.get(id).await?["metadata"].to_string().contains("towonel"), "{id} was written to");
+        sandbox.delete(id).await?;
+    }
+    sandbox.until_field(DIRECT, "/status/phase", json!("Ready")).await.map(drop)
+}

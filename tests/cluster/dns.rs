@@ -135,3 +135,14 @@ async fn status_lists_each_regions_edges_and_names_a_region_without_one() -> Res
     sandbox.until_condition("TowonelTunnel/net/old", "RegionEndpointsAvailable=False/Unavailable").await?;
     sandbox.until_condition("TowonelTunnel/net/old", "Ready=True").await.map(drop)
 }
+
+#[tokio::test]
+async fn a_bad_label_that_got_past_admission_stops_only_the_handoff() -> Result<()> {
+    let mut sandbox = Sandbox::prepare(BINARY).await?;
+    sandbox.put(TUNNEL, "", "dns: {mode: DNSEndpoint, cnameTarget: edge.example.net, labels: {'bad key': a}}").await?;
+    sandbox.start_operator().await?;
+    sandbox.publish("shop", "").await?;
+    assert_mentions(&sandbox.until_condition(TUNNEL, "DNSEndpointSynced=False/InvalidConfig").await?, &["bad key"]);
+    assert_eq!(sandbox.find(ENDPOINT).await?, None);
+    Ok(())
+}
