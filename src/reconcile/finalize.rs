@@ -106,7 +106,7 @@ impl Pass<'_> {
     }
 
     async fn drain_ports(&mut self) -> Result<bool, Stop> {
-        let began = *self.memory.draining_since.get_or_insert_with(Instant::now);
+        let began = *self.memory.deletion_drain.get_or_insert_with(Instant::now);
         let has_ports = self.status.routes().iter().any(|route| route.port.is_some());
         let Some(left) = DRAIN_DEADLINE.checked_sub(began.elapsed()).filter(|_| has_ports) else { return Ok(true) };
         let (store, mut is_drained) = (&self.shared.store, true);

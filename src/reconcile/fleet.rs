@@ -29,6 +29,8 @@ const BINDING_RETRY: SignedDuration = SignedDuration::from_mins(5);
 pub struct Fleet {
     /// Some agent is on its way to the current table.
     pub is_rolling: bool,
+    /// Some agent's Deployment may not have the current table.
+    pub is_outdated: bool,
     /// No agent serves an older table.
     pub at_rest: bool,
 }
@@ -53,7 +55,7 @@ impl Pass<'_> {
         }
         if self.is_superseded(work) {
             self.again_in(Duration::ZERO);
-            return Ok(Fleet { is_rolling: true, at_rest: false });
+            return Ok(Fleet { is_rolling: true, is_outdated: true, at_rest: false });
         }
 
         self.retry_a_binding(ledger);
@@ -121,7 +123,8 @@ impl Pass<'_> {
             None => (true, "NoAgents", "the tunnel has no agent".into()),
         };
         self.conditions().set(conditions::AGENTS_AVAILABLE, holds, reason, message);
-        Ok(Fleet { is_rolling, at_rest })
+        let is_outdated = rollouts.iter().any(|(_, rollout)| *rollout == Rollout::Outdated);
+        Ok(Fleet { is_rolling, is_outdated, at_rest })
     }
 
     /// Whether the routes have changed since the pass began, so that its Deployments would be outdated at once.

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 use super::{
     fleet::Fleet,
     hostnames::{BATCH, placeholder_refused},
@@ -19,6 +21,8 @@ use crate::{
 const STORE_ATTEMPTS: u32 = 3;
 /// No agent has a live token until the swap, so it does not wait long for a port.
 const SWAP_ATTEMPTS: u32 = 3;
+/// A failed write to a Deployment is tried again, but one agent must not keep a leaked token alive.
+const DRAIN_PATIENCE: Duration = Duration::from_secs(300);
 
 /// The invite that a pass works on.
 pub struct Session {
@@ -145,7 +149,10 @@ impl Pass<'_> {
 
     /// Deletes the old invite once its agents have let go of their ports, or cannot.
     pub async fn retire_invite(&mut self, session: &Session, fleet: &Fleet) -> Result<(), Stop> {
-        if session.is_draining() && !fleet.is_rolling {
+        let since = self.memory.reissue_drain.take().unwrap_or_else(Instant::now);
+        self.memory.reissue_drain = Some(since).filter(|_| session.is_draining());
+        let may_yet_roll = fleet.is_outdated && since.elapsed() < DRAIN_PATIENCE;
+        if session.is_draining() && !fleet.is_rolling && !may_yet_roll {
             session.hub.delete_invite(&session.invite.invite_id).await?;
             self.again_in(Duration::ZERO);
         }

@@ -43,7 +43,9 @@ pub struct Memory {
     /// Whether the last pass found the agents running the current table.
     pub agents_settled: bool,
     pub postponed_since: Option<Instant>,
-    pub draining_since: Option<Instant>,
+    /// When agents began to drop their ports for a reissue, and for a deletion.
+    pub reissue_drain: Option<Instant>,
+    pub deletion_drain: Option<Instant>,
 }
 
 pub struct Refusal {

@@ -270,3 +270,35 @@ async fn a_reissue_ends_despite_a_refused_placeholder_and_a_port_that_keeps_fail
     sandbox.hub.heal();
     until_both_are_served(&sandbox, port).await
 }
+
+#[tokio::test]
+async fn a_reissue_keeps_the_old_invite_while_an_agent_cannot_be_updated() -> Result<()> {
+    const FREEZE: &str = "
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: freeze}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments]}]}
+  validations: [{expression: 'false', message: frozen}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: freeze}
+spec: {policyName: freeze, validationActions: [Deny]}
+";
+    let mut sandbox = Sandbox::around(Cluster::private(BINARY, &[Crds::Operator]).await?).await?;
+    sandbox.start_operator().await?;
+    sandbox.put(TUNNEL, "", "").await?;
+    let port = publish_both(&sandbox).await?;
+    let old = sandbox.hub.invite()?.id;
+    sandbox.kubectl_with("apply -f -", FREEZE).await?.ok()?;
+    let edit = "label deployments --all -n net --dry-run=server a=b";
+    sandbox.until("the freeze", async || sandbox.kubectl(edit).await?.refusal()).await?;
+
+    sandbox.annotate(TUNNEL, "reissue=1").await?;
+    sandbox.until_condition(TUNNEL, "AgentsAvailable=False/AgentUnavailable").await?;
+    assert_eq!(sandbox.hub.invites()[0].id, old);
+    sandbox.kubectl_with("delete -f -", FREEZE).await?.ok()?;
+    until_new_invite(&sandbox, &old).await?;
+    until_both_are_served(&sandbox, port).await
+}
