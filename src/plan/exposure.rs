@@ -1,13 +1,10 @@
 //! What becomes reachable without having asked: an edge routes by hostname, and a Gateway then serves all it has.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, HashMap};
 
 use super::{Plan, Table, attach};
 use crate::{
-    api::{Gateway, Kind, NamespacedName, ObjectRef, Protocol, Route},
+    api::{Kind, NamespacedName, ObjectRef, Protocol, Route},
     finding::{Code, Fault, Report, list},
     source::{Claim, Hostname, Origin, RouteKey, opts_out},
 };
@@ -25,6 +22,8 @@ pub(super) struct Exposure {
     public: HashMap<NamespacedName, HashMap<String, Option<ObjectRef>>>,
     /// The routes that are attached to those Gateways but claim nothing, by Gateway and hostname.
     bystanders: BTreeMap<(NamespacedName, String), Vec<Bystander>>,
+    /// Their hostnames, by Gateway and by the zone that each is one label under.
+    zones: HashMap<(NamespacedName, String), Vec<String>>,
     /// The Gateway that each named proxy Service belongs to.
     proxies: HashMap<NamespacedName, NamespacedName>,
     /// Gateways that share a proxy port serve each other's routes, so each counts as the first of them.
@@ -71,6 +70,11 @@ pub(super) fn assess(plan: &mut Plan) {
         }
     }
     plan.exposure.bystanders = plan.find_bystanders();
+    for (gateway, hostname) in plan.exposure.bystanders.keys() {
+        if let Some((_, zone)) = hostname.split_once('.') {
+            plan.exposure.zones.entry((gateway.clone(), zone.into())).or_default().push(hostname.clone());
+        }
+    }
     for table in tunnels.values_mut().map(|tunnel| &mut tunnel.table) {
         let reaching = table
             .routes
@@ -156,25 +160,9 @@ impl Plan {
     /// By `gateway-service`, by a controller's labels, or by how controllers name a Gateway's Service.
     fn gateway_behind(&self, origin: &Origin) -> Option<NamespacedName> {
         let service = (!self.snapshot.gateways.is_empty()).then(|| origin.service())??;
-        let is_named_for = |(gateway, it): &(&NamespacedName, &Arc<Gateway>)| {
-            let envoy_suffix = || {
-                service
-                    .name
-                    .strip_prefix("envoy-")?
-                    .strip_prefix(&*gateway.namespace)?
-                    .strip_prefix('-')?
-                    .strip_prefix(&*gateway.name)
-            };
-            let class = service.name.strip_prefix(&*gateway.name).and_then(|rest| rest.strip_prefix('-'));
-            let is_beside = service.name == gateway.name
-                || service.name.strip_prefix("cilium-gateway-") == Some(&gateway.name)
-                || class == Some(&it.spec.gateway_class_name);
-            is_beside && service.namespace == gateway.namespace
-                || envoy_suffix().is_some_and(|hash| hash.len() == "-12345678".len())
-        };
         (self.exposure.proxies.get(&service).cloned())
             .or_else(|| self.snapshot.services.get(&service)?.meta.made_for_gateway())
-            .or_else(|| self.snapshot.gateways.iter().find(is_named_for).map(|(id, _)| id.clone()))
+            .or_else(|| self.proxies.gateway_named_like(&service).cloned())
     }
 
     fn find_bystanders(&self) -> BTreeMap<(NamespacedName, String), Vec<Bystander>> {
@@ -241,13 +229,12 @@ impl Exposure {
         gateway: &'a NamespacedName,
         wildcard: &'a str,
     ) -> impl Iterator<Item = (&'a str, &'a Bystander)> {
-        let zone = wildcard.trim_start_matches("*.");
-        (self.bystanders.range((gateway.clone(), String::new())..).take_while(move |((other, _), _)| other == gateway))
-            .map(move |((_, hostname), bystanders)| {
-                (if hostname.is_empty() { wildcard } else { hostname.as_str() }, bystanders)
-            })
-            .filter(move |(hostname, _)| hostname.split_once('.').is_some_and(|(_, rest)| rest == zone))
-            .flat_map(|(hostname, bystanders)| bystanders.iter().map(move |bystander| (hostname, bystander)))
+        let in_zone = self.zones.get(&(gateway.clone(), wildcard.trim_start_matches("*.").into()));
+        // A route with no hostname takes every name.
+        std::iter::once("").chain(in_zone.into_iter().flatten().map(String::as_str)).flat_map(move |hostname| {
+            let bystanders = self.bystanders.get(&(gateway.clone(), hostname.into())).into_iter().flatten();
+            bystanders.map(move |bystander| (if hostname.is_empty() { wildcard } else { hostname }, bystander))
+        })
     }
 
     fn covered_by(&self, key: &RouteKey, gateway: &NamespacedName, table: &Table) -> Vec<Covered> {

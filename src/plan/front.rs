@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::Snapshot;
+use super::Plan;
 use crate::{
     api::{Gateway, Kind, Meta, NamespacedName, ObjectRef, ProxyProtocol, Service, Transport, names},
     finding::{Code, Fault, Report, list},
@@ -34,20 +34,20 @@ pub(super) struct Proxy {
     author: Option<Arc<str>>,
 }
 
-pub(super) fn read_all(snapshot: &Snapshot) -> HashMap<ObjectRef, Front> {
-    let gateways = snapshot.gateways.values().map(|gateway| (Kind::Gateway, &gateway.meta, Some(&**gateway)));
-    let classes = snapshot.ingress_classes.values().map(|class| (Kind::IngressClass, &class.meta, None));
+pub(super) fn read_all(plan: &Plan) -> HashMap<ObjectRef, Front> {
+    let gateways = plan.snapshot.gateways.values().map(|gateway| (Kind::Gateway, &gateway.meta, Some(&**gateway)));
+    let classes = plan.snapshot.ingress_classes.values().map(|class| (Kind::IngressClass, &class.meta, None));
     (gateways.chain(classes).filter(|(_, meta, _)| !meta.deleting))
-        .map(|(kind, meta, gateway)| Front::read(meta, gateway, snapshot, &mut Report::new(meta.id.of_kind(kind))))
+        .map(|(kind, meta, gateway)| Front::read(meta, gateway, plan, &mut Report::new(meta.id.of_kind(kind))))
         .map(|front| (front.object.clone(), front))
         .collect()
 }
 
 impl Front {
-    pub fn read(meta: &Meta, gateway: Option<&Gateway>, snapshot: &Snapshot, report: &mut Report) -> Front {
+    pub fn read(meta: &Meta, gateway: Option<&Gateway>, plan: &Plan, report: &mut Report) -> Front {
         let keys = Keys::read(meta, report);
         let hostnames = gateway.map(|gateway| listener_hostnames(gateway, &keys, report)).unwrap_or_default();
-        let mut front = Front::with_keys(&keys, gateway, snapshot, report);
+        let mut front = Front::with_keys(&keys, gateway, plan, report);
         if let Some(finding) = report.first_invalid().filter(|_| keys.has(Key::GatewayService) || keys.auto_routes) {
             let message = format!("{} has a fault in {}: {}", report.object, finding.field, finding.message);
             front.proxy = Some(Err(Fault::new(Code::GatewayUnusable, message, finding.help.clone())));
@@ -56,8 +56,8 @@ impl Front {
     }
 
     /// Also for an Ingress that names its proxy itself.
-    pub fn with_keys(keys: &Keys, gateway: Option<&Gateway>, snapshot: &Snapshot, report: &mut Report) -> Front {
-        let proxy = keys.gateway_service.as_ref().map(|named| find_proxy(named, gateway, snapshot, report));
+    pub fn with_keys(keys: &Keys, gateway: Option<&Gateway>, plan: &Plan, report: &mut Report) -> Front {
+        let proxy = keys.gateway_service.as_ref().map(|named| find_proxy(named, gateway, plan, report));
         if let Some(Err(fault)) = &proxy {
             report.add(Key::GatewayService.field(), fault.clone());
         }
@@ -87,14 +87,9 @@ impl Front {
     }
 }
 
-fn find_proxy(
-    named: &ProxyRef,
-    gateway: Option<&Gateway>,
-    snapshot: &Snapshot,
-    report: &mut Report,
-) -> Result<Proxy, Fault> {
+fn find_proxy(named: &ProxyRef, gateway: Option<&Gateway>, plan: &Plan, report: &mut Report) -> Result<Proxy, Fault> {
     let owner = report.object.clone();
-    let Some(id) = named.service.clone().map_or_else(|| labelled_proxy(&owner, snapshot), |id| Ok(Some(id)))? else {
+    let Some(id) = named.service.clone().map_or_else(|| labelled_proxy(&owner, plan), |id| Ok(Some(id)))? else {
         return Ok(Proxy { origin: Origin::proxy_of(&owner.id(), named.port), author: None });
     };
     let mut author = match &named.service {
@@ -105,9 +100,9 @@ fn find_proxy(
     .cloned();
     let unusable =
         |why: &str, help: &str| Fault::new(Code::ProxyNotFound, format!("the proxy Service {id} {why}"), help);
-    let Some(service) = snapshot.services.get(&id) else {
+    let Some(service) = plan.snapshot.services.get(&id) else {
         let missing = unusable("does not exist", "check the name, or wait for its controller to create it");
-        match (snapshot.offline, named.port) {
+        match (plan.snapshot.offline, named.port) {
             (true, _) => {}
             // Its DNS name is known without it, so its routes need not go and come back.
             (false, Some(_)) => report.add(Key::GatewayService.field(), missing),
@@ -153,21 +148,18 @@ fn tls_port(gateway: &Gateway, service: &Service) -> Option<u16> {
 }
 
 /// The Service that the Gateway's controller made. Files do not hold it, which gives `None`.
-fn labelled_proxy(gateway: &ObjectRef, snapshot: &Snapshot) -> Result<Option<NamespacedName>, Fault> {
-    let id = Some(gateway.id());
-    let labelled =
-        snapshot.services.values().filter(|service| !service.meta.deleting && service.meta.made_for_gateway() == id);
+fn labelled_proxy(gateway: &ObjectRef, plan: &Plan) -> Result<Option<NamespacedName>, Fault> {
     // The nearest namespace wins, so that a stranger's labels cannot make it ambiguous.
     let distance = |found: &NamespacedName| {
         [&*gateway.namespace, ENVOY_NAMESPACE].iter().position(|near| **near == *found.namespace).unwrap_or(2)
     };
-    let mut found: Vec<&NamespacedName> = labelled.map(|service| &service.meta.id).collect();
+    let mut found: Vec<&NamespacedName> = plan.proxies.labelled_for(&gateway.id()).iter().collect();
     let nearest = found.iter().map(|id| distance(id)).min();
     found.retain(|id| Some(distance(id)) == nearest);
     let by_name = format!("name the Service in {}{} instead", names::PREFIX, Key::GatewayService.as_str());
     match found[..] {
         [only] => Ok(Some(only.clone())),
-        [] if snapshot.offline => Ok(None),
+        [] if plan.snapshot.offline => Ok(None),
         [] => Err(Fault::new(
             Code::ProxyNotFound,
             format!("no Service is labelled as the proxy of {gateway}"),

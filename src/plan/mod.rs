@@ -9,6 +9,7 @@ mod exposure;
 mod front;
 mod holders;
 pub mod naming;
+mod proxies;
 mod request;
 mod routes;
 mod settings;
@@ -30,7 +31,9 @@ pub use settings::{DefaultPolicy, Settings};
 pub use snapshot::Snapshot;
 pub use table::{Route, Table};
 
-use self::{elsewhere::Elsewhere, exposure::Exposure, front::Front, holders::Candidate, request::Request};
+use self::{
+    elsewhere::Elsewhere, exposure::Exposure, front::Front, holders::Candidate, proxies::Proxies, request::Request,
+};
 use crate::{
     api::{Agent, Kind, NamespacedName, Object, ObjectRef, RouteState, RouteStatus, Tunnel, names},
     finding::{Code, Fault, Finding, Report, list},
@@ -47,6 +50,7 @@ pub struct Plan {
     pub tunnels: BTreeMap<NamespacedName, TunnelPlan>,
     /// Every object that claims something or has a finding.
     pub outcomes: BTreeMap<ObjectRef, Outcome>,
+    proxies: Proxies,
     fronts: HashMap<ObjectRef, Front>,
     /// The tunnel on whose record each source stands.
     served_by: HashMap<ObjectRef, NamespacedName>,
@@ -91,7 +95,8 @@ pub struct Outcome {
 
 pub fn plan(snapshot: &Snapshot, settings: &Settings) -> Plan {
     let mut plan = Plan { snapshot: snapshot.clone(), is_complete: true, ..Plan::incomplete(settings) };
-    plan.fronts = front::read_all(snapshot);
+    plan.proxies = Proxies::of(snapshot);
+    plan.fronts = front::read_all(&plan);
     plan.elsewhere = Elsewhere::confirmed(snapshot);
     plan.served_by.reserve(snapshot.tunnels.values().map(|tunnel| tunnel.status.routes().len()).sum());
     let mut records = BTreeMap::new();

@@ -60,7 +60,7 @@ impl Plan {
             Object::Gateway(gateway) => self.request_gateway(gateway, &mut request),
             Object::Route(route) => self.request_route(route, &mut request),
             Object::IngressClass(class) => {
-                Front::read(&class.meta, None, &self.snapshot, request.report());
+                Front::read(&class.meta, None, self, request.report());
                 return request;
             }
             Object::Tunnel(tunnel) => {
@@ -121,7 +121,7 @@ impl Plan {
     }
 
     fn request_gateway(&self, gateway: &Gateway, request: &mut Request) {
-        let front = Front::read(&gateway.meta, Some(gateway), &self.snapshot, request.report());
+        let front = Front::read(&gateway.meta, Some(gateway), self, request.report());
         request.outcome.is_source = !front.hostnames.is_empty();
         match (&front.proxy, request.outcome.report.first_invalid().map(|finding| finding.fault())) {
             (_, Some(fault)) => request.refuse_hostnames(&front.hostnames, &fault),

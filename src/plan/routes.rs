@@ -1,6 +1,11 @@
 //! The claims of a route of any kind: its hostnames, with the origin of what stands in front of it.
 
-use super::{Plan, attach, front::Front, request::Request, target::not_found};
+use super::{
+    Plan, attach,
+    front::Front,
+    request::Request,
+    target::{neighbours, not_found},
+};
 use crate::{
     api::{Kind, NamespacedName, Parent, Route, names},
     finding::{Code, Fault},
@@ -136,7 +141,7 @@ impl Plan {
         let is_missing = |parent: &&Parent| !self.fronts.contains_key(&parent.gateway.of_kind(Kind::Gateway));
         match (route.parents.iter().find(is_missing), route.parents.first()) {
             (Some(parent), _) => {
-                let known = self.snapshot.gateways.keys();
+                let known = neighbours(&self.snapshot.gateways, &parent.gateway).map(|(id, _)| id);
                 (parent.field(), not_found(Code::GatewayNotFound, "Gateway", &parent.gateway, known))
             }
             (None, Some(parent)) => (parent.field(), no_proxy(&format!("Gateway {}", parent.gateway), "on it")),
@@ -150,7 +155,7 @@ impl Plan {
     fn claim_through_class(&self, ingress: &Route, keys: &Keys, hostnames: &[NamedHostname], request: &mut Request) {
         let own;
         let front = if keys.has(Key::GatewayService) {
-            own = Front::with_keys(keys, None, &self.snapshot, request.report());
+            own = Front::with_keys(keys, None, self, request.report());
             Ok(&own)
         } else {
             self.class_of(ingress)
@@ -177,7 +182,9 @@ impl Plan {
             return Err(Fault { code: Code::GatewayNotFound, ..fault });
         };
         match self.fronts.get(&id.of_kind(Kind::IngressClass)) {
-            None => Err(not_found(Code::GatewayNotFound, "IngressClass", &id, classes.keys())),
+            None => {
+                Err(not_found(Code::GatewayNotFound, "IngressClass", &id, neighbours(classes, &id).map(|(id, _)| id)))
+            }
             Some(Front { proxy: None, .. }) => Err(no_proxy(&format!("IngressClass {id}"), "on it or on the Ingress")),
             Some(front) => Ok(front),
         }

@@ -1,6 +1,6 @@
 //! Finds a source's tunnel and agent, and applies the tunnel's policy.
 
-use std::fmt::Display;
+use std::{collections::BTreeMap, fmt::Display};
 
 use super::{Plan, TunnelPlan, naming::is_generated, request::Request, table::refusal};
 use crate::{
@@ -8,6 +8,9 @@ use crate::{
     finding::{Code, Fault, list, nearest},
     source::Key,
 };
+
+/// A suggestion is sought among this many names on each side, so that many misses among many objects stay cheap.
+const NEIGHBOURS: usize = 24;
 
 impl Plan {
     /// Leaves in `request.claims` only what may go on to the table.
@@ -37,7 +40,10 @@ impl Plan {
                     Fault::new(Code::TunnelNotFound, format!("tunnel {id} is being deleted"), "name another tunnel");
                 request.report().add(field, fault);
             }
-            None => request.report().add(field, not_found(Code::TunnelNotFound, "tunnel", &id, self.tunnels.keys())),
+            None => request.report().add(
+                field,
+                not_found(Code::TunnelNotFound, "tunnel", &id, neighbours(&self.tunnels, &id).map(|(id, _)| id)),
+            ),
         }
         request.outcome.tunnel = Some(id);
     }
@@ -98,8 +104,9 @@ impl Plan {
         match self.snapshot.agents.get(&id).filter(|agent| !agent.meta.deleting) {
             None if id == *generated => Ok(true),
             None => {
-                let serving =
-                    self.snapshot.agents.iter().filter(|(_, agent)| agent.tunnel() == *tunnel).map(|(id, _)| id);
+                let serving = neighbours(&self.snapshot.agents, &id)
+                    .filter(|(_, agent)| agent.tunnel() == *tunnel)
+                    .map(|(id, _)| id);
                 let fault = not_found(Code::AgentNotFound, "agent", &id, serving);
                 Err(Fault {
                     help: format!("{} (agent-ref is looked up in namespace {})", fault.help, id.namespace),
@@ -120,6 +127,15 @@ impl Plan {
             Some(_) => Ok(false),
         }
     }
+}
+
+/// The entries around a missing name, in their order.
+pub(super) fn neighbours<'a, T>(
+    known: &'a BTreeMap<NamespacedName, T>,
+    id: &NamespacedName,
+) -> impl Iterator<Item = (&'a NamespacedName, &'a T)> + Clone + use<'a, T> {
+    let first = known.range(..id).rev().take(NEIGHBOURS).last().map_or(id, |(first, _)| first);
+    known.range(first..).take(2 * NEIGHBOURS)
 }
 
 /// Suggests the same name in another namespace, or else a near spelling.
