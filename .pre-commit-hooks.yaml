@@ -14,3 +14,19 @@
   entry: towonel-operator lint --partial
   files: '(?i)\.(ya?ml|json)$'
   require_serial: true
+
+- id: towonel-render
+  name: Check what Flux or Argo CD will apply for Towonel
+  description: Builds towonel-operator from source and checks the whole repository. Needs kustomize or kubectl, and helm.
+  language: rust
+  entry: towonel-operator lint --render .
+  files: '(?i)(\.(ya?ml|json|tpl|env)|(^|/)Kustomization)$'
+  pass_filenames: false
+
+- id: towonel-render-system
+  name: Check what Flux or Argo CD will apply for Towonel
+  description: Checks the whole repository with the towonel-operator on PATH. Needs kustomize or kubectl, and helm.
+  language: system
+  entry: towonel-operator lint --render .
+  files: '(?i)(\.(ya?ml|json|tpl|env)|(^|/)Kustomization)$'
+  pass_filenames: false

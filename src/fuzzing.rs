@@ -81,7 +81,7 @@ pub fn variables(input: &[u8]) {
     let mut variables = Variables::default();
     variables.set("A", value);
     let pieces = variables.expand(text);
-    assert!(text.contains(['$', '{']) || pieces == [Piece::Known(text.into())]);
+    assert!(text.contains('$') || pieces == [Piece::Known(text.into())]);
     assert!(
         pieces.iter().all(|piece| !matches!(piece, Piece::Unknown { expression, .. } if !text.contains(expression)))
     );

@@ -43,7 +43,7 @@ impl Kind {
         Kind::named(kind).filter(|known| known.group() == group)
     }
 
-    fn named(name: &str) -> Option<Kind> {
+    pub fn named(name: &str) -> Option<Kind> {
         Kind::ALL.into_iter().find(|kind| kind.as_str() == name)
     }
 

@@ -10,7 +10,7 @@ use anyhow::Context;
 use crate::finding::Overrides;
 use crate::lint::format::{github, json, sarif, text};
 use crate::lint::variables::{self, Variables};
-use crate::lint::{self, Options, Report};
+use crate::lint::{self, Options, Renderer, Report};
 use crate::plan::Settings;
 use crate::source::value;
 
@@ -24,8 +24,18 @@ pub struct Args {
     #[arg(long, default_value = "text")]
     format: Format,
 
+    /// Exit with 1 on this too, not only on errors
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    fail_on: Vec<Gate>,
+
     #[command(flatten)]
     input: InputFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Gate {
+    /// Something could not be checked
+    Unchecked,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -59,6 +69,18 @@ pub struct InputFlags {
     #[arg(long, conflicts_with_all = ["variables", "env_file"])]
     rendered: bool,
 
+    /// Follow Flux and Argo CD, and build each cluster's folders and charts with the real kustomize and Helm
+    #[arg(long, conflicts_with = "rendered")]
+    render: bool,
+
+    /// A folder of charts for --render, as archives from `helm pull` or as folders
+    #[arg(long, value_name = "DIR", requires = "render")]
+    charts: Vec<PathBuf>,
+
+    /// Let --render pull the charts that it lacks, into a cache
+    #[arg(long, requires = "render")]
+    fetch_charts: bool,
+
     /// Namespace of objects that have none, and get none from a kustomization
     #[arg(short, long, value_parser = namespace)]
     namespace: Option<String>,
@@ -83,8 +105,10 @@ impl InputFlags {
         let mut variables = Variables::default();
         self.env_file.iter().try_for_each(|file| variables.load(file))?;
         self.variables.iter().for_each(|(name, value)| variables.set(name, value));
+        let renderer = self.render.then(|| Renderer::new(&self.charts, self.fetch_charts, self.namespace.clone()));
+        let renderer = renderer.transpose()?;
         let Self { exclude, rendered, namespace, partial, overrides, settings, .. } = self;
-        Ok(Options { exclude, variables, namespace, rendered, partial, settings, overrides })
+        Ok(Options { exclude, variables, namespace, rendered, renderer, partial, settings, overrides })
     }
 }
 
@@ -103,11 +127,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Json => json::write(out, &report, None),
         Format::Sarif => sarif::write(out, &report),
     })?;
-    Ok(exit_code(&report))
+    let stop = unchecked_gate(&report).filter(|_| args.fail_on.contains(&Gate::Unchecked));
+    Ok(exit_code(&report, stop))
 }
 
-pub fn exit_code(report: &Report) -> ExitCode {
-    if report.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+/// Why `--fail-on unchecked` would stop this report.
+pub fn unchecked_gate(report: &Report) -> Option<String> {
+    let count = report.unchecked.len();
+    (count > 0).then(|| format!("--fail-on unchecked: {count} of the input's parts could not be checked"))
+}
+
+/// `stops` are the reasons of the gates that did not let the report pass.
+pub fn exit_code(report: &Report, stops: impl IntoIterator<Item = String>) -> ExitCode {
+    let stopped = stops.into_iter().inspect(|reason| eprintln!("error: {reason}")).count() > 0;
+    if report.has_errors() || stopped { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
 /// On a terminal, unless `NO_COLOR` or `CLICOLOR_FORCE` says otherwise.

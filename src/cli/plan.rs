@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::lint::{InputFlags, exit_code, print, wants_colour};
+use super::lint::{InputFlags, exit_code, print, unchecked_gate, wants_colour};
 use crate::lint::format::{json, markdown, table, text};
 use crate::lint::{self, Options, Report, changes};
 use crate::{cluster, plan};
@@ -22,6 +22,10 @@ pub struct Args {
     /// How to print the list
     #[arg(long, default_value = "text")]
     format: Format,
+
+    /// Exit with 1 on this too, not only on errors
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    fail_on: Vec<Gate>,
 
     #[command(flatten)]
     input: InputFlags,
@@ -44,11 +48,23 @@ enum Format {
     Markdown,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Gate {
+    /// Something could not be checked
+    Unchecked,
+    /// Something is reachable that was not in the --against version
+    NewlyPublic,
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let reads_stdin = |paths: &[PathBuf]| paths.iter().any(|path| path == Path::new("-"));
     anyhow::ensure!(
         !(reads_stdin(&args.paths) && reads_stdin(&args.against)),
         "standard input can be read only once; save one side to a file"
+    );
+    anyhow::ensure!(
+        !(args.fail_on.contains(&Gate::NewlyPublic) && args.against.is_empty()),
+        "--fail-on newly-public needs the earlier version; name it with --against"
     );
     let options = args.input.into_options()?;
     let mut report = if args.live {
@@ -58,7 +74,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let mut earlier =
         (!args.against.is_empty()).then(|| lint::check(&args.against, &args.paths, &options)).transpose()?;
+    // What only the earlier version leaves open must not stop the change that settles it.
+    let mut stops = Vec::from_iter(unchecked_gate(&report).filter(|_| args.fail_on.contains(&Gate::Unchecked)));
     if let Some(earlier) = &mut earlier {
+        changes::follow_renames(earlier, &report);
         report.include_unchecked(earlier);
     }
     let changes = earlier.as_ref().map(|earlier| changes::between(&earlier.exposures, &report.exposures));
@@ -72,7 +91,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Json => json::write(out, &report, changes.as_deref()),
         Format::Markdown => markdown::write(out, &report, changes.as_deref()),
     })?;
-    Ok(exit_code(&report))
+    let newly_public = changes.iter().flatten().filter(|change| change.is_newly_public()).count();
+    if newly_public > 0 && args.fail_on.contains(&Gate::NewlyPublic) {
+        stops.push(format!("--fail-on newly-public: {newly_public} of the changes make something newly reachable"));
+    }
+    Ok(exit_code(&report, stops))
 }
 
 fn read_cluster(connection: &cluster::Flags, options: &Options) -> anyhow::Result<Report> {

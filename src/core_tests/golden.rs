@@ -96,6 +96,7 @@ fn every_code_that_a_plan_can_give_has_a_case() {
         Code::DuplicateKey,
         Code::UnknownField,
         Code::StatusInFile,
+        Code::BuildFailed,
         Code::ProxyProtocolMismatch,
     ];
     let from_admission = [Code::UnreadableObject, Code::AutoPublished, Code::ReissueNeeded];

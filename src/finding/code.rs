@@ -83,6 +83,7 @@ codes! {
         PolicyDenied "policy-denied" "The tunnel's policy, or the operator's default policy, does not allow this from this namespace."
         TableFull "table-full" "An agent reads its routes from variables that Linux limits to 128 KiB each. One more route would stop it from starting."
         TakeoverPending "takeover-pending" "Taking this tunnel over from the Go operator would add or withdraw a hostname or public port, so it is left untouched."
+        BuildFailed "build-failed" "With `--render`, kustomize or Helm fails on a folder or chart that mentions `towonel.io/`. Flux and Argo CD would apply none of it."
         HostnameRefused "hostname-refused" "The hub refused the hostname, usually because another invite holds it. It is asked again from time to time."
         PortRefused "port-refused" "The hub refused to reserve the public port. A pinned port is never replaced by another, because clients depend on the number."
         PortNotBound "port-not-bound" "The agent did not become ready with this port. One refused binding stalls a whole pod, so the port is left out and tried again later."

@@ -24,6 +24,8 @@ pub fn plan(mut snapshot: Snapshot, settings: &Settings, unknowns: &mut Unknowns
             assumed.insert(id.of_kind(Kind::Tunnel));
             snapshot.tunnels.insert(id, Arc::new(tunnel));
         }
+        // Two plans of a large input would not fit side by side.
+        drop(plan);
         plan = plan::plan(&snapshot, settings);
     }
     if snapshot.agents.is_empty() && plan.findings().any(|finding| finding.code == Code::AgentNotFound) {
@@ -35,6 +37,7 @@ pub fn plan(mut snapshot: Snapshot, settings: &Settings, unknowns: &mut Unknowns
             assumed.insert(id.of_kind(Kind::Agent));
             snapshot.agents.entry(id).or_insert(Arc::new(agent));
         }
+        drop(plan);
         plan = plan::plan(&snapshot, settings);
     }
     (plan, assumed)

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::exposure::Exposure;
+use super::report::Report;
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "change", rename_all = "kebab-case")]
@@ -14,13 +15,52 @@ pub enum Change<'a> {
     Withdrawn { before: &'a Exposure },
 }
 
-/// Sorted by tunnel, protocol and address.
+impl Change<'_> {
+    /// Whether something can be reached that could not before: a name, a port, another origin or one more route.
+    pub fn is_newly_public(&self) -> bool {
+        match self {
+            Self::Added { .. } => true,
+            Self::Withdrawn { .. } => false,
+            Self::Changed { before, after } => {
+                let address = |it: &Exposure| (it.port, it.port_end, it.port_variable.clone(), it.origin.clone());
+                let was_reached = |covered| before.also_reaches().binary_search(covered).is_ok();
+                after.origin.is_some() && address(before) != address(after)
+                    || after.origin.is_some() && after.sources.iter().any(|source| !before.sources.contains(source))
+                    || !after.also_reaches().iter().all(was_reached)
+            }
+        }
+    }
+}
+
+/// Gives each cluster that only the earlier version has the name of its successor, if it has one.
+pub fn follow_renames(before: &mut Report, after: &Report) {
+    let names = |report: &Report| -> BTreeSet<_> {
+        if report.clusters.is_empty() { [None].into() } else { report.clusters.iter().cloned().map(Some).collect() }
+    };
+    let (old, new) = (names(before), names(after));
+    let mut successors: Vec<_> = new.difference(&old).collect();
+    for gone in old.difference(&new) {
+        let had: BTreeSet<_> =
+            before.exposures.iter().filter(|it| it.cluster == *gone).map(Exposure::identity).collect();
+        let kept = |name: &Option<String>| {
+            after.exposures.iter().filter(|it| it.cluster == *name && had.contains(&it.identity())).count()
+        };
+        let best = successors.iter().enumerate().map(|(index, name)| (kept(name), index)).max();
+        if let Some((_, index)) = best.filter(|(kept, _)| *kept > 0 || old.len() + new.len() == 2) {
+            let successor = successors.remove(index);
+            let own = before.exposures.iter_mut().filter(|exposure| exposure.cluster == *gone);
+            own.for_each(|exposure| exposure.cluster.clone_from(successor));
+        }
+    }
+}
+
+/// Sorted by cluster, tunnel, protocol and address.
 pub fn between<'a>(before: &'a [Exposure], after: &'a [Exposure]) -> Vec<Change<'a>> {
     // Two tunnels of one name, each in an unknown namespace, give one identity twice.
     let mut namesakes = BTreeMap::<_, [BTreeSet<&Exposure>; 2]>::new();
     for (side, exposures) in [before, after].into_iter().enumerate() {
         for exposure in exposures {
-            namesakes.entry(exposure.identity()).or_default()[side].insert(exposure);
+            namesakes.entry((&exposure.cluster, exposure.identity())).or_default()[side].insert(exposure);
         }
     }
     let mut changes = Vec::new();

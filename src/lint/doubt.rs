@@ -1,13 +1,14 @@
 //! Tells a finding that holds whatever the unknowns turn out to be from one that hinges on them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use super::assume::named_agent;
 use super::inventory::Item;
-use super::read::node::Node;
+use super::read::node::{Node, steps};
 use super::unchecked::Reason;
 use super::unknown::Unknowns;
-use crate::api::{Kind, NamespacedName, Object, ObjectRef, Route};
+use crate::api::{Kind, NamespacedName, Object, ObjectRef, Route, RouteStatus};
 use crate::finding::{Class, Code, Finding};
 use crate::plan::{Outcome, Plan};
 use crate::source::{Origin, RouteKey};
@@ -18,6 +19,39 @@ pub struct Doubts<'a> {
     assumed: &'a BTreeSet<ObjectRef>,
     /// The kind and name of each object that a patch changes.
     patched: HashSet<(Kind, &'a str)>,
+    /// The objects that others refer to, by kind.
+    known: HashMap<Kind, Known<'a>>,
+    /// The hostnames that each source has lost to another.
+    conflicts: HashMap<&'a ObjectRef, Vec<&'a RouteStatus>>,
+}
+
+/// The objects of one kind, ready for the question whether a missing one may be among them.
+#[derive(Default)]
+struct Known<'a> {
+    /// Each name and namespace, with `None` for one that is unknown.
+    ids: HashSet<(Option<&'a str>, Option<&'a str>)>,
+    names: HashSet<Option<&'a str>>,
+    namespaces: HashSet<Option<&'a str>>,
+}
+
+impl<'a> Known<'a> {
+    fn add(&mut self, name: Option<&'a str>, namespace: Option<&'a str>) {
+        self.ids.insert((name, namespace));
+        self.names.insert(name);
+        self.namespaces.insert(namespace);
+    }
+
+    fn may_hold(&self, name: Option<&str>, namespace: Option<&str>) -> bool {
+        let any_of = |known: &HashSet<Option<&str>>, part| known.contains(&part) || known.contains(&None);
+        match (name, namespace) {
+            (None, None) => true,
+            (None, namespace) => any_of(&self.namespaces, namespace),
+            (name, None) => any_of(&self.names, name),
+            _ => [(name, namespace), (name, None), (None, namespace), (None, None)]
+                .iter()
+                .any(|id| self.ids.contains(id)),
+        }
+    }
 }
 
 /// Whether the finding is about one value alone, so that it holds in a patch, and after one.
@@ -44,54 +78,55 @@ pub fn is_about_one_value(code: Code) -> bool {
 
 impl<'a> Doubts<'a> {
     pub fn new(plan: &'a Plan, unknowns: &'a Unknowns, assumed: &'a BTreeSet<ObjectRef>, items: &'a [Item]) -> Self {
-        let patches = items.iter().filter(|item| item.is_patch && item.matters());
-        Self {
-            plan,
-            unknowns,
-            assumed,
-            patched: patches.map(|item| (item.reference.kind, &*item.reference.name)).collect(),
+        let is_altered = |item: &&Item| !item.manifest.context.altered_by.is_empty();
+        let is_loose_patch = |item: &&Item| item.is_patch() && !item.is_inferred() && item.manifest.matters();
+        let patched = items.iter().filter(|item| is_altered(item) || is_loose_patch(item));
+        let mut known = HashMap::<_, Known>::new();
+        let snapshot = &plan.snapshot;
+        let ids = (snapshot.tunnels.keys().map(|id| (Kind::Tunnel, id)))
+            .chain(snapshot.agents.keys().map(|id| (Kind::Agent, id)))
+            .chain(snapshot.gateways.keys().map(|id| (Kind::Gateway, id)))
+            .chain(snapshot.ingress_classes.keys().map(|id| (Kind::IngressClass, id)));
+        for (kind, id) in ids {
+            known.entry(kind).or_default().add(unknowns.certain(&id.name), unknowns.certain(&id.namespace));
         }
+        // kustomize may yet give these another name.
+        for item in items.iter().filter(|item| item.manifest.context.altered_by.iter().any(|it| renames(it))) {
+            known.entry(item.reference.kind).and_modify(|known| known.add(None, None));
+        }
+        let patched = patched.map(|item| (item.reference.kind, &*item.reference.name)).collect();
+        let mut conflicts = HashMap::<_, Vec<_>>::new();
+        let refused = plan.tunnels.values().flat_map(|tunnel| &tunnel.table.refused);
+        for record in refused.filter(|record| record.reason == Code::HostnameConflict.as_str()) {
+            record.sources.iter().for_each(|source| conflicts.entry(source).or_default().push(record));
+        }
+        Self { plan, unknowns, assumed, patched, known, conflicts }
     }
 
     /// Why the finding may not hold, and of what that is said.
     pub fn about(&self, finding: &Finding, item: &Item, outcome: &Outcome) -> Option<(Reason, String)> {
         let own = || format!("{} at {}", finding.object, finding.field);
-        let route = match &item.object {
-            Some(Object::Route(route)) => Some(&**route),
-            _ => None,
-        };
-        if let Some(missing) = self.missing(finding, route, outcome) {
-            let mut known = self.known(missing.kind).peekable();
-            let may_equal = |a, b| self.unknowns.may_equal(a, b);
-            // A variable in a reference may bring a namespace of its own.
-            let is_open = self.unknowns.holds_variable(&missing.name);
-            let may_be = |id: &'a NamespacedName| {
-                is_open || may_equal(&id.name, &missing.name) && may_equal(&id.namespace, &missing.namespace)
-            };
-            if known.peek().is_none() {
+        let route = route_of(item);
+        if let Some(missing) = self.missing(finding, item, outcome) {
+            let Some(known) = self.known.get(&missing.kind) else {
                 return Some((Reason::NotInInput, missing.to_string()));
-            }
-            if known.any(may_be) {
+            };
+            // A variable in a reference may bring a namespace of its own.
+            if self.unknowns.holds_variable(&missing.name)
+                || known.may_hold(self.unknowns.certain(&missing.name), self.unknowns.certain(&missing.namespace))
+            {
                 return Some((Reason::DependsOnUnknown, own()));
             }
         }
-        let is_doubtful = self.may_be_patched(finding, route, outcome) || self.hinges(finding, item, route, outcome);
+        let is_doubtful = may_be_overwritten(finding, item)
+            || self.may_be_patched(finding, route, outcome)
+            || self.hinges(finding, item, route, outcome);
         is_doubtful.then(|| (Reason::DependsOnUnknown, own()))
     }
 
-    fn known(&self, kind: Kind) -> Box<dyn Iterator<Item = &'a NamespacedName> + 'a> {
-        let snapshot = &self.plan.snapshot;
-        match kind {
-            Kind::Tunnel => Box::new(snapshot.tunnels.keys()),
-            Kind::Agent => Box::new(snapshot.agents.keys()),
-            Kind::IngressClass => Box::new(snapshot.ingress_classes.keys()),
-            _ => Box::new(snapshot.gateways.keys()),
-        }
-    }
-
     /// The object that a finding says does not exist.
-    fn missing(&self, finding: &Finding, route: Option<&Route>, outcome: &Outcome) -> Option<ObjectRef> {
-        Some(match (finding.code, route) {
+    pub fn missing(&self, finding: &Finding, item: &Item, outcome: &Outcome) -> Option<ObjectRef> {
+        Some(match (finding.code, route_of(item)) {
             (Code::TunnelNotFound, _) => outcome.tunnel.as_ref()?.of_kind(Kind::Tunnel),
             (Code::AgentNotFound, _) => named_agent(self.plan, outcome)?.of_kind(Kind::Agent),
             (Code::GatewayNotFound, Some(route)) if route.kind == Kind::Ingress => {
@@ -112,7 +147,11 @@ impl<'a> Doubts<'a> {
             _ if is_patched(finding.object.kind, &finding.object.id()) => true,
             Code::PolicyDenied => outcome.tunnel.as_ref().is_some_and(|id| is_patched(Kind::Tunnel, id)),
             Code::GatewayUnusable | Code::RouteNotAttached | Code::AmbiguousGateway => {
-                route.is_some_and(|route| route.parents.iter().any(|parent| is_patched(Kind::Gateway, &parent.gateway)))
+                let has_patched_parent =
+                    |route: &Route| route.parents.iter().any(|it| is_patched(Kind::Gateway, &it.gateway));
+                // A listener may admit routes by their namespace's labels.
+                let namespace = NamespacedName::new("", finding.object.namespace.clone());
+                route.is_some_and(has_patched_parent) || is_patched(Kind::Namespace, &namespace)
             }
             _ => false,
         }
@@ -128,7 +167,7 @@ impl<'a> Doubts<'a> {
             Code::UnknownPort => says_variable() || unknowns.holds_variable(&finding.help),
             Code::WrongProtocol | Code::MissingOrigin | Code::PortLeftOut | Code::RangeNotForwarded => {
                 let ports = item.manifest.root.get("spec.ports").map_or(&[][..], Node::items);
-                ports.iter().any(|port| port.text_at("protocol").is_some_and(|protocol| protocol.contains('$')))
+                ports.iter().any(|port| port.text_at("protocol").is_some_and(|protocol| protocol.contains(['$', '{'])))
             }
             Code::AmbiguousTunnel => self.assumed.iter().any(|object| object.kind == Kind::Tunnel),
             Code::HostnameConflict => self.may_share_a_proxy(finding, outcome),
@@ -149,7 +188,7 @@ impl<'a> Doubts<'a> {
     /// Files may not give a proxy's name or port, and then two origins that differ may be one.
     fn may_share_a_proxy(&self, finding: &Finding, outcome: &Outcome) -> bool {
         let Some(tunnel) = outcome.tunnel.as_ref().and_then(|id| self.plan.tunnels.get(id)) else { return false };
-        let refusals = tunnel.table.refused.iter().filter(|record| record.sources.contains(&finding.object));
+        let refusals = self.conflicts.get(&finding.object).into_iter().flatten();
         refusals.filter(|record| record.message.starts_with(&finding.message)).any(|record| {
             let Some(held) = tunnel.table.routes.get(&RouteKey::of(record)) else { return false };
             let has_own_pods = [&held.holder, &finding.object].iter().any(|source| source.kind == Kind::Service);
@@ -186,4 +225,23 @@ impl<'a> Doubts<'a> {
                 })
         })
     }
+}
+
+fn route_of(item: &Item) -> Option<&Route> {
+    if let Some(Object::Route(route)) = &item.object { Some(route) } else { None }
+}
+
+/// Whether the text of a kustomization's setting is one that changes names.
+fn renames(alteration: &str) -> bool {
+    ["namePrefix", "nameSuffix", "metadata/name", "metadata.name", "transformers"]
+        .iter()
+        .any(|it| alteration.contains(it))
+}
+
+/// Whether a patch that was not applied may replace the very value at fault, as overlays do with placeholders.
+fn may_be_overwritten(finding: &Finding, item: &Item) -> bool {
+    let key = steps(&finding.field).filter(|step| step.parse::<usize>().is_err()).last().unwrap_or_default();
+    let marks = [key, &key.replace('/', "~1"), "\"replacements\"", "\"vars\"", "\"transformers\""];
+    let names_it = |text: &Rc<str>| marks.iter().any(|mark| text.contains(mark));
+    finding.code != Code::UnknownAnnotation && item.manifest.context.altered_by.iter().any(names_it)
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::unknown::Unknowns;
-use crate::api::{Kind, Protocol};
+use crate::api::{Kind, ObjectRef, Protocol};
 use crate::plan::{Plan, Route};
 use crate::source::RouteKey;
 
@@ -11,6 +11,8 @@ use crate::source::RouteKey;
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Exposure {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
     pub tunnel: String,
     pub protocol: Protocol,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,6 +31,9 @@ pub struct Exposure {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proxy_protocol: Option<&'static str>,
     pub sources: Vec<String>,
+    /// A source is known only from a chart's values, or from another operator's resource.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub inferred: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub covers: Vec<Covered>,
     /// The same as `covers`, for a hostname that is no wildcard.
@@ -41,6 +46,8 @@ pub struct Exposure {
 pub struct Covered {
     pub hostname: String,
     pub source: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub inferred: bool,
 }
 
 impl Exposure {
@@ -55,13 +62,20 @@ impl Exposure {
     }
 }
 
-/// Sorted by tunnel, protocol, and hostname or port.
-pub fn list(plan: &Plan, unknowns: &Unknowns) -> Vec<Exposure> {
+/// Sorted by tunnel, protocol, and hostname or port. `inferred_from` names what an object was inferred from.
+pub fn list<'a>(
+    plan: &Plan,
+    unknowns: &Unknowns,
+    cluster: Option<&str>,
+    inferred_from: impl Fn(&ObjectRef) -> Option<&'a str>,
+) -> Vec<Exposure> {
     let show = |item: &dyn ToString| unknowns.restore(&item.to_string());
     let mut exposures = Vec::new();
     for (id, tunnel) in &plan.tunnels {
         let routes = &tunnel.table.routes;
-        exposures.extend(routes.values().map(|route| Exposure { tunnel: show(id), ..describe(route, unknowns) }));
+        exposures.extend(
+            routes.values().map(|route| Exposure { tunnel: show(id), ..describe(route, unknowns, &inferred_from) }),
+        );
         let is_routed = |hostname: &str| routes.contains_key(&RouteKey::new(Protocol::Https, hostname));
         let unrouted = tunnel.extra_hostnames.iter().filter(|hostname| !is_routed(hostname.as_str()));
         exposures.extend(unrouted.map(|hostname| Exposure {
@@ -71,22 +85,31 @@ pub fn list(plan: &Plan, unknowns: &Unknowns) -> Vec<Exposure> {
             ..Exposure::default()
         }));
     }
+    exposures.iter_mut().for_each(|exposure| exposure.cluster = cluster.map(str::to_owned));
     exposures.sort();
     exposures
 }
 
-fn describe(route: &Route, unknowns: &Unknowns) -> Exposure {
+fn describe<'a>(route: &Route, unknowns: &Unknowns, inferred_from: impl Fn(&ObjectRef) -> Option<&'a str>) -> Exposure {
     let show = |item: &dyn ToString| unknowns.restore(&item.to_string());
     let key = &route.entry.key;
     let variable = route.ports.filter(|ports| unknowns.holds_variable(&ports.to_string()));
     let ports = route.ports.filter(|_| variable.is_none());
-    let mut sources: Vec<_> = route.sources().map(|source| show(source)).collect();
+    let name = |source: &ObjectRef| inferred_from(source).map_or_else(|| show(source), str::to_owned);
+    let mut sources: Vec<_> = route.sources().map(name).collect();
     sources.sort();
-    let covers = route.covers.iter().map(|it| Covered { hostname: show(&it.hostname), source: show(&it.source) });
+    sources.dedup();
+    let covers = route.covers.iter().map(|it| Covered {
+        hostname: show(&it.hostname),
+        source: name(&it.source),
+        inferred: inferred_from(&it.source).is_some(),
+    });
     let mut covers: Vec<_> = covers.collect();
     covers.sort();
+    covers.dedup();
     let shared_with = if key.name.starts_with('*') { Vec::new() } else { std::mem::take(&mut covers) };
     Exposure {
+        cluster: None,
         tunnel: String::new(),
         protocol: key.protocol,
         hostname: key.is_https().then(|| show(&key.name)),
@@ -97,6 +120,7 @@ fn describe(route: &Route, unknowns: &Unknowns) -> Exposure {
         origin: Some(show(&route.entry.origin)),
         proxy_protocol: Some(route.entry.effective_proxy_protocol().as_str()),
         sources,
+        inferred: route.sources().any(|source| inferred_from(source).is_some()),
         covers,
         shared_with,
     }

@@ -2,10 +2,12 @@
 
 use serde_json::Value as Json;
 
-use super::read::node::{Entry, Node, Span, Value, typed};
+use super::read::node::{Entry, Node, Value, typed};
+use super::read::{Manifest, Span};
+use super::template::replace_expressions;
 use super::unchecked::Reason;
 use super::unknown::Unknowns;
-use super::variables::{Piece, Variables};
+use super::variables::{Piece, Unset, Variables, reread};
 use crate::api::names::{GENERATED_AGENT, PREFIX, STATUS};
 use crate::finding::{Code, Fault, quote};
 
@@ -13,14 +15,20 @@ use crate::finding::{Code, Fault, quote};
 const UNREAD: [&str; 9] =
     ["backendRefs", "filters", "http", "infrastructure", "labels", "matches", "selector", "status", "tls"];
 
+const SOPS_VALUE: &str = "ENC[AES256_GCM,";
+
 pub struct Filler<'a> {
     /// `None` when the input is final.
     variables: Option<&'a Variables>,
+    /// What fills in a `{{ ... }}` before the API server sees it, if anything does.
+    release: Option<String>,
     unknowns: &'a mut Unknowns,
     /// The variables without a value, in fields that matter.
     pub unsupplied: Vec<(Reason, String, Span)>,
     /// The annotations that are not strings, by key.
     pub faults: Vec<(String, Fault)>,
+    /// The values on which Flux's build would fail, in fields that matter.
+    pub failures: Vec<(Fault, Span)>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,8 +40,13 @@ struct Place<'a> {
 }
 
 impl<'a> Filler<'a> {
-    pub fn new(variables: Option<&'a Variables>, unknowns: &'a mut Unknowns) -> Self {
-        Self { variables, unknowns, unsupplied: Vec::new(), faults: Vec::new() }
+    pub fn new(manifest: &'a Manifest, unknowns: &'a mut Unknowns) -> Self {
+        let variables = manifest.variables().map(|variables| &**variables);
+        // Where it is unknown what fills in variables, that may be a template engine too.
+        let has_templates = manifest.context.is_template || variables.is_some_and(|it| it.others == Unset::Unknown);
+        let owner = manifest.context.inferred_from.as_deref().unwrap_or_default();
+        let release = has_templates.then(|| format!("{} {owner}", manifest.root.span.source.name));
+        Self { variables, release, unknowns, unsupplied: Vec::new(), faults: Vec::new(), failures: Vec::new() }
     }
 
     pub fn object(&mut self, root: &Node) -> Json {
@@ -52,15 +65,10 @@ impl<'a> Filler<'a> {
         json
     }
 
-    /// Fills in text from outside the manifest, such as a kustomization's namespace.
-    pub fn text(&mut self, text: &str, span: Span) -> String {
-        self.substitute(text, span, true).unwrap_or_else(|| text.to_owned())
-    }
-
     fn value(&mut self, node: &Node, place: Place, except: &[&str]) -> Json {
         match &node.value {
-            Value::Plain(text) | Value::Quoted(text) => match self.substitute(text, node.span, place.matters) {
-                Some(filled) => self.shape(filled, place),
+            Value::Plain(text) | Value::Quoted(text) => match self.substitute(text, &node.span, place.matters) {
+                Some(filled) => self.shape(node, filled, place),
                 None if matches!(node.value, Value::Plain(_)) => typed(text),
                 None => Json::from(&**text),
             },
@@ -88,7 +96,7 @@ impl<'a> Filler<'a> {
         let pairs = node.entries().iter().map(|Entry { key, key_span, node }| {
             let matters = is_annotations && key.starts_with(PREFIX) && ![STATUS, GENERATED_AGENT].contains(&&**key);
             let value = self.value(node, Place { key, matters, ..place }, &[]);
-            let key = self.substitute(key, *key_span, matters).unwrap_or_else(|| key.to_string());
+            let key = self.substitute(key, key_span, matters).unwrap_or_else(|| key.to_string());
             let is_stand_in = value.is_number() && self.unknowns.holds_variable(&value.to_string());
             if is_annotations && !(value.is_string() || value.is_null() || is_stand_in) {
                 self.faults.push((key.clone(), not_a_string(node, &value)));
@@ -104,33 +112,62 @@ impl<'a> Filler<'a> {
     }
 
     /// `None` if there is nothing to fill in.
-    fn substitute(&mut self, text: &str, span: Span, matters: bool) -> Option<String> {
-        let variables = self.variables.filter(|_| text.contains('$') || text.contains("{{"))?;
-        let mut filled = String::new();
-        for piece in variables.expand(text) {
-            let (reason, subject) = match piece {
-                Piece::Known(known) => {
-                    filled.push_str(&known);
-                    continue;
-                }
-                Piece::Defaulted(variable) => (Reason::DefaultedVariable, variable),
-                Piece::Unknown { expression, variable } => {
-                    filled.push_str(&self.unknowns.variable(expression));
-                    (if expression.starts_with('$') { Reason::UnknownVariable } else { Reason::Template }, variable)
-                }
-            };
-            if matters {
-                self.unsupplied.push((reason, subject.to_owned(), span));
-            }
+    fn substitute(&mut self, text: &str, span: &Span, matters: bool) -> Option<String> {
+        let noted = (self.unsupplied.len(), self.failures.len());
+        let mut filled = text.to_owned();
+        if let Some(variables) = self.variables.filter(|_| text.contains('$')) {
+            filled = variables.expand(text).into_iter().map(|piece| self.piece(piece, span)).collect();
         }
-        Some(filled)
+        let file = || span.source.name.to_string();
+        if text.starts_with(SOPS_VALUE) {
+            self.unsupplied.push((Reason::Encrypted, file(), span.clone()));
+            filled = self.unknowns.expression("<encrypted>", text);
+        } else if let Some(release) = &self.release {
+            let stand_in = |expression: &str, _: &str| {
+                self.unsupplied.push((Reason::Template, file(), span.clone()));
+                Some(self.unknowns.expression(expression, release))
+            };
+            filled = replace_expressions(&filled, stand_in).unwrap_or(filled);
+        }
+        if !matters {
+            self.unsupplied.truncate(noted.0);
+            self.failures.truncate(noted.1);
+        }
+        Some(filled).filter(|filled| filled != text)
     }
 
-    fn shape(&mut self, filled: String, place: Place) -> Json {
+    fn piece(&mut self, piece: Piece, span: &Span) -> String {
+        let (expression, variable) = match piece {
+            Piece::Known(known) => return known,
+            Piece::Defaulted { variable, default, .. } => {
+                self.unsupplied.push((Reason::DefaultedVariable, variable.to_owned(), span.clone()));
+                return default.into_iter().map(|piece| self.piece(piece, span)).collect();
+            }
+            Piece::Unknown { expression, variable } => (expression, variable),
+            Piece::Malformed { expression } => {
+                let message = format!("Flux cannot parse {}, and its build fails", quote(expression));
+                let help = "write ${NAME}, or ${NAME:=default} for a default";
+                self.failures.push((Fault::new(Code::NotSubstituted, message, help), span.clone()));
+                (expression, expression)
+            }
+        };
+        self.unsupplied.push((Reason::UnknownVariable, variable.to_owned(), span.clone()));
+        self.unknowns.variable(expression)
+    }
+
+    fn shape(&mut self, written: &Node, mut filled: String, place: Place) -> Json {
         if !self.unknowns.holds_variable(&filled) {
-            // kustomize drops the quotes before Flux fills a value in, so only quotes in the value itself count.
-            let unquoted = ['"', '\''].iter().find_map(|&mark| filled.strip_prefix(mark)?.strip_suffix(mark));
-            return unquoted.map_or_else(|| typed(&filled), Json::from);
+            if let Some(value) = reread(written, &filled) {
+                return value.to_json();
+            }
+            let text = written.text().unwrap_or_default();
+            if place.matters {
+                let message = format!("{} is not valid YAML once it is filled in, and Flux's build fails", quote(text));
+                let help =
+                    "kustomize drops the quotes around a variable before Flux fills it in; put quotes in its value";
+                self.failures.push((Fault::new(Code::NotSubstituted, message, help), written.span.clone()));
+            }
+            filled = self.unknowns.variable(text);
         }
         let unknowns = &mut *self.unknowns;
         match (place.key.rsplit(['/', '.']).next().unwrap_or_default(), filled.rsplit_once(':')) {

@@ -2,19 +2,16 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
-use std::rc::Rc;
 
 use serde_json::Value as Json;
 
 use super::Options;
 use super::envoy::TrafficPolicy;
 use super::fill::Filler;
-use super::kustomize::Layout;
-use super::read::node::Span;
-use super::read::{Manifest, Reading};
+use super::read::{Manifest, Span, Standing};
 use super::report::{Location, Report};
 use super::schema;
-use super::unchecked::Reason;
+use super::unchecked::{Reason, Unchecked};
 use super::unknown::Unknowns;
 use crate::api::names::{GENERATED_AGENT, STATUS};
 use crate::api::{Kind, NamespacedName, Object, ObjectRef};
@@ -33,38 +30,49 @@ pub struct Item {
     pub reference: ObjectRef,
     /// `None` if it could not be decoded.
     pub object: Option<Object>,
-    pub is_patch: bool,
     /// A Gateway's, by which policies select it.
     pub labels: BTreeMap<String, String>,
     pub findings: Vec<Finding>,
 }
 
 impl Item {
-    /// Whether it can change what is public.
-    pub fn matters(&self) -> bool {
-        let kind = self.reference.kind;
-        let may_be_our_class =
-            self.manifest.root.text_at("spec.loadBalancerClass").is_some_and(|class| class.contains('$'));
-        kind == Kind::Gateway || kind.is_route() && kind != Kind::Ingress || self.manifest.is_ours() || may_be_our_class
+    pub fn is_patch(&self) -> bool {
+        self.manifest.standing == Standing::Patch
+    }
+
+    /// Whether it is a whole object that reaches the cluster.
+    pub fn is_applied(&self) -> bool {
+        self.manifest.standing == Standing::Whole
+    }
+
+    pub fn is_inferred(&self) -> bool {
+        self.manifest.context.inferred_from.is_some()
     }
 
     pub fn locate(&self, field: &str) -> Location {
-        self.manifest.location(self.manifest.root.locate(field))
+        self.manifest.location(&self.manifest.root.locate(field))
+    }
+
+    pub fn unchecked(&self, reason: Reason, subject: impl Into<String>, span: &Span) -> Unchecked {
+        let unchecked = Unchecked::new(reason, subject).at(span).mentioning_us(self.manifest.is_ours());
+        if self.manifest.context.is_unrendered { unchecked.perhaps_settled_by_rendering() } else { unchecked }
     }
 }
 
 impl Inventory {
-    pub fn take(reading: Reading, options: &Options, report: &mut Report) -> Self {
-        let mut seen = HashSet::new();
-        let sources = reading.objects.iter().map(|(_, manifest)| &manifest.source);
-        let texts = sources.filter(|source| seen.insert(Rc::as_ptr(source))).map(|source| &*source.text.content);
-        let unknowns = Unknowns::avoiding(texts.chain(options.variables.values()));
-        let mut taker = Taker { options, report, layout: reading.layout, unknowns };
-        let items: Vec<_> = reading.objects.into_iter().map(|(kind, manifest)| taker.item(kind, manifest)).collect();
+    pub fn take(manifests: Vec<Manifest>, options: &Options, report: &mut Report) -> Self {
+        let mut taker = Taker { options, report, unknowns: Unknowns::avoiding(&manifests) };
+        let (mut items, mut traffic_policies) = (Vec::with_capacity(manifests.len()), Vec::new());
+        for manifest in manifests {
+            match manifest.kind() {
+                Some(kind) => items.push(taker.item(kind, manifest)),
+                None if manifest.standing == Standing::Whole => {
+                    traffic_policies.extend(serde_json::from_value(taker.render(&manifest, true).json).ok());
+                }
+                None => {}
+            }
+        }
         taker.note_patches_of_ours(&items);
-        let policies = reading.traffic_policies.iter().map(|manifest| taker.render(manifest, true));
-        let traffic_policies =
-            policies.filter(|it| !it.is_patch).flat_map(|it| serde_json::from_value(it.json)).collect();
         Self { items, traffic_policies, unknowns: taker.unknowns }
     }
 }
@@ -72,13 +80,11 @@ impl Inventory {
 struct Taker<'a> {
     options: &'a Options,
     report: &'a mut Report,
-    layout: Layout,
     unknowns: Unknowns,
 }
 
 struct Rendered {
     json: Json,
-    is_patch: bool,
     lacks_namespace: bool,
     unsupplied: Vec<(Reason, String, Span)>,
     faults: Vec<(String, Fault)>,
@@ -86,35 +92,34 @@ struct Rendered {
 
 impl Taker<'_> {
     fn render(&mut self, manifest: &Manifest, is_namespaced: bool) -> Rendered {
-        let path = manifest.source.path.as_deref();
-        let placement = path.map(|path| self.layout.place(path)).unwrap_or_default();
-        let is_final = self.options.rendered || manifest.is_stored() || manifest.refuses_substitution();
-        let mut filler = Filler::new((!is_final).then_some(&self.options.variables), &mut self.unknowns);
+        let mut filler = Filler::new(manifest, &mut self.unknowns);
         let mut json = filler.object(&manifest.root);
-        let imposed = placement.namespace.map(|namespace| filler.text(&namespace, manifest.root.span));
-        let (unsupplied, faults) = (filler.unsupplied, filler.faults);
+        let Filler { unsupplied, faults, failures, .. } = filler;
+        for (fault, span) in failures.into_iter().filter(|_| manifest.is_ours()) {
+            self.report.add_to_file(fault, manifest.location(&span));
+        }
 
         let mut lacks_namespace = false;
         if let Some(metadata) = json.get_mut("metadata").and_then(Json::as_object_mut) {
             let written = metadata.remove("namespace").filter(|name| *name != "");
             if is_namespaced {
-                let known = imposed.map(Json::from).or(written).or(self.options.namespace.clone().map(Json::from));
+                let known = written.or(self.options.namespace.clone().map(Json::from));
                 lacks_namespace = known.is_none();
                 // Files that lie together are applied together, so they share whatever namespace that is.
-                let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
+                let folder = manifest.context.folder.as_deref().or(manifest.file().parent()).unwrap_or(Path::new(""));
                 metadata.insert("namespace".into(), known.unwrap_or_else(|| self.unknowns.namespace(folder).into()));
             }
         }
-        Rendered { json, is_patch: placement.is_patch || manifest.is_fragment(), lacks_namespace, unsupplied, faults }
+        Rendered { json, lacks_namespace, unsupplied, faults }
     }
 
     fn item(&mut self, kind: Kind, manifest: Manifest) -> Item {
-        let Rendered { mut json, is_patch, lacks_namespace, unsupplied, faults } =
-            self.render(&manifest, kind.is_namespaced());
+        let Rendered { mut json, lacks_namespace, unsupplied, faults } = self.render(&manifest, kind.is_namespaced());
+        let (is_patch, is_inferred) = (manifest.standing == Standing::Patch, manifest.context.inferred_from.is_some());
         let mut faults: Vec<_> = faults.into_iter().map(|(key, fault)| (annotation_field(&key), fault)).collect();
         if !is_patch {
             faults.extend(schema::check(kind, &mut json, &self.unknowns));
-            faults.extend(misnamed(&json["metadata"]));
+            faults.extend(misnamed(&json["metadata"]).filter(|_| !is_inferred));
         } else if let Some(annotations) = json.pointer_mut("/metadata/annotations").and_then(Json::as_object_mut) {
             // In a patch, null removes the key.
             annotations.retain(|_, value| !value.is_null());
@@ -123,7 +128,7 @@ impl Taker<'_> {
             Ok(object) => Some(object),
             Err(error) => {
                 let is_reported = faults.iter().any(|(field, _)| field.starts_with(&error.field));
-                if !is_patch && !is_reported && !self.unknowns.holds_variable(&error.message) {
+                if !is_patch && !is_inferred && !is_reported && !self.unknowns.holds_variable(&error.message) {
                     let help = format!("compare it with `kubectl explain {}`", kind.as_str().to_lowercase());
                     faults.push((error.field, Fault::new(Code::UnreadableObject, error.message, help)));
                 }
@@ -138,8 +143,8 @@ impl Taker<'_> {
         let findings = faults.into_iter().map(|(field, fault)| fault.at(&reference, field)).collect();
         let labels = json.pointer("/metadata/labels").filter(|_| kind == Kind::Gateway).cloned();
         let labels = labels.and_then(|labels| serde_json::from_value(labels).ok()).unwrap_or_default();
-        let item = Item { manifest, reference, object, is_patch, labels, findings };
-        if item.matters() {
+        let item = Item { manifest, reference, object, labels, findings };
+        if item.manifest.matters() && item.manifest.standing != Standing::Unapplied {
             self.note_unchecked(&item, lacks_namespace, unsupplied);
         }
         item
@@ -148,27 +153,32 @@ impl Taker<'_> {
     /// A patch need not mention us to add a port to one of our Services.
     fn note_patches_of_ours(&mut self, items: &[Item]) {
         let name = |item: &Item| (item.reference.kind, item.reference.name.clone());
-        let ours: HashSet<_> = items.iter().filter(|item| item.matters()).map(name).collect();
-        for patch in items.iter().filter(|item| item.is_patch && !item.matters() && ours.contains(&name(item))) {
+        let mut patches = items.iter().filter(|item| item.is_patch() && !item.manifest.matters()).peekable();
+        let ours = patches.peek().map(|_| items.iter().filter(|item| item.manifest.matters()).map(name));
+        let ours: HashSet<_> = ours.into_iter().flatten().collect();
+        for patch in patches.filter(|item| ours.contains(&name(item))) {
             self.note_unchecked(patch, false, Vec::new());
         }
     }
 
     fn note_unchecked(&mut self, item: &Item, lacks_namespace: bool, unsupplied: Vec<(Reason, String, Span)>) {
-        let source = &item.manifest.source;
-        for (reason, variable, span) in unsupplied {
-            let subject = if reason == Reason::Template { source.name.clone() } else { variable };
-            self.report.could_not_check(reason, subject, Some(source.position(span)));
+        // The release or resource that an inferred object comes from is listed already.
+        for (reason, subject, span) in
+            unsupplied.into_iter().filter(|it| it.0 != Reason::Template || !item.is_inferred())
+        {
+            self.report.unchecked.push(item.unchecked(reason, subject, &span));
         }
+        let file = || item.manifest.root.span.source.name.to_string();
         let name = || self.unknowns.restore(&item.reference.to_string());
         let (reason, subject) = match item.object {
-            _ if item.is_patch => (Reason::Patch, source.name.clone()),
+            _ if item.is_inferred() && (item.is_patch() || item.object.is_none()) => return,
+            _ if item.is_patch() => (Reason::Patch, file()),
             None if item.findings.is_empty() && item.manifest.is_ours() => (Reason::DependsOnUnknown, name()),
-            None => (Reason::Unreadable, source.name.clone()),
+            None => (Reason::Unreadable, file()),
             Some(_) if lacks_namespace => (Reason::UnknownNamespace, name()),
             Some(_) => return,
         };
-        self.report.could_not_check(reason, subject, Some(item.locate("metadata")));
+        self.report.unchecked.push(item.unchecked(reason, subject, &item.manifest.root.locate("metadata")));
     }
 }
 

@@ -4,20 +4,31 @@ use std::collections::{HashMap, HashSet};
 
 use super::doubt::{Doubts, is_about_one_value};
 use super::inventory::{Inventory, Item};
+use super::read::Standing;
 use super::report::{Diagnostic, Report, Severity};
-use super::unchecked::Reason;
+use super::unchecked::{Reason, Unchecked};
 use super::unknown::Unknowns;
 use super::{Options, assume, envoy, exposure};
 use crate::api::{Kind, Object, ObjectRef};
-use crate::finding::{Code, Finding};
+use crate::finding::{Class, Code, Finding};
 use crate::plan::{Outcome, Plan, Snapshot};
 
-pub fn judge(inventory: Inventory, options: &Options, report: &mut Report) {
+/// What is known of the cluster, beyond its objects.
+#[derive(Default)]
+pub struct Scope<'a> {
+    pub cluster: Option<&'a str>,
+    /// It may have objects that could not be read.
+    pub has_gaps: bool,
+    /// If it is a guess which objects are its own: the names of those of every cluster.
+    pub defined_elsewhere: Option<&'a HashSet<String>>,
+}
+
+pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mut Report) {
     let Inventory { items, traffic_policies, mut unknowns } = inventory;
     let mut snapshot = Snapshot { offline: true, ..Snapshot::default() };
     // As with `kubectl apply`, the last definition stands.
     let mut planned = HashMap::<&ObjectRef, &Item>::new();
-    for item in items.iter().filter(|item| !item.is_patch) {
+    for item in items.iter().filter(|item| item.is_applied()) {
         if let Some(object) = &item.object {
             snapshot.insert(object.clone());
             planned.insert(&item.reference, item);
@@ -27,23 +38,21 @@ pub fn judge(inventory: Inventory, options: &Options, report: &mut Report) {
     for finding in envoy::mismatches(&plan, &traffic_policies, |gateway| Some(&planned.get(gateway)?.labels)) {
         plan.report_on(finding.object.clone()).findings.push(finding);
     }
-    report.objects = items.len();
-    report.exposures = exposure::list(&plan, &unknowns);
-    for object in &assumed {
-        report.could_not_check(Reason::NotInInput, unknowns.restore(&object.to_string()), None);
-    }
-    for wildcard in wildcards_of_unknown_reach(&plan) {
-        report.could_not_check(
-            Reason::DependsOnUnknown,
-            unknowns.restore(&format!("the Gateway behind {wildcard}")),
-            None,
-        );
+    report.objects += items.iter().filter(|item| item.is_applied() || !item.is_inferred()).count();
+    let inferred_from = |source: &ObjectRef| planned.get(source)?.manifest.context.inferred_from.as_deref();
+    report.exposures.extend(exposure::list(&plan, &unknowns, scope.cluster, inferred_from));
+    let absent = assumed.iter().map(|object| (Reason::NotInInput, object.to_string()));
+    let wildcards =
+        wildcards_of_unknown_reach(&plan).map(|it| (Reason::DependsOnUnknown, format!("the Gateway behind {it}")));
+    for (reason, subject) in absent.chain(wildcards) {
+        report.unchecked.push(Unchecked::new(reason, unknowns.restore(&subject)).mentioning_us(true));
     }
     let mut judge = Judge {
         plan: &plan,
         unknowns: &unknowns,
         doubts: Doubts::new(&plan, &unknowns, &assumed, &items),
-        is_partial: options.partial || repeats_an_object(&items, &unknowns),
+        has_variants: options.renderer.is_none() && repeats_an_object(&items, &unknowns),
+        scope,
         options,
         report,
     };
@@ -54,27 +63,32 @@ pub fn judge(inventory: Inventory, options: &Options, report: &mut Report) {
 
 /// Those that lead to no Gateway that we know, although a route has a name under them.
 fn wildcards_of_unknown_reach(plan: &Plan) -> impl Iterator<Item = &str> {
-    let is_under = |name: &String, zone| name.split_once('.').is_some_and(|(_, rest)| rest == zone);
+    let hostnames = plan.snapshot.routes.values().flat_map(|route| &route.hostnames);
+    let zones: HashSet<_> = hostnames.filter_map(|name| Some(name.split_once('.')?.1)).collect();
     let routes = plan.tunnels.values().flat_map(|tunnel| tunnel.table.routes.values());
-    routes.filter(|route| route.gateway.is_none()).map(|route| &*route.entry.key.name).filter(move |name| {
-        let Some(zone) = name.strip_prefix("*.") else { return false };
-        plan.snapshot.routes.values().any(|route| route.hostnames.iter().any(|name| is_under(name, zone)))
-    })
+    let names = routes.filter(|route| route.gateway.is_none()).map(|route| &*route.entry.key.name);
+    names.filter(move |name| name.strip_prefix("*.").is_some_and(|zone| zones.contains(zone)))
 }
 
-/// Overlays and several clusters side by side define one object more than once.
+/// Overlays and several clusters side by side define one object more than once, or take in one file more than once.
 fn repeats_an_object(items: &[Item], unknowns: &Unknowns) -> bool {
-    let mut seen = HashSet::new();
-    items.iter().filter(|item| item.matters() && !item.is_patch).any(|Item { reference, .. }| {
-        !seen.insert((reference.kind, unknowns.restore(&reference.namespace), &reference.name))
-    })
+    let (mut names, mut places) = (HashSet::new(), HashSet::new());
+    items.iter().filter(|item| item.manifest.matters() && item.is_applied()).any(
+        |Item { reference, manifest, .. }| {
+            let place = (manifest.file(), manifest.root.span.start, reference.kind, &reference.name);
+            !names.insert((reference.kind, unknowns.restore(&reference.namespace), &reference.name))
+                || manifest.context.inferred_from.is_none() && !places.insert(place)
+        },
+    )
 }
 
 struct Judge<'a> {
     plan: &'a Plan,
     unknowns: &'a Unknowns,
     doubts: Doubts<'a>,
-    is_partial: bool,
+    /// The objects may belong to several clusters, so that two which conflict here never meet.
+    has_variants: bool,
+    scope: &'a Scope<'a>,
     options: &'a Options,
     report: &'a mut Report,
 }
@@ -82,14 +96,17 @@ struct Judge<'a> {
 impl Judge<'_> {
     /// `planned` is the definition of the same object that the plan holds.
     fn item(&mut self, item: &Item, planned: Option<&Item>) {
-        item.findings.iter().for_each(|finding| self.add(finding, item));
+        item.findings.iter().for_each(|finding| self.add(finding, item, false));
         let Some(object) = &item.object else { return };
         let reviewed;
         let outcome = if planned.is_some_and(|planned| std::ptr::eq(planned, item)) {
             self.note_missing_gateways(item, object);
             self.plan.outcomes.get(&item.reference)
         } else {
-            if !item.is_patch && item.matters() && planned.is_some_and(|planned| planned.object != item.object) {
+            if item.is_applied()
+                && item.manifest.matters()
+                && planned.is_some_and(|planned| planned.object != item.object)
+            {
                 self.could_not_check(Reason::RepeatedObject, &item.reference.to_string(), item, "metadata.name");
             }
             reviewed = self.plan.review(object);
@@ -107,15 +124,27 @@ impl Judge<'_> {
         let is_annotation = finding.field.starts_with("metadata.annotations");
         let is_mistyped = |other: &Finding| other.field == finding.field && other.code == Code::AnnotationNotAString;
         let is_collection = || item.manifest.root.text_at(&finding.field).is_none();
-        if item.is_patch && !(is_annotation && is_about_one_value(finding.code))
-            || is_collection() && item.findings.iter().any(is_mistyped)
-        {
+        let can_tell = match item.manifest.standing {
+            Standing::Whole => true,
+            Standing::Patch => is_annotation && is_about_one_value(finding.code),
+            Standing::Unapplied => finding.code.class() == Class::Invalid,
+        };
+        if !can_tell || is_collection() && item.findings.iter().any(is_mistyped) {
             return;
         }
         if let Some((reason, subject)) = self.doubts.about(finding, item, outcome) {
             return self.could_not_check(reason, &subject, item, &finding.field);
         }
-        self.add(finding, item);
+        // Among variants, an object that no file defines is missing from every one of them.
+        let is_partial = self.options.partial
+            || match self.doubts.missing(finding, item, outcome) {
+                Some(missing) => {
+                    let is_elsewhere = |defined: &HashSet<String>| defined.contains(&missing.to_string());
+                    self.scope.has_gaps || self.scope.defined_elsewhere.is_some_and(is_elsewhere)
+                }
+                None => self.has_variants,
+            };
+        self.add(finding, item, is_partial);
         if finding.code == Code::AmbiguousTunnel {
             // A cluster keeps the source on the tunnel that serves it already.
             self.could_not_check(
@@ -125,8 +154,7 @@ impl Judge<'_> {
                 &finding.field,
             );
         }
-        if self.is_partial && matches!(finding.code, Code::TunnelNotFound | Code::AgentNotFound | Code::GatewayNotFound)
-        {
+        if is_partial && matches!(finding.code, Code::TunnelNotFound | Code::AgentNotFound | Code::GatewayNotFound) {
             self.could_not_check(
                 Reason::NotInInput,
                 &format!("what {} refers to", item.reference),
@@ -139,6 +167,11 @@ impl Judge<'_> {
     /// A Gateway that the input lacks may publish a route that says nothing itself.
     fn note_missing_gateways(&mut self, item: &Item, object: &Object) {
         let Object::Route(route) = object else { return };
+        let parents = item.manifest.root.items_at("spec.parentRefs");
+        if parents.iter().any(|parent| parent.text_at("kind").is_some_and(|kind| kind.ends_with("ListenerSet"))) {
+            let subject = format!("the ListenerSet of {}", item.reference);
+            self.could_not_check(Reason::DependsOnUnknown, &subject, item, "spec.parentRefs");
+        }
         if self.plan.outcomes.get(&item.reference).is_some_and(|outcome| outcome.is_source) {
             return;
         }
@@ -152,15 +185,21 @@ impl Judge<'_> {
         }
     }
 
-    fn add(&mut self, finding: &Finding, item: &Item) {
-        let Some(severity) = Severity::of(finding.code, &self.options.overrides, self.is_partial) else { return };
+    fn add(&mut self, finding: &Finding, item: &Item, is_partial: bool) {
+        let Some(severity) = Severity::of(finding.code, &self.options.overrides, is_partial) else { return };
         let mut diagnostic = Diagnostic::new(finding, severity, self.unknowns);
         diagnostic.location = diagnostic.field.as_deref().map(|field| item.locate(field));
+        diagnostic.clusters.extend(self.scope.cluster.map(str::to_owned));
+        if let Some(owner) = &item.manifest.context.inferred_from {
+            diagnostic.object = Some(owner.to_string());
+        }
         self.report.findings.push(diagnostic);
     }
 
     fn could_not_check(&mut self, reason: Reason, subject: &str, item: &Item, field: &str) {
-        let location = item.locate(&self.unknowns.restore(field));
-        self.report.could_not_check(reason, self.unknowns.restore(subject), Some(location));
+        if item.manifest.standing != Standing::Unapplied {
+            let span = item.manifest.root.locate(&self.unknowns.restore(field));
+            self.report.unchecked.push(item.unchecked(reason, self.unknowns.restore(subject), &span));
+        }
     }
 }

@@ -1,12 +1,15 @@
 //! The result of a check. Its field names are the JSON output, which is a stable interface.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use serde::{Serialize, Serializer};
 
+use super::Options;
 use super::exposure::{self, Exposure};
+use super::read::Span;
 use super::read::files::STDIN;
-use super::unchecked::{Reason, Unchecked};
+use super::unchecked::{self, Reason, Unchecked};
 use super::unknown::Unknowns;
 use crate::finding::{Class, Code, Fault, Finding, Override, Overrides};
 use crate::plan::Plan;
@@ -16,6 +19,10 @@ pub struct Report {
     pub findings: Vec<Diagnostic>,
     pub exposures: Vec<Exposure>,
     pub unchecked: Vec<Unchecked>,
+    /// Empty unless there are several, or they were rendered.
+    pub clusters: Vec<String>,
+    /// The files that could publish something, but that nothing applies.
+    pub unapplied: Vec<String>,
     pub files: usize,
     pub objects: usize,
 }
@@ -31,6 +38,8 @@ pub struct Diagnostic {
     pub field: Option<String>,
     pub message: String,
     pub help: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clusters: Vec<String>,
     #[serde(flatten)]
     pub location: Option<Location>,
 }
@@ -42,18 +51,20 @@ pub enum Severity {
     Warning,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Location {
-    pub file: String,
+    pub file: Rc<str>,
     pub line: u32,
     pub column: u32,
+    #[serde(skip)]
+    pub end_column: u32,
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Excerpt {
-    pub line: String,
+    pub line: Box<str>,
     pub underline: Range<usize>,
 }
 
@@ -65,11 +76,11 @@ impl Report {
             |finding: &Finding| Some(Diagnostic::new(finding, Severity::of(finding.code, overrides, false)?, &none));
         let mut report = Self {
             findings: plan.findings().filter_map(diagnose).collect(),
-            exposures: exposure::list(plan, &none),
+            exposures: exposure::list(plan, &none, None, |_| None),
             ..Self::default()
         };
         for object in &plan.snapshot.unreadable {
-            report.could_not_check(Reason::Unreadable, object.to_string(), None);
+            report.unchecked.push(Unchecked::new(Reason::Unreadable, object.to_string()));
         }
         report
     }
@@ -88,26 +99,55 @@ impl Report {
         self.sort();
     }
 
-    pub(super) fn add_to_file(&mut self, Fault { code, message, help }: Fault, location: Location) {
-        let (severity, location) = (Severity::Error, Some(location));
-        self.findings.push(Diagnostic { code, severity, object: None, field: None, message, help, location });
+    pub(super) fn add_to_file(&mut self, fault: Fault, location: Location) {
+        self.findings.push(Diagnostic::in_file(fault, Severity::Error, location));
     }
 
-    pub(super) fn could_not_check(&mut self, reason: Reason, subject: impl Into<String>, location: Option<Location>) {
-        self.unchecked.push(Unchecked::new(reason, subject, location));
+    pub(super) fn add_build_failure(&mut self, fault: Fault, span: &Span, cluster: &str, options: &Options) {
+        let Some(severity) = Severity::of(fault.code, &options.overrides, options.partial) else { return };
+        let clusters = vec![cluster.to_owned()];
+        self.findings.push(Diagnostic { clusters, ..Diagnostic::in_file(fault, severity, span.position()) });
     }
 
+    /// Also folds what several clusters, or a file and its rendered form, say of one line.
     pub(super) fn sort(&mut self) {
         fn place(finding: &Diagnostic) -> Option<(&str, u32, u32)> {
             finding.location.as_ref().map(|location| (&*location.file, location.line, location.column))
         }
-        self.findings.sort_by(|a, b| place(a).cmp(&place(b)));
-        self.unchecked.sort_by(|a, b| (a.reason, &a.subject).cmp(&(b.reason, &b.subject)));
-        self.unchecked.dedup_by(|a, b| (a.reason, &a.subject) == (b.reason, &b.subject));
+        fn said(finding: &Diagnostic) -> impl Ord {
+            (place(finding), finding.code, &finding.message, finding.severity == Severity::Warning)
+        }
+        self.findings.sort_by(|a, b| said(a).cmp(&said(b)));
+        self.findings.dedup_by(|later, first| {
+            let is_same = place(first).is_some() && said(later) == said(first);
+            if is_same {
+                // The later one has been through its cluster, and knows its object's full name.
+                first.object = later.object.take().or(first.object.take());
+                first.clusters.append(&mut later.clusters);
+                first.clusters.sort();
+                first.clusters.dedup();
+            }
+            is_same
+        });
+        self.exposures.sort();
+        unchecked::sort(&mut self.unchecked);
     }
 }
 
 impl Diagnostic {
+    pub(super) fn in_file(Fault { code, message, help }: Fault, severity: Severity, location: Location) -> Self {
+        Self {
+            code,
+            severity,
+            object: None,
+            field: None,
+            message,
+            help,
+            clusters: Vec::new(),
+            location: Some(location),
+        }
+    }
+
     pub(super) fn new(finding: &Finding, severity: Severity, unknowns: &Unknowns) -> Self {
         Self {
             code: finding.code,
@@ -116,13 +156,25 @@ impl Diagnostic {
             field: Some(unknowns.restore(&finding.field)),
             message: unknowns.restore(&finding.message),
             help: unknowns.restore(&finding.help),
+            clusters: Vec::new(),
             location: None,
         }
     }
 
     /// The message, with the object that it is about.
     pub(super) fn sentence(&self) -> String {
-        self.object.as_ref().map_or_else(|| self.message.clone(), |object| format!("{object}: {}", self.message))
+        let object = self.object.as_ref().map(|object| format!("{object}: ")).unwrap_or_default();
+        let clusters = self.in_clusters().map(|clusters| format!(" ({clusters})")).unwrap_or_default();
+        format!("{object}{}{clusters}", self.message)
+    }
+
+    pub(super) fn in_clusters(&self) -> Option<String> {
+        match &self.clusters[..] {
+            [] => None,
+            [only] if only == "." => None,
+            [only] => Some(format!("in cluster {only}")),
+            several => Some(format!("in clusters {}", several.join(", "))),
+        }
     }
 }
 
@@ -147,7 +199,7 @@ impl Severity {
 
 impl Location {
     pub(super) fn is_in_file(&self) -> bool {
-        self.file != STDIN
+        &*self.file != STDIN
     }
 }
 

@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
+use super::read::Span;
 use super::report::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     NoObjects,
+    BuildFailed,
     UnrenderedChart,
     Template,
     Patch,
@@ -19,12 +21,16 @@ pub enum Reason {
     DependsOnUnknown,
     NotInInput,
     RepeatedObject,
+    NotFollowed,
+    Inferred,
+    NotApplied,
 }
 
 impl Reason {
     pub fn headline(self) -> &'static str {
         match self {
             Self::NoObjects => "no Kubernetes objects were found",
+            Self::BuildFailed => "folders or charts do not build",
             Self::UnrenderedChart => "Helm charts are not rendered",
             Self::Template => "templates are not rendered",
             Self::Patch => "kustomize's changes are not applied",
@@ -36,41 +42,78 @@ impl Reason {
             Self::DependsOnUnknown => "fields depend on something unknown",
             Self::NotInInput => "objects that others need are not in the input",
             Self::RepeatedObject => "only the last of several definitions is planned",
+            Self::NotFollowed => "plugins and generators are not run",
+            Self::Inferred => "what other operators create is only inferred",
+            Self::NotApplied => "nothing in the input applies these files",
         }
     }
 
-    pub fn help(self) -> &'static str {
+    fn help(self) -> &'static str {
         match self {
             Self::NoObjects => "check the path, or the command whose output was piped in",
+            Self::BuildFailed | Self::Unreadable => "repair them",
             Self::UnrenderedChart | Self::Template => "pipe in the output of `helm template`",
             Self::Patch => "pipe in the output of `kustomize build`",
             Self::Encrypted => "pipe in the output of `sops decrypt`",
-            Self::Unreadable => "repair them",
             Self::UnknownVariable | Self::DefaultedVariable => "pass --var NAME=VALUE or --env-file FILE",
             Self::UnknownNamespace => "pass --namespace, or pipe in the output of `kustomize build`",
             Self::DependsOnUnknown => "supply the variables and namespaces, or pipe in rendered output",
             Self::NotInInput => "add the files that define them",
             Self::RepeatedObject => "check each cluster's output by itself",
+            Self::NotFollowed => "pipe in what they produce",
+            Self::Inferred => "compare with `plan --cluster`",
+            Self::NotApplied => "they are not counted; check them by themselves if they are applied, or pass --exclude",
         }
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Unchecked {
     pub reason: Reason,
     /// The variable, object or file concerned.
     pub subject: String,
     message: String,
-    help: &'static str,
+    pub help: &'static str,
+    pub mentions_us: bool,
     #[serde(flatten)]
     pub location: Option<Location>,
 }
 
 impl Unchecked {
-    pub fn new(reason: Reason, subject: impl Into<String>, location: Option<Location>) -> Self {
+    pub fn new(reason: Reason, subject: impl Into<String>) -> Self {
         let subject = subject.into();
         let message = format!("{}: {subject}", reason.headline());
-        Self { reason, subject, message, help: reason.help(), location }
+        Self { reason, subject, message, help: reason.help(), mentions_us: false, location: None }
+    }
+
+    pub fn at(self, span: &Span) -> Self {
+        Self { location: Some(span.position()), ..self }
+    }
+
+    pub fn mentioning_us(self, mentions_us: bool) -> Self {
+        Self { mentions_us, ..self }
+    }
+
+    pub fn helped_by(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
+    pub fn settled_by_rendering(self) -> Self {
+        self.helped_by("pass --render, which settles this with the real kustomize and Helm")
+    }
+
+    /// For what a patch or a replacement that was not applied may supply.
+    pub fn perhaps_settled_by_rendering(self) -> Self {
+        match self.reason {
+            Reason::UnknownVariable | Reason::DefaultedVariable => {
+                self.helped_by("try --render, which finds every value in the repository; pass others with --var")
+            }
+            Reason::UnknownNamespace | Reason::DependsOnUnknown | Reason::RepeatedObject | Reason::Patch => {
+                self.helped_by("try --render, which applies patches and judges each cluster apart")
+            }
+            _ => self,
+        }
     }
 
     pub fn message(&self) -> &str {
@@ -78,15 +121,24 @@ impl Unchecked {
     }
 }
 
-/// One line for each reason, naming the first few subjects. `all` is sorted by reason.
-pub fn summarize(all: &[Unchecked]) -> impl Iterator<Item = (Reason, String)> {
+/// Each subject once, with those that mention us first.
+pub fn sort(all: &mut Vec<Unchecked>) {
+    all.sort_by(|a, b| (a.reason, &a.subject, !a.mentions_us).cmp(&(b.reason, &b.subject, !b.mentions_us)));
+    all.dedup_by(|a, b| (a.reason, &a.subject) == (b.reason, &b.subject));
+    all.sort_by_key(|entry| (!entry.mentions_us, entry.reason, entry.help));
+}
+
+/// One line for each run of sorted entries with the same cure: the first of them, and the first few subjects.
+pub fn summarize(all: &[Unchecked]) -> impl Iterator<Item = (&Unchecked, String)> {
+    let groups = all.chunk_by(|a, b| (a.reason, a.help) == (b.reason, b.help));
+    groups.filter_map(|group| Some((group.first()?, first_few(group.iter().map(|entry| &*entry.subject)))))
+}
+
+pub fn first_few<'a>(mut subjects: impl Iterator<Item = &'a str>) -> String {
     const NAMED: usize = 5;
-    all.chunk_by(|a, b| a.reason == b.reason).filter_map(|group| {
-        let named: Vec<_> = group.iter().take(NAMED).map(|entry| entry.subject.as_str()).collect();
-        let subjects = match group.len() - named.len() {
-            0 => named.join(", "),
-            more => format!("{} and {more} more", named.join(", ")),
-        };
-        Some((group.first()?.reason, subjects))
-    })
+    let named = subjects.by_ref().take(NAMED).collect::<Vec<_>>().join(", ");
+    match subjects.count() {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
 }

@@ -1,20 +1,27 @@
 //! Stand-ins for what the files leave open. The core takes them for ordinary names and ports that equal
 //! only themselves, and reports turn them back into what was written.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::rc::Rc;
+
+use super::read::Manifest;
 
 /// A stand-in name is this, its index and a `z`: valid in a hostname, a namespace and an object's name.
 const MARK: &str = "zq9x";
 /// Ports that a hub grants and that no message of ours mentions.
 const PORTS: RangeInclusive<u16> = 52000..=64999;
+/// No UDP range is wider.
+const RANGE_PORTS: u16 = 512;
 const NAMESPACE: &str = "<namespace>";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Meaning {
     /// Text that holds a variable. Empty for padding that only makes a value well-formed.
     Written(String),
+    /// A template's expression, which means something else in each release.
+    Expression { written: String, release: String },
     /// The namespace that a folder's files are applied to.
     Namespace(Box<Path>),
 }
@@ -29,15 +36,39 @@ pub struct Unknowns {
 }
 
 impl Unknowns {
-    /// No number in `texts` will stand in for a port.
-    pub fn avoiding<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
-        let numbers = texts.flat_map(|text| text.split(|c: char| !c.is_ascii_digit()));
-        let taken: HashSet<u16> = numbers.flat_map(str::parse).collect();
-        Self { spare_ports: PORTS.filter(|port| !taken.contains(port)).collect(), ..Self::default() }
+    /// No port that the manifests or their variables name, alone or in a range, will stand in for another.
+    pub fn avoiding(manifests: &[Manifest]) -> Self {
+        let mut spans = HashSet::new();
+        let numbers = |text: &str| text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect::<Vec<u16>>();
+        let mut seen = HashSet::new();
+        let variables = manifests.iter().filter_map(Manifest::variables).filter(|it| seen.insert(Rc::as_ptr(it)));
+        // A variable may be either end of a range.
+        for number in variables.flat_map(|variables| variables.values()).flat_map(numbers) {
+            spans.insert((number.saturating_sub(RANGE_PORTS), number.saturating_add(RANGE_PORTS)));
+        }
+        for manifest in manifests {
+            let mut last = 0_u16;
+            manifest.root.visit_texts(&mut |text| {
+                for number in numbers(text).into_iter().filter(|number| *number >= PORTS.start() - RANGE_PORTS) {
+                    let other_end = if number.abs_diff(last) <= RANGE_PORTS { last } else { number };
+                    spans.insert((number.min(other_end), number.max(other_end)));
+                    last = number;
+                }
+            });
+        }
+        let mut spare: BTreeSet<u16> = PORTS.collect();
+        for (first, last) in spans {
+            spare.extract_if(first..=last, |_| true).for_each(drop);
+        }
+        Self { spare_ports: spare.into_iter().collect(), ..Self::default() }
     }
 
     pub fn variable(&mut self, written: &str) -> String {
         self.name(Meaning::Written(written.to_owned()))
+    }
+
+    pub fn expression(&mut self, written: &str, release: &str) -> String {
+        self.name(Meaning::Expression { written: self.restore(written), release: release.to_owned() })
     }
 
     pub fn namespace(&mut self, folder: &Path) -> String {
@@ -54,13 +85,12 @@ impl Unknowns {
 
     /// A port for text that holds a stand-in name. `None` once all are in use.
     pub fn port(&mut self, text: &str) -> Option<u16> {
-        let written = self.restore(text);
-        if let Some(port) = self.ports.get(&written) {
+        if let Some(port) = self.ports.get(text) {
             return Some(*port);
         }
         let port = self.spare_ports.pop()?;
-        self.ports.insert(written.clone(), port);
-        self.port_meanings.insert(port, written);
+        self.ports.insert(text.to_owned(), port);
+        self.port_meanings.insert(port, self.restore(text));
         Some(port)
     }
 
@@ -106,6 +136,11 @@ impl Unknowns {
         self.pieces(text).any(|(_, meaning)| meaning.is_some())
     }
 
+    /// The text, if it holds no stand-in.
+    pub fn certain<'a>(&self, text: &'a str) -> Option<&'a str> {
+        (!self.holds_any(text)).then_some(text)
+    }
+
     pub fn holds_variable(&self, text: &str) -> bool {
         self.variables_in(text).next().is_some()
     }
@@ -137,7 +172,7 @@ impl Unknowns {
             let name = rest.strip_prefix(MARK).and_then(|after| {
                 let (index, after) = after.split_at(digits(after));
                 let shown = match self.meanings.get(index.parse::<usize>().ok()?)? {
-                    Meaning::Written(written) => written,
+                    Meaning::Written(written) | Meaning::Expression { written, .. } => written,
                     Meaning::Namespace(_) => NAMESPACE,
                 };
                 after.starts_with('z').then_some((MARK.len() + index.len() + 1, Some(shown)))

@@ -261,11 +261,24 @@ pub fn opts_out(meta: &Meta) -> bool {
     Key::Tunnel.value_on(meta).is_some_and(|text| value::boolean(text) == Ok(false))
 }
 
-fn identify(name: &str, kind: Kind) -> Result<Field<'_>, Fault> {
-    let (port, suffix) = name.rsplit_once('.').map_or((None, name), |(port, suffix)| (Some(port), suffix));
+/// The kinds that read an annotation, which are none if it is not one of ours.
+pub fn kinds_taking(annotation: &str) -> &'static [Kind] {
+    let known = annotation.strip_prefix(PREFIX).map(split_port).and_then(|(port, suffix)| look_up(port, suffix));
+    known.map_or(&[], |(_, kinds)| kinds)
+}
+
+fn split_port(name: &str) -> (Option<&str>, &str) {
+    name.rsplit_once('.').map_or((None, name), |(port, suffix)| (Some(port), suffix))
+}
+
+fn look_up(port: Option<&str>, suffix: &str) -> Option<(Key, &'static [Kind])> {
     let known = KEYS.iter().find(|(key, spelling, _)| *spelling == suffix && (port.is_none() || SCOPED.contains(key)));
-    let Some(&(key, _, unscoped_kinds)) = known else { return Err(unknown(name, port, suffix, kind)) };
-    let kinds = if port.is_some() { SERVICE } else { unscoped_kinds };
+    known.map(|&(key, _, unscoped_kinds)| (key, if port.is_some() { SERVICE } else { unscoped_kinds }))
+}
+
+fn identify(name: &str, kind: Kind) -> Result<Field<'_>, Fault> {
+    let (port, suffix) = split_port(name);
+    let Some((key, kinds)) = look_up(port, suffix) else { return Err(unknown(name, port, suffix, kind)) };
     if kinds.contains(&kind) {
         return Ok(Field { port, key });
     }

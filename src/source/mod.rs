@@ -16,7 +16,7 @@ pub use agent::{MAX_NAME_BYTES, agent_claims, check_agent};
 pub use claim::{Claim, Entry, RouteKey, TlsMode};
 pub use gateway::{NamedHostname, listener_hostnames, route_hostnames};
 pub use hostname::Hostname;
-pub use keys::{Field, Key, Keys, NamespaceList, ProxyRef, Targeting, opts_out};
+pub use keys::{Field, Key, Keys, NamespaceList, ProxyRef, Targeting, kinds_taking, opts_out};
 pub use origin::Origin;
 pub use policy::Policy;
 pub use ports::Ports;

@@ -16,14 +16,45 @@ fn a_file_gives_the_same_report_however_it_was_saved() {
         ("with CRLF", windows.clone().into_bytes()),
         ("with CR", clean.replace('\n', "\r").into_bytes()),
         ("by PowerShell", utf16(&format!("\u{FEFF}{windows}"), u16::to_le_bytes)),
-        ("as UTF-16BE with no mark", utf16(&clean, u16::to_be_bytes)),
-        ("as UTF-32", format!("\u{FEFF}{clean}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect()),
+        ("as UTF-16BE", utf16(&format!("\u{FEFF}{clean}"), u16::to_be_bytes)),
         ("with no final newline", clean.trim_end().into()),
         ("with empty documents", format!("{clean}---\n---\n# nothing\n...\n").into_bytes()),
         ("by joining files", clean.replace("---", "\u{FEFF}--- # next").into_bytes()),
     ] {
         repository.write("app.yaml", bytes);
         assert_eq!(repository.check(".").0, expected.0, "{saved}");
+    }
+}
+
+#[test]
+fn an_encoding_that_kubectl_refuses_is_an_error() {
+    let text = site("shop", "shop.example.org");
+    let unmarked: Vec<_> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let utf32 = format!("\u{FEFF}{text}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+    for bytes in [unmarked, utf32] {
+        let repository = Repository::with(&[]);
+        repository.write("app.yaml", bytes);
+        let report = repository.check(".");
+        assert_eq!(report.codes(), ["error unreadable-file"]);
+        assert_mentions(&report.advice(), &["save it as UTF-8"]);
+    }
+}
+
+#[test]
+fn a_merge_that_kubectl_and_kustomize_read_differently_is_a_duplicate() {
+    let with = |lines: &str| {
+        check("", &[TUNNEL, &site("shop", "shop.example.org").replace("    towonel.io/tunnel: \"true\"\n", lines)])
+    };
+    let report = with("    towonel.io/tunnel: 'false'\n    <<: {towonel.io/tunnel: 'true'}\n");
+    assert_eq!(report.places(), ["duplicate-key <stdin> 13"]);
+    assert_mentions(&report.advice(), &["first on line 12", "put `<<` first"]);
+    assert_eq!(report.routes(), ["https shop.example.org shop.web.svc:443"]);
+    for agreed in [
+        "    <<: {towonel.io/tunnel: 'false'}\n    towonel.io/tunnel: 'true'\n",
+        "    towonel.io/tunnel: 'true'\n    <<: {towonel.io/tunnel: 'true'}\n",
+        "    <<: [{towonel.io/tunnel: 'true'}, {towonel.io/tunnel: 'false'}]\n",
+    ] {
+        assert_eq!((with(agreed).codes(), with(agreed).routes().len()), (vec![], 1), "{agreed}");
     }
 }
 
@@ -99,11 +130,11 @@ items:
       name: b
       namespace: web
       annotations:
-        towonel.io/hostname: b..example.org
         <<: [*shared]
+        towonel.io/hostname: b..example.org
 ";
     let report = check("", &[list, TUNNEL]);
-    assert_eq!(report.places(), ["invalid-hostname <stdin> 19"]);
+    assert_eq!(report.places(), ["invalid-hostname <stdin> 20"]);
     assert_eq!(report.routes(), ["https a.example.org a.web.svc:443"]);
 }
 
@@ -142,7 +173,7 @@ fn what_is_not_ours_is_passed_over_in_silence() {
         ("playbook.yml", "- hosts: all\n  hosts: none\n  vars: {key: !vault abc}"),
         (
             "knative.yaml",
-            "apiVersion: serving.knative.dev/v1\nkind: Service\nmetadata: {annotations: {towonel.io/x: 1}}",
+            "apiVersion: serving.knative.dev/v1\nkind: Service\nmetadata: {annotations: {example.org/x: 1}}",
         ),
         (
             "plain.yaml",

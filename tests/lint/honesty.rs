@@ -8,6 +8,7 @@ const BALANCER: &str = "loadBalancerClass: towonel.io/tunnel, ports: [{name: pla
 fn what_a_kustomization_takes_from_outside_the_input_is_unchecked() {
     let repository = Repository::with(&[
         ("base/all.yaml", &(site("shop", "shop.example.org") + TUNNEL)),
+        ("base/kustomization.yaml", "resources: [all.yaml]"),
         ("prod/kustomization.yaml", "resources: [../base]"),
     ]);
     assert_eq!(repository.check("prod").unchecked(), ["not-in-input ../base of prod/kustomization.yaml"]);
@@ -30,12 +31,56 @@ fn a_patch_that_does_not_mention_us_may_still_publish() {
 }
 
 #[test]
+fn what_mentions_us_comes_first_and_says_what_would_settle_it() {
+    let others: String = (0..8).map(|number| release(&format!("app{number}"), "replicas: 1")).collect();
+    let ours = release("zone", "podAnnotations: {towonel.io/tunnel: 'true'}");
+    let repository = Repository::with(&[
+        ("kustomization.yaml", "resources: [all.yaml]\nnamePrefix: a-"),
+        ("all.yaml", &(others + &ours)),
+    ]);
+    let report = repository.check(".");
+    assert_eq!(report.unchecked()[0], "unrendered-chart HelmRelease/web/zone");
+    assert_eq!([&report.0["unchecked"][0]["mentionsUs"], &report.0["unchecked"][1]["mentionsUs"]], [true, false]);
+    let says = ["not applied: kustomization.yaml\n    help: pass --render, which settles this", "--charts DIR"];
+    assert_mentions(&repository.run("plan .").stdout, &says);
+}
+
+#[test]
+fn a_route_under_a_listener_set_is_unchecked() {
+    let route = route("app", &[], "app.example.org").replace("name: door", "kind: ListenerSet, name: extra");
+    assert_eq!(check("", &[TUNNEL, &route]).unchecked(), ["depends-on-unknown the ListenerSet of HTTPRoute/web/app"]);
+}
+
+#[test]
+fn rendered_input_holds_no_patch() {
+    let portless = site("shop", "shop.example.org").replace("ports:", "port:");
+    assert_eq!(check("", &[TUNNEL, &portless]).unchecked(), ["patch <stdin>"]);
+    let report = check("--rendered", &[TUNNEL, &portless]);
+    assert_eq!(report.codes(), ["error missing-origin"]);
+    assert_mentions(&report.advice(), &["the Service has no TCP port"]);
+}
+
+#[test]
+fn an_object_that_no_file_defines_is_missing_from_every_cluster() {
+    let shop = service("shop", &["tunnel: 'true'", "hostname: shop.example.org", "tunnel-ref: net/egde"]);
+    let repository = Repository::with(&[("a/all.yaml", &(shop + TUNNEL)), ("b/all.yaml", TUNNEL)]);
+    assert_eq!(repository.check(".").codes(), ["error tunnel-not-found"]);
+    assert_eq!(repository.check(". --partial").codes(), ["warning tunnel-not-found"]);
+}
+
+#[test]
 fn a_charts_values_and_an_application_set_are_unchecked() {
     let set = "---\napiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: games}\n\
-               spec: {template: {spec: {source: {chart: game}}}}\n";
+               spec: {generators: [{clusters: {}}], template: {metadata: {name: games}, spec: {source: {chart: game}}}}\n";
     let values = "service: {annotations: {towonel.io/tunnel: 'true'}}";
     let report = Repository::with(&[("all.yaml", &format!("{TUNNEL}{set}")), ("values.yaml", values)]).check(".");
-    assert_eq!(report.unchecked(), ["unrendered-chart ApplicationSet/games", "unrendered-chart values.yaml"]);
+    let unchecked = [
+        "unrendered-chart values.yaml",
+        "unknown-namespace Service/<namespace>/{{ .Release.Name }}",
+        "unrendered-chart Application/games",
+        "not-followed ApplicationSet/games",
+    ];
+    assert_eq!(report.unchecked(), unchecked);
 }
 
 #[test]

@@ -1,13 +1,20 @@
 //! `lint` and `plan` as a black box, over files in a scratch folder.
 
+mod action;
+mod argo;
+mod charts;
 mod files;
+mod flux;
 mod honesty;
 mod kinds;
 mod kustomize;
+mod layouts;
 mod limits;
 mod plan;
+mod rendering;
 mod reports;
 mod repositories;
 mod rules;
 mod support;
+mod values;
 mod variables;

@@ -96,3 +96,38 @@ fn a_name_cannot_break_out_of_its_markdown_cell() {
     let entry = agent("tcp: [{name: 'a`|@all', origin: 'a:1'}]");
     assert_mentions(&pipe("plan - --format markdown", &[TUNNEL, &entry]).stdout, &["| `` auto (a`\\|@all) `` |"]);
 }
+
+#[test]
+fn the_newly_public_gate_stops_whatever_becomes_reachable() {
+    let before = wildcard() + &site("shop", "shop.example.net");
+    let quiet = before.replace("hostname: shop", "proxy-protocol: none\n    towonel.io/hostname: shop");
+    for (after, code) in [
+        (before.clone(), 0),
+        (wildcard(), 0),
+        (quiet, 0),
+        (before.clone() + &site("blog", "blog.example.net"), 1),
+        (before.clone() + &route("wiki", &[], "wiki.example.org"), 1),
+        (wildcard() + &site("admin", "shop.example.net"), 1),
+    ] {
+        let repository = Repository::with(&[("old.yaml", &before), ("new.yaml", &after)]);
+        let run = repository.run("plan new.yaml --against old.yaml --fail-on newly-public");
+        assert_eq!(run.code, Some(code), "{}", run.stdout);
+        assert_eq!(run.stderr.contains("--fail-on newly-public: 1 of the changes"), code == 1, "{}", run.stderr);
+    }
+    let run = pipe("plan - --fail-on newly-public", &[]);
+    assert_eq!(run.code, Some(2));
+    assert_mentions(&run.stderr, &["name it with --against"]);
+}
+
+#[test]
+fn the_unchecked_gate_looks_only_at_the_new_version() {
+    let (open, settled) = (site("shop", "shop.${ZONE}") + TUNNEL, site("shop", "shop.example.org") + TUNNEL);
+    let repository = Repository::with(&[("open.yaml", &open), ("settled.yaml", &settled)]);
+    for command in ["lint", "plan"] {
+        let run = repository.run(&format!("{command} open.yaml --fail-on unchecked"));
+        assert_eq!(run.code, Some(1));
+        assert_mentions(&run.stderr, &["--fail-on unchecked: 1 of the input's parts could not be checked"]);
+        assert_eq!(repository.run(&format!("{command} open.yaml")).code, Some(0));
+    }
+    assert_eq!(repository.run("plan settled.yaml --against open.yaml --fail-on unchecked").code, Some(0));
+}

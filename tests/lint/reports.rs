@@ -53,13 +53,29 @@ fn sarif_gives_each_result_a_rule_and_a_place() {
     assert_eq!(result["level"], "error");
     assert_mentions(result["message"]["text"].as_str().unwrap(), &["Service/web/shop", "did you mean"]);
     let place = json!({
-        "artifactLocation": {"uri": "web%2C%2050%25/shop.yaml"}, "region": {"startLine": 9, "startColumn": 5},
+        "artifactLocation": {"uri": "web%2C%2050%25/shop.yaml"}, "region": {"startLine": 9, "startColumn": 5, "endLine": 9, "endColumn": 50},
     });
     assert_eq!(result["locations"], json!([{"physicalLocation": place}]));
     assert_eq!(
         run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"],
         "variables have no value: ZONE"
     );
+}
+
+#[test]
+fn sarif_has_what_code_scanning_requires_and_a_fingerprint_outlives_an_edit_above() {
+    let repository = repository();
+    let run = || repository.run("lint . --format sarif").stdout.parse::<Value>().unwrap()["runs"][0].clone();
+    let fingerprint =
+        |run: &Value, index: usize| run["results"][index]["partialFingerprints"]["primaryLocationLineHash"].clone();
+    let before = run();
+    for field in ["shortDescription", "fullDescription", "help"] {
+        assert_mentions(before["tool"]["driver"]["rules"][0][field]["text"].as_str().unwrap(), &["two or more labels"]);
+    }
+    let faulty = site("shop", "https://shop.example.org");
+    repository.write("web, 50%/shop.yaml", format!("{TUNNEL}{faulty}{}", faulty.replace("name: shop", "name: twin")));
+    assert_eq!(fingerprint(&run(), 0).as_str(), Some(fingerprint(&before, 0).as_str().unwrap()));
+    assert_ne!(fingerprint(&run(), 1), fingerprint(&before, 0));
 }
 
 #[test]

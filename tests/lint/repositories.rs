@@ -36,11 +36,11 @@ fn a_flux_repository_is_clean_and_says_what_it_leaves_open() {
     assert_eq!(
         report.unchecked(),
         [
-            "unrendered-chart Application/wiki",
-            "unrendered-chart HelmRelease/recipes",
             "unknown-variable REGION",
             "unknown-namespace Gateway/<namespace>/door",
             "unknown-namespace TowonelTunnel/<namespace>/to-${REGION}",
+            "unrendered-chart Application/wiki",
+            "unrendered-chart HelmRelease/recipes",
         ]
     );
     assert_mentions(&pipe("plan -", &documents).stdout, &["Cannot tell what is public", "HelmRelease/recipes"]);

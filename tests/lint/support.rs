@@ -2,14 +2,49 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 pub use serde_json::{Value, json};
+use towonel_sandbox::Tool;
 
 pub const NONE: [&str; 0] = [];
 pub const TUNNEL: &str =
     "---\napiVersion: towonel.io/v1alpha1\nkind: TowonelTunnel\nmetadata: {name: edge, namespace: net}\n";
+
+/// For [`gateway`], so that it publishes every route that is attached to it.
+pub const AUTO_ROUTES: [&str; 3] = ["gateway-service: door:443", "auto-routes: 'true'", "auto-routes-namespaces: all"];
+
+pub static KUBECTL: LazyLock<PathBuf> = LazyLock::new(|| installed(Tool::Kubectl));
+pub static HELM: LazyLock<PathBuf> = LazyLock::new(|| installed(Tool::Helm));
+
+fn installed(tool: Tool) -> PathBuf {
+    tokio::runtime::Runtime::new().unwrap().block_on(tool.path()).unwrap()
+}
+
+/// The folders of the programs that `--render` runs.
+pub fn render_path() -> [&'static Path; 2] {
+    [KUBECTL.parent().unwrap(), HELM.parent().unwrap()]
+}
+
+/// The HelmRelease `web/<name>`, of a chart that is not at hand. `values` begin on line 8.
+pub fn release(name: &str, values: &str) -> String {
+    let values: String = values.lines().map(|line| format!("    {line}\n")).collect();
+    format!(
+        "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: {name}, namespace: web}}\n\
+         spec:\n  chart: {{spec: {{chart: app, version: 1.0.0, sourceRef: {{kind: HelmRepository, name: charts}}}}}}\n  values:\n{values}"
+    )
+}
+
+/// A Flux Kustomization for a folder of the bootstrap repository. `more` holds further lines of its `spec`.
+pub fn flux(name: &str, path: &str, more: &str) -> String {
+    let more: String = more.lines().map(|line| format!("  {line}\n")).collect();
+    format!(
+        "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {name}, namespace: flux-system}}\n\
+         spec:\n  path: {path}\n  sourceRef: {{kind: GitRepository, name: flux-system}}\n{more}"
+    )
+}
 
 /// The Service `web/<name>`, whose annotations begin on line 8 and are given without `towonel.io/`.
 pub fn service(name: &str, annotations: &[&str]) -> String {
@@ -79,6 +114,9 @@ impl Repository {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_towonel-operator"));
         command.args(arguments.split_whitespace()).current_dir(self.path()).env_clear();
+        if arguments.split_whitespace().any(|argument| argument == "--render") {
+            command.env("PATH", std::env::join_paths(render_path()).unwrap());
+        }
         command
     }
 
@@ -157,6 +195,11 @@ impl Report {
     /// Like `https shop.example.org shop.web.svc:443`.
     pub fn routes(&self) -> Vec<String> {
         self.lines("routes", &["protocol", "hostname", "port", "portEnd", "portVariable", "origin"])
+    }
+
+    /// Like `clusters/prod shop.example.org`.
+    pub fn by_cluster(&self) -> Vec<String> {
+        self.lines("routes", &["cluster", "hostname", "port"])
     }
 
     /// Like `unknown-variable ZONE`.

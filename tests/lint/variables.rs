@@ -113,3 +113,49 @@ fn a_variable_that_nothing_will_fill_is_an_error() {
     let disabled = shop.replace("metadata:", "metadata:\n  labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}");
     assert_eq!(check("--var ZONE=example.org", &[&disabled]).codes(), ["error not-substituted"]);
 }
+
+#[test]
+fn what_makes_fluxs_build_fail_is_an_error() {
+    for (hostname, flags, says) in [
+        ("${SITE-www}.example.org", "", "Flux cannot parse \"${SITE-www}\""),
+        ("'${SITE}'", "--var SITE=*.example.org", "\"${SITE}\" is not valid YAML once it is filled in"),
+    ] {
+        let report = check(flags, &[TUNNEL, &site("shop", hostname)]);
+        assert_eq!(report.places(), ["not-substituted <stdin> 13"]);
+        assert_mentions(&report.advice(), &[says]);
+    }
+    // Text that needs its quotes keeps them.
+    assert_eq!(check("--var ZONE=example.org", &[TUNNEL, &site("shop", "'*.${ZONE}'")]).codes(), NONE);
+}
+
+#[test]
+fn a_form_that_is_not_matched_exactly_is_unchecked() {
+    let report = check("--var ZONE=example.org", &[TUNNEL, &site("shop", "shop.${ZONE:0:-3}")]);
+    assert_eq!((report.codes(), report.unchecked()), (vec![], vec!["unknown-variable ZONE".to_owned()]));
+}
+
+#[test]
+fn an_unknown_port_is_not_taken_to_lie_in_a_range() {
+    let game = service("game", &["tunnel: 'true'", "protocol: udp", "public-port: ${PORT}"])
+        .replace("443", "7, protocol: UDP");
+    let headless = |range: &str| {
+        object("Service/web/turn", &["tunnel: 'true'", &format!("udp-range: {range}")], "clusterIP: None")
+    };
+    for (flags, range) in [
+        ("", headless("64800-65200")),
+        ("--var FROM=64800 --var TO=65200", headless("${FROM}-${TO}")),
+        ("", agent("udp: [{name: turn, origin: turn, portRange: {start: 64800, end: 65200}}]")),
+    ] {
+        let report = check(flags, &[TUNNEL, &game, &range]);
+        assert_eq!((report.codes(), report.routes().len()), (vec![], 2), "{range}");
+    }
+}
+
+#[test]
+fn a_value_that_sops_encrypted_is_unknown() {
+    let values =
+        "service: {app: {annotations: {towonel.io/tunnel: 'true', towonel.io/hostname: 'ENC[AES256_GCM,data:Zm9v]'}}}";
+    let report = check("", &[TUNNEL, &release("shop", values)]);
+    assert_eq!(report.codes(), NONE);
+    assert_mentions(&report.unchecked().join("\n"), &["encrypted <stdin>"]);
+}

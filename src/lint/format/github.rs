@@ -20,13 +20,13 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
             data(&finding.help)
         )?;
     }
-    for (reason, subjects) in summarize(&report.unchecked) {
+    for (first, subjects) in summarize(&report.unchecked) {
         writeln!(
             out,
             "::notice title=Could not be checked::{}: {}%0Ahelp: {}",
-            reason.headline(),
+            first.reason.headline(),
             data(&subjects),
-            reason.help()
+            first.help
         )?;
     }
     Ok(())

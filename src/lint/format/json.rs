@@ -17,11 +17,16 @@ struct Output<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<&'a [Change<'a>]>,
     unchecked: &'a [Unchecked],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    clusters: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    unapplied: &'a [String],
 }
 
 pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>) -> io::Result<()> {
     let (routes, authorized) = report.exposures.iter().partition(|exposure| exposure.origin.is_some());
-    let output = Output { findings: &report.findings, routes, authorized, changes, unchecked: &report.unchecked };
+    let Report { findings, unchecked, clusters, unapplied, .. } = report;
+    let output = Output { findings, routes, authorized, changes, unchecked, clusters, unapplied };
     serde_json::to_writer_pretty(&mut *out, &output)?;
     writeln!(out)
 }

@@ -2,23 +2,24 @@
 
 use std::io::{self, Write};
 
-use super::table::{HEADINGS, rows, when_empty};
+use super::table::{rows, when_empty};
+use super::text::UNAPPLIED;
 use super::{count, printable};
 use crate::lint::changes::Change;
 use crate::lint::report::{Report, Severity};
-use crate::lint::unchecked::summarize;
+use crate::lint::unchecked::{first_few, summarize};
 
 pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>) -> io::Result<()> {
     writeln!(out, "### {}\n", if changes.is_some() { "Changes to what is public" } else { "What is public" })?;
     let rows = rows(report, changes);
-    if rows.is_empty() {
-        writeln!(out, "{}", when_empty(report, changes.is_some()))?;
-    } else {
-        let headings: Vec<_> = changes.map(|_| "Change").into_iter().chain(HEADINGS).collect();
+    if let Some(first) = rows.first() {
+        let headings: Vec<_> = changes.map(|_| "Change").into_iter().chain(first.headings()).collect();
         writeln!(out, "| {} |\n|{}", headings.join(" | "), "---|".repeat(headings.len()))?;
+    } else {
+        writeln!(out, "{}", when_empty(report, changes.is_some()))?;
     }
-    for row in rows {
-        let cells = row.cells.iter().map(|cell| code(cell).replace('|', "\\|"));
+    for row in &rows {
+        let cells = row.cells().map(|cell| code(cell).replace('|', "\\|"));
         let cells: Vec<_> = changes.map(|_| format!("**{}**", row.change)).into_iter().chain(cells).collect();
         writeln!(out, "| {} |", cells.join(" | "))?;
     }
@@ -26,11 +27,15 @@ pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>) 
         let errors = count(report.count(Severity::Error), "error");
         writeln!(out, "\n**`towonel-operator lint` finds {errors}.** The list may differ once the files are fixed.")?;
     }
+    if !report.unapplied.is_empty() {
+        writeln!(out, "\n{UNAPPLIED}: {}", code(&first_few(report.unapplied.iter().map(String::as_str))))?;
+    }
     if !report.unchecked.is_empty() {
         writeln!(out, "\nCould not be checked:\n")?;
     }
-    summarize(&report.unchecked)
-        .try_for_each(|(reason, subjects)| writeln!(out, "- {}: {}", reason.headline(), code(&subjects)))
+    summarize(&report.unchecked).try_for_each(|(first, subjects)| {
+        writeln!(out, "- {}: {} ({})", first.reason.headline(), code(&subjects), first.help)
+    })
 }
 
 /// A code span, in which nothing is a link, a mention or markup.

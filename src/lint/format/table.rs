@@ -7,7 +7,7 @@ use crate::lint::changes::Change;
 use crate::lint::exposure::{Covered, Exposure};
 use crate::lint::report::Report;
 
-pub(super) const HEADINGS: [&str; 6] = ["Protocol", "Public", "Tunnel", "Origin", "PROXY", "Source"];
+const HEADINGS: [&str; 6] = ["Protocol", "Public", "Tunnel", "Origin", "PROXY", "Source"];
 const NONE: &str = "-";
 
 type Cells = [String; HEADINGS.len()];
@@ -15,37 +15,51 @@ type Cells = [String; HEADINGS.len()];
 pub(super) struct Row {
     /// Empty unless two versions are compared.
     pub change: &'static str,
-    pub cells: Cells,
+    /// Either every row of a table has one, or none does.
+    cluster: Option<String>,
+    cells: Cells,
+}
+
+impl Row {
+    fn new(change: &'static str, exposure: &Exposure, cells: Cells) -> Self {
+        Self { change, cluster: exposure.cluster.clone(), cells }
+    }
+
+    pub fn headings(&self) -> impl Iterator<Item = &'static str> {
+        self.cluster.as_ref().map(|_| "Cluster").into_iter().chain(HEADINGS)
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &String> {
+        self.cluster.iter().chain(&self.cells)
+    }
 }
 
 /// `aligned` pads the columns. Without it, one long name does not change every line of a `diff`.
 pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>, aligned: bool) -> io::Result<()> {
     let rows = rows(report, changes);
-    if rows.is_empty() {
-        writeln!(out, "{}", when_empty(report, changes.is_some()))?;
-    } else {
-        let heading = Row { change: "CHANGE", cells: HEADINGS.map(str::to_uppercase) };
-        let lines: Vec<Vec<String>> = (std::iter::once(&heading).chain(&rows))
-            .map(|row| {
-                let cells = row.cells.iter().map(|cell| printable(cell));
-                changes.map(|_| row.change.to_owned()).into_iter().chain(cells).collect()
-            })
-            .collect();
+    if let Some(first) = rows.first() {
+        let line =
+            |change: &str, cells: Vec<String>| changes.map(|_| change.to_owned()).into_iter().chain(cells).collect();
+        let heading = line("CHANGE", first.headings().map(str::to_uppercase).collect());
+        let body = rows.iter().map(|row| line(row.change, row.cells().map(|cell| printable(cell)).collect()));
+        let lines: Vec<Vec<String>> = std::iter::once(heading).chain(body).collect();
         let width =
             |column| lines.iter().filter_map(|line| line.get(column)).map(|cell: &String| cell.chars().count()).max();
         let widths: Vec<_> =
-            (0..=HEADINGS.len()).map(|column| width(column).filter(|_| aligned).unwrap_or(0)).collect();
+            (0..HEADINGS.len() + 2).map(|column| width(column).filter(|_| aligned).unwrap_or(0)).collect();
         for line in &lines {
             let pad = |(cell, width): (&String, &usize)| {
                 cell.clone() + &" ".repeat(width.saturating_sub(cell.chars().count()))
             };
             writeln!(out, "{}", line.iter().zip(&widths).map(pad).collect::<Vec<_>>().join("  ").trim_end())?;
         }
+    } else {
+        writeln!(out, "{}", when_empty(report, changes.is_some()))?;
     }
-    if !report.unchecked.is_empty() {
+    if text::has_caveats(report) {
         writeln!(out)?;
     }
-    text::unchecked(out, &report.unchecked)
+    text::caveats(out, report)
 }
 
 pub(super) fn when_empty(report: &Report, is_comparison: bool) -> &'static str {
@@ -58,9 +72,17 @@ pub(super) fn when_empty(report: &Report, is_comparison: bool) -> &'static str {
 }
 
 pub(super) fn rows(report: &Report, changes: Option<&[Change]>) -> Vec<Row> {
-    let Some(changes) = changes else {
-        return report.exposures.iter().flat_map(|exposure| with_covers(exposure, "")).collect();
-    };
+    let listed = || report.exposures.iter().flat_map(|exposure| with_covers(exposure, "")).collect();
+    let mut rows: Vec<_> = changes.map_or_else(listed, changed_rows);
+    // A lone cluster has no name, or only the top folder's, and may be on just one side of a comparison.
+    let has_names = rows.iter().any(|row| row.cluster.as_ref().is_some_and(|name| name != "."));
+    for row in &mut rows {
+        row.cluster = has_names.then(|| row.cluster.take().unwrap_or_else(|| NONE.to_owned()));
+    }
+    rows
+}
+
+fn changed_rows(changes: &[Change]) -> Vec<Row> {
     let mut rows = Vec::new();
     for change in changes {
         match *change {
@@ -72,14 +94,14 @@ pub(super) fn rows(report: &Report, changes: Option<&[Change]>) -> Vec<Row> {
                     for (old, new) in old.iter().zip(&mut cells).filter(|(old, new)| old != new) {
                         *new = format!("{old} => {new}");
                     }
-                    rows.push(Row { change: "changed", cells });
+                    rows.push(Row::new("changed", after, cells));
                 }
                 for (change, with, without) in [("added", after, before), ("withdrawn", before, after)] {
                     let differing = with
                         .also_reaches()
                         .iter()
                         .filter(|covered| without.also_reaches().binary_search(covered).is_err());
-                    rows.extend(differing.map(|covered| Row { change, cells: covered_cells(with, covered) }));
+                    rows.extend(differing.map(|covered| Row::new(change, after, covered_cells(with, covered))));
                 }
             }
         }
@@ -89,7 +111,7 @@ pub(super) fn rows(report: &Report, changes: Option<&[Change]>) -> Vec<Row> {
 
 fn with_covers(exposure: &Exposure, change: &'static str) -> impl Iterator<Item = Row> {
     let covers = exposure.also_reaches().iter().map(|covered| covered_cells(exposure, covered));
-    std::iter::once(cells(exposure)).chain(covers).map(move |cells| Row { change, cells })
+    std::iter::once(cells(exposure)).chain(covers).map(move |cells| Row::new(change, exposure, cells))
 }
 
 fn cells(exposure: &Exposure) -> Cells {
@@ -106,7 +128,7 @@ fn cells(exposure: &Exposure) -> Cells {
         exposure.tunnel.clone(),
         exposure.origin.clone().unwrap_or_else(|| "(authorized only)".to_owned()),
         exposure.proxy_protocol.unwrap_or(NONE).to_owned(),
-        exposure.sources.join(", "),
+        marked(&exposure.sources.join(", "), exposure.inferred),
     ]
 }
 
@@ -117,6 +139,10 @@ fn covered_cells(through: &Exposure, covered: &Covered) -> Cells {
         through.tunnel.clone(),
         format!("(through {})", through.hostname.as_deref().unwrap_or_default()),
         NONE.to_owned(),
-        covered.source.clone(),
+        marked(&covered.source, covered.inferred),
     ]
+}
+
+fn marked(source: &str, is_inferred: bool) -> String {
+    if is_inferred { format!("{source} (inferred)") } else { source.to_owned() }
 }

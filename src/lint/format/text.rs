@@ -6,7 +6,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use super::{count, printable};
 use crate::lint::report::{Diagnostic, Report, Severity};
-use crate::lint::unchecked::{Unchecked, summarize};
+use crate::lint::unchecked::{first_few, summarize};
+
+pub(super) const UNAPPLIED: &str = "Left out, because nothing applies them";
 
 pub fn findings(out: &mut impl Write, findings: &[Diagnostic], colour: bool) -> io::Result<()> {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
@@ -25,7 +27,7 @@ fn group(finding: &Diagnostic) -> Group<'_> {
         group = match &location.excerpt {
             Some(excerpt) => {
                 let underline = AnnotationKind::Primary.span(excerpt.underline.clone()).label(object.take());
-                group.element(Snippet::source(&excerpt.line).path(file).line_start(line).annotation(underline))
+                group.element(Snippet::source(&*excerpt.line).path(file).line_start(line).annotation(underline))
             }
             None => group.element(Origin::path(file).line(line).char_column(location.column as usize)),
         };
@@ -34,17 +36,25 @@ fn group(finding: &Diagnostic) -> Group<'_> {
         Some(field) => format!("in {object}, at {}", printable(field)),
         None => format!("in {object}"),
     });
-    group.elements(note.map(|note| Level::NOTE.message(note))).element(Level::HELP.message(printable(&finding.help)))
+    let notes = note.into_iter().chain(finding.in_clusters().as_deref().map(printable));
+    group.elements(notes.map(|note| Level::NOTE.message(note))).element(Level::HELP.message(printable(&finding.help)))
 }
 
-pub(super) fn unchecked(out: &mut impl Write, unchecked: &[Unchecked]) -> io::Result<()> {
-    if unchecked.is_empty() {
-        return Ok(());
+/// Whether [`caveats`] has anything to say.
+pub(super) fn has_caveats(report: &Report) -> bool {
+    !report.unchecked.is_empty() || !report.unapplied.is_empty()
+}
+
+pub(super) fn caveats(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    if !report.unapplied.is_empty() {
+        writeln!(out, "{UNAPPLIED}: {}", printable(&first_few(report.unapplied.iter().map(String::as_str))))?;
     }
-    writeln!(out, "Could not be checked:")?;
-    for (reason, subjects) in summarize(unchecked) {
-        writeln!(out, "  - {}: {}", reason.headline(), printable(&subjects))?;
-        writeln!(out, "    help: {}", reason.help())?;
+    if !report.unchecked.is_empty() {
+        writeln!(out, "Could not be checked:")?;
+    }
+    for (first, subjects) in summarize(&report.unchecked) {
+        writeln!(out, "  - {}: {}", first.reason.headline(), printable(&subjects))?;
+        writeln!(out, "    help: {}", first.help)?;
     }
     Ok(())
 }
@@ -58,6 +68,14 @@ pub fn totals(out: &mut impl Write, report: &Report) -> io::Result<()> {
         count(report.count(Severity::Error), "error"),
         count(report.count(Severity::Warning), "warning"),
     )?;
+    if !report.clusters.is_empty() {
+        writeln!(
+            out,
+            "Judged {}: {}",
+            count(report.clusters.len(), "cluster"),
+            printable(&report.clusters.join(", "))
+        )?;
+    }
     match report.findings.first() {
         Some(first) => {
             writeln!(out, "To see why a rule exists, run `towonel-operator explain {}`.", first.code.as_str())
@@ -67,8 +85,8 @@ pub fn totals(out: &mut impl Write, report: &Report) -> io::Result<()> {
 }
 
 pub fn summary(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    unchecked(out, &report.unchecked)?;
-    if !report.unchecked.is_empty() {
+    caveats(out, report)?;
+    if has_caveats(report) {
         writeln!(out)?;
     }
     totals(out, report)

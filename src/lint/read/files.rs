@@ -11,12 +11,15 @@ use super::limits::FILE_BYTES;
 
 /// What reports call standard input.
 pub const STDIN: &str = "<stdin>";
+pub const KUSTOMIZATION_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 /// One stream of documents.
-pub enum Input {
-    Stdin,
-    File { given: PathBuf, canonical: PathBuf },
+pub struct Input {
+    /// What reports call it.
+    pub name: String,
+    /// Canonical, or [`STDIN`].
+    pub path: PathBuf,
 }
 
 /// The text of an input, with `\n` line ends and no byte-order marks.
@@ -27,50 +30,50 @@ pub struct Text {
     pub damaged: bool,
 }
 
-/// Lists each input once, in a stable order. A folder's walk leaves out `skip`.
+/// Lists each input once, in a stable order. A folder's search leaves out the canonical paths in `skip`.
 pub fn find(paths: &[PathBuf], skip: &[PathBuf]) -> Result<Vec<Input>> {
-    let skip: Vec<_> = skip.iter().flat_map(fs::canonicalize).collect();
-    let mut seen = HashSet::new();
+    let name = |given: &Path| given.strip_prefix(".").unwrap_or(given).display().to_string();
     let mut inputs = Vec::new();
-    for path in paths {
-        if path == Path::new("-") {
-            if seen.insert(path.clone()) {
-                inputs.push(Input::Stdin);
-            }
+    for given in paths {
+        if given == Path::new("-") {
+            inputs.push(Input { name: STDIN.to_owned(), path: STDIN.into() });
             continue;
         }
-        let files = if path.is_dir() { walk(path, skip.clone())? } else { vec![path.clone()] };
-        for given in files {
-            fs::metadata(&given).with_context(|| format!("cannot read {}", given.display()))?;
-            // A pipe from the shell's `<(...)` has no canonical path.
-            let canonical = fs::canonicalize(&given).unwrap_or_else(|_| given.clone());
-            if seen.insert(canonical.clone()) {
-                inputs.push(Input::File { given, canonical });
-            }
+        let context = || format!("cannot read {}", given.display());
+        let is_folder = fs::metadata(given).with_context(context)?.is_dir();
+        // A pipe from the shell's `<(...)` has no canonical path.
+        let path = fs::canonicalize(given).unwrap_or_else(|_| given.clone());
+        if !is_folder {
+            inputs.push(Input { name: name(given), path });
+            continue;
+        }
+        let skip = skip.to_vec();
+        for file in search(&path, move |entry| !skip.iter().any(|skipped| skipped == entry)).with_context(context)? {
+            let name = name(&given.join(file.strip_prefix(&path).unwrap_or(&file)));
+            inputs.push(Input { name, path: if file.is_symlink() { fs::canonicalize(file)? } else { file } });
         }
     }
+    let mut seen = HashSet::new();
+    inputs.retain(|input| seen.insert(input.path.clone()));
     Ok(inputs)
 }
 
-fn walk(folder: &Path, skip: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
-    let is_skipped =
-        move |path: &Path| !skip.is_empty() && fs::canonicalize(path).is_ok_and(|path| skip.contains(&path));
+/// The files under a folder that Git does not ignore and that may hold manifests.
+pub fn search(folder: &Path, enters: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Result<Vec<PathBuf>> {
     let entries = ignore::WalkBuilder::new(folder)
         .hidden(false)
         .require_git(false)
         // These two differ between a laptop and CI, or belong to search tools.
         .git_global(false)
         .ignore(false)
-        .filter_entry(move |entry| entry.file_name() != ".git" && !is_skipped(entry.path()))
+        .filter_entry(move |entry| entry.file_name() != ".git" && enters(entry.path()))
         .sort_by_file_name(Ord::cmp)
         .build();
     let mut files = Vec::new();
     for entry in entries {
         match entry {
             Ok(entry) if is_manifest(entry.path()) => files.push(entry.into_path()),
-            Err(error) if error.is_io() => {
-                return Err(error).with_context(|| format!("cannot read {}", folder.display()));
-            }
+            Err(error) if error.is_io() => return Err(error.into()),
             // Git, too, passes over a line of `.gitignore` that it cannot parse.
             Ok(_) | Err(_) => {}
         }
@@ -80,82 +83,30 @@ fn walk(folder: &Path, skip: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
 
 fn is_manifest(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file()
+    (EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) || is_kustomization(path)) && path.is_file()
 }
 
-impl Input {
-    /// The name that reports give this input.
-    pub fn name(&self) -> String {
-        match self {
-            Self::Stdin => STDIN.to_owned(),
-            Self::File { given, .. } => given.strip_prefix(".").unwrap_or(given).display().to_string(),
-        }
-    }
+pub fn is_kustomization(path: &Path) -> bool {
+    KUSTOMIZATION_NAMES.iter().any(|name| path.ends_with(name))
+}
 
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Stdin => None,
-            Self::File { canonical, .. } => Some(canonical),
-        }
-    }
-
-    /// `None` if the input is over the size limit.
-    pub fn read(&self) -> Result<Option<Text>> {
-        match self {
-            Self::Stdin => read_limited(io::stdin().lock()).context("cannot read standard input"),
-            Self::File { given, .. } => read(given),
-        }
-    }
+pub fn git_root(path: impl AsRef<Path>) -> Option<PathBuf> {
+    path.as_ref().ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists()).map(Path::to_owned)
 }
 
 /// `None` if the file is over the size limit.
-pub fn read(path: &Path) -> Result<Option<Text>> {
-    File::open(path).and_then(read_limited).with_context(|| format!("cannot read {}", path.display()))
+pub fn read(path: &Path) -> io::Result<Option<Text>> {
+    if path == Path::new(STDIN) { read_limited(io::stdin().lock()) } else { read_limited(File::open(path)?) }
 }
 
 fn read_limited(reader: impl Read) -> io::Result<Option<Text>> {
     let mut bytes = Vec::new();
     reader.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() <= FILE_BYTES).then(|| decode(bytes)))
-}
-
-/// Tells the encoding by its first bytes, as section 5.2 of the YAML specification does.
-fn decode(bytes: Vec<u8>) -> Text {
-    let mut text = match bytes[..] {
-        [0xFF, 0xFE, 0, 0, ..] | [_, 0, 0, 0, ..] => utf32(&bytes, u32::from_le_bytes),
-        [0, 0, 0xFE, 0xFF, ..] | [0, 0, 0, _, ..] => utf32(&bytes, u32::from_be_bytes),
-        [0xFF, 0xFE, ..] | [_, 0, ..] => utf16(&bytes, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, _, ..] => utf16(&bytes, u16::from_be_bytes),
-        _ => match String::from_utf8(bytes) {
-            Ok(content) => Text { content, damaged: false },
-            Err(error) => Text { content: String::from_utf8_lossy(error.as_bytes()).into_owned(), damaged: true },
-        },
-    };
-    // Files joined with `cat` keep their byte-order marks.
-    for (from, to) in [("\u{FEFF}", ""), ("\r\n", "\n"), ("\r", "\n")] {
-        if text.content.contains(from) {
-            text.content = text.content.replace(from, to);
-        }
+    if bytes.len() > FILE_BYTES {
+        return Ok(None);
     }
-    text
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Text {
-    let (units, rest) = bytes.as_chunks();
-    collect(char::decode_utf16(units.iter().copied().map(unit)).map(Result::ok), rest)
-}
-
-fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Text {
-    let (units, rest) = bytes.as_chunks();
-    collect(units.iter().copied().map(unit).map(char::from_u32), rest)
-}
-
-fn collect(characters: impl Iterator<Item = Option<char>>, rest: &[u8]) -> Text {
-    let mut damaged = false;
-    let content = characters
-        .chain((!rest.is_empty()).then_some(None))
-        .inspect(|character| damaged |= character.is_none())
-        .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect();
-    Text { content, damaged }
+    let (content, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    // Files joined with `cat` keep their byte-order marks.
+    let content = content.replace('\u{FEFF}', "").replace("\r\n", "\n").replace('\r', "\n");
+    Ok(Some(Text { content, damaged }))
 }

@@ -11,6 +11,9 @@ pub const DOCUMENT_VALUES: usize = 2_000_000;
 /// What all the aliases of one file may repeat.
 pub const ALIAS_BYTES: usize = 8 * MIB;
 
+/// How often YAML is read out of a string in YAML. Flux's patch to a patch to a chart's values needs three.
+pub const NESTED_STRINGS: usize = 4;
+
 /// The limit that an input passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Limit {

@@ -1,59 +1,168 @@
-//! One object as it is written in a file.
+//! One document, and what is known of its way to a cluster.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::rc::Rc;
 
-use super::files::Text;
-use super::node::{Entry, Node, Span};
+use super::files::STDIN;
+use super::node::{Entry, Node};
+use super::source::{Quoting, Span};
 use crate::api::Kind;
 use crate::api::names::{GATEWAY_GROUP, LOAD_BALANCER_CLASS, PREFIX};
 use crate::finding::{Code, Fault, quote};
-use crate::lint::report::{Excerpt, Location};
+use crate::lint::report::Location;
+use crate::lint::variables::Variables;
 
-/// A longer line is minified JSON, which no one wants to read.
-const QUOTED_BYTES: usize = 300;
+pub const FLUX_KUSTOMIZE_GROUP: &str = "kustomize.toolkit.fluxcd.io";
+pub const ARGO_GROUP: &str = "argoproj.io";
 
-pub struct Source {
-    pub name: String,
-    pub path: Option<PathBuf>,
-    pub text: Text,
-}
-
-impl Source {
-    pub fn position(&self, span: Span) -> Location {
-        Location { file: self.name.clone(), line: span.line, column: span.column, excerpt: None }
-    }
-
-    pub fn quote(&self, span: Span) -> Location {
-        Location { excerpt: self.excerpt(span), ..self.position(span) }
-    }
-
-    fn excerpt(&self, span: Span) -> Option<Excerpt> {
-        let (before, rest) = self.text.content.split_at_checked(span.start as usize)?;
-        let in_line = |byte: &u8| *byte != b'\n';
-        let lead = before.bytes().rev().take(QUOTED_BYTES).take_while(in_line).count();
-        let tail = rest.bytes().take(QUOTED_BYTES).take_while(in_line).count();
-        let line = self.text.content.get(before.len() - lead..before.len() + tail)?;
-        let length = (span.end.saturating_sub(span.start) as usize).min(tail);
-        let is_readable = (1..QUOTED_BYTES).contains(&line.len()) && line.is_char_boundary(lead + length);
-        is_readable.then(|| Excerpt { line: line.to_owned(), underline: lead..lead + length })
-    }
-}
-
+#[derive(Clone)]
 pub struct Manifest {
-    pub source: Rc<Source>,
     pub root: Node,
-    /// Whether reports may show its lines.
-    pub(super) quotable: bool,
+    pub quoting: Quoting,
+    pub standing: Standing,
+    pub context: Rc<Context>,
+}
+
+/// How far a document can be judged.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Whole,
+    /// Only part of an object, so only each value by itself.
+    Patch,
+    /// It reaches no cluster, so only the faults in the object itself.
+    Unapplied,
+}
+
+/// What the documents of one build share.
+#[derive(Clone, Default)]
+pub struct Context {
+    /// `None` if nothing will fill in variables.
+    pub variables: Option<Rc<Variables>>,
+    /// Objects from one folder go to one namespace, even if it is unknown.
+    pub folder: Option<Rc<Path>>,
+    /// The release or resource from whose values the object was inferred.
+    pub inferred_from: Option<Rc<str>>,
+    /// The text of each patch or transformer that may change it, but was not applied.
+    pub altered_by: Vec<Rc<str>>,
+    /// A chart or an operator will fill in its `{{ ... }}`.
+    pub is_template: bool,
+    /// It comes from a kustomization or a chart that `--render` would build.
+    pub is_unrendered: bool,
+}
+
+impl Context {
+    /// What is known of one document, joined with what holds for its whole build.
+    pub fn within(&self, build: &Rc<Self>) -> Rc<Self> {
+        if self.altered_by.is_empty() && !self.is_template {
+            return build.clone();
+        }
+        Rc::new(Self { altered_by: self.altered_by.clone(), is_template: self.is_template, ..(**build).clone() })
+    }
+}
+
+/// What a document is to us.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Object(Kind),
+    TrafficPolicy,
+    FluxKustomization,
+    HelmRelease,
+    /// k3s's.
+    HelmChart,
+    Application,
+    ApplicationSet,
+    /// A repository that Flux pulls from.
+    FluxSource,
+    /// A ConfigMap or a Secret, which may hold variables or values.
+    Settings,
+    Kustomization,
+    /// Not a Kubernetes object. A chart's values, most likely.
+    Values,
+    Foreign,
+}
+
+impl Role {
+    /// Whether it makes a controller apply a folder of the repository.
+    pub fn applies_folders(self) -> bool {
+        matches!(self, Self::FluxKustomization | Self::Application | Self::ApplicationSet)
+    }
 }
 
 impl Manifest {
-    pub fn location(&self, span: Span) -> Location {
-        if self.quotable { self.source.quote(span) } else { self.source.position(span) }
+    pub fn new(root: Node, quoting: Quoting, context: &Rc<Context>) -> Self {
+        Self { root, quoting, standing: Standing::Whole, context: context.clone() }
+    }
+
+    pub fn with_root(&self, root: Node) -> Self {
+        Self { root, ..self.clone() }
+    }
+
+    pub fn location(&self, span: &Span) -> Location {
+        let is_own_line = span.is_in_file_of(&self.root.span) && self.context.inferred_from.is_none();
+        span.location(if self.quoting == Quoting::Line && !is_own_line { Quoting::SpanAlone } else { self.quoting })
+    }
+
+    pub fn file(&self) -> &Path {
+        self.root.span.source.path.as_deref().unwrap_or(Path::new(STDIN))
+    }
+
+    /// The line that stands for the whole document.
+    pub fn place(&self) -> Span {
+        self.root.locate("kind").point()
     }
 
     pub fn annotations(&self) -> &[Entry] {
-        self.root.get("metadata.annotations").map_or(&[], Node::entries)
+        self.root.entries_at("metadata.annotations")
+    }
+
+    pub fn written_kind(&self) -> &str {
+        self.root.text_at("kind").unwrap_or_default()
+    }
+
+    pub fn group(&self) -> &str {
+        self.api_version().split_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub fn name(&self) -> &str {
+        self.root.word_at("metadata.name").unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> Option<&str> {
+        self.root.word_at("metadata.namespace")
+    }
+
+    pub fn role(&self) -> Role {
+        if let Some(kind) = self.kind() {
+            return Role::Object(kind);
+        }
+        match (self.group(), self.written_kind()) {
+            ("gateway.envoyproxy.io", "ClientTrafficPolicy") => Role::TrafficPolicy,
+            (FLUX_KUSTOMIZE_GROUP, "Kustomization") => Role::FluxKustomization,
+            ("helm.toolkit.fluxcd.io", "HelmRelease") => Role::HelmRelease,
+            ("helm.cattle.io", "HelmChart") => Role::HelmChart,
+            (ARGO_GROUP, "Application") => Role::Application,
+            (ARGO_GROUP, "ApplicationSet") => Role::ApplicationSet,
+            ("source.toolkit.fluxcd.io", _) => Role::FluxSource,
+            ("", "ConfigMap" | "Secret") => Role::Settings,
+            ("kustomize.config.k8s.io", _) => Role::Kustomization,
+            ("", "") => Role::Values,
+            _ => Role::Foreign,
+        }
+    }
+
+    /// Whether it may bear on what is public. Most documents of a repository do not, and are not kept.
+    pub fn is_of_interest(&self) -> bool {
+        match self.role() {
+            Role::Foreign if self.written_kind() == "CustomResourceDefinition" => false,
+            Role::Values | Role::Foreign => {
+                self.mentions_us() || self.root.mentions("parentRef") || self.group() == "fluxcd.controlplane.io"
+            }
+            _ => true,
+        }
+    }
+
+    pub fn mentions_us(&self) -> bool {
+        mentions_us(&self.root)
     }
 
     /// Whether it says anything to the operator.
@@ -68,19 +177,28 @@ impl Manifest {
         }
     }
 
-    /// Whether it was read back from a cluster.
-    pub fn is_stored(&self) -> bool {
-        self.root.text_at("metadata.resourceVersion").is_some_and(|version| !version.is_empty())
-    }
-
-    /// Whether Flux is told to leave its variables alone.
-    pub fn refuses_substitution(&self) -> bool {
-        ["labels", "annotations"].iter().any(|map| {
-            self.root.text_at(&format!("metadata.{map}[kustomize.toolkit.fluxcd.io/substitute]")) == Some("disabled")
+    /// Whether it is an object that can change what is public.
+    pub fn matters(&self) -> bool {
+        self.kind().is_some_and(|kind| {
+            let may_be_our_class = self.root.text_at("spec.loadBalancerClass").is_some_and(|class| class.contains('$'));
+            kind.group() == GATEWAY_GROUP || self.is_ours() || may_be_our_class
         })
     }
 
-    /// Whether it lacks what every whole object of its kind has, and so can only be a patch.
+    /// Whether it was read back from a cluster.
+    pub fn is_stored(&self) -> bool {
+        self.root.word_at("metadata.resourceVersion").is_some()
+    }
+
+    /// `None` if nothing fills in its variables, as when Flux is told to leave them alone.
+    pub fn variables(&self) -> Option<&Rc<Variables>> {
+        let refuses = ["labels", "annotations"].iter().any(|map| {
+            self.root.text_at(&format!("metadata.{map}[{FLUX_KUSTOMIZE_GROUP}/substitute]")) == Some("disabled")
+        });
+        self.context.variables.as_ref().filter(|_| !refuses && !self.is_stored())
+    }
+
+    /// Whether it lacks what every whole object of its kind has, and so may only be a patch.
     pub fn is_fragment(&self) -> bool {
         let has = |field| self.root.get(field).is_some();
         has("$patch")
@@ -91,20 +209,20 @@ impl Manifest {
             }
     }
 
-    pub(super) fn api_version(&self) -> &str {
+    pub fn api_version(&self) -> &str {
         self.root.text_at("apiVersion").unwrap_or_default()
     }
 
-    pub(super) fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<Kind> {
         let api_version = self.api_version();
-        let kind = Kind::of(api_version, self.root.text_at("kind")?)?;
+        let kind = Kind::of(api_version, self.written_kind())?;
         // The Gateway API is served in several versions.
         (kind.group() == GATEWAY_GROUP || api_version == usual_version(kind)).then_some(kind)
     }
 
     /// For a document of no known type that was meant for us: the field at fault, and the fault.
     pub(super) fn misspelt_type(&self) -> Option<(&'static str, Fault)> {
-        let (api_version, kind) = (self.api_version(), self.root.text_at("kind").unwrap_or_default());
+        let (api_version, kind) = (self.api_version(), self.written_kind());
         let resembles = |a: &str, b: &str| strsim::osa_distance(&a.trim().to_lowercase(), &b.to_lowercase()) <= 1;
         let meant = Kind::ALL.into_iter().find(|known| kind.len() < 20 && resembles(kind, known.as_str()));
         // Other projects have a Service and a Gateway too, in groups of their own.
@@ -130,16 +248,22 @@ impl Manifest {
         self.annotations().iter().any(|entry| entry.key.starts_with(PREFIX))
     }
 
-    /// Like `HelmRelease/web/shop`, with no variable filled in.
-    pub(super) fn written_name(&self) -> Option<String> {
-        let [kind, namespace, name] =
-            ["kind", "metadata.namespace", "metadata.name"].map(|field| self.root.text_at(field));
-        let parts: Vec<_> = [Some(kind?), namespace, Some(name?)].into_iter().flatten().collect();
-        Some(parts.join("/"))
+    /// Like `HelmRelease/web/shop`, or the file's name for a document that has none.
+    pub fn label(&self) -> String {
+        if self.written_kind().is_empty() || self.name().is_empty() {
+            return self.root.span.source.name.to_string();
+        }
+        let parts = [Some(self.written_kind()), self.namespace(), Some(self.name())];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("/")
     }
 }
 
-fn usual_version(kind: Kind) -> String {
+/// A JSON patch spells the slash `~1`.
+pub fn mentions_us(node: &Node) -> bool {
+    node.mentions(PREFIX) || node.mentions("towonel.io~1")
+}
+
+pub fn usual_version(kind: Kind) -> String {
     match kind {
         Kind::Namespace | Kind::Service => "v1".to_owned(),
         Kind::Tunnel | Kind::Agent => format!("{}/v1alpha1", kind.group()),

@@ -4,27 +4,16 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-/// A stretch of a file. Lines and columns count from one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Span {
-    pub start: u32,
-    pub end: u32,
-    pub line: u32,
-    pub column: u32,
-}
-
-impl Span {
-    pub const FILE_START: Self = Self { start: 0, end: 0, line: 1, column: 1 };
-}
+use super::source::Span;
 
 /// Cheap to clone, so that an alias shares the memory of its anchor.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Node {
     pub span: Span,
     pub value: Value,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Value {
     /// An unquoted scalar, whose spelling decides its type.
     Plain(Rc<str>),
@@ -34,7 +23,7 @@ pub enum Value {
     Map(Rc<[Entry]>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Entry {
     pub key: Rc<str>,
     pub key_span: Span,
@@ -44,12 +33,9 @@ pub struct Entry {
 impl Entry {
     /// `key: value` if the value is a scalar on the key's line, else the key.
     pub fn span(&self) -> Span {
-        let value = self.node.span;
-        if self.node.text().is_some() && value.line == self.key_span.line {
-            Span { end: value.end.max(self.key_span.end), ..self.key_span }
-        } else {
-            self.key_span
-        }
+        let (key, value) = (&self.key_span, &self.node.span);
+        let is_beside = self.node.text().is_some() && value.line == key.line && value.is_in_file_of(key);
+        Span { end: if is_beside { value.end.max(key.end) } else { key.end }, ..key.clone() }
     }
 }
 
@@ -91,9 +77,55 @@ impl Node {
         self.get(field)?.text()
     }
 
+    /// The text of a field that is neither null nor empty.
+    pub fn word_at(&self, field: &str) -> Option<&str> {
+        self.given(field)?.text().filter(|text| !text.is_empty())
+    }
+
+    /// The node at a field, unless it is null.
+    pub fn given(&self, field: &str) -> Option<&Node> {
+        self.get(field).filter(|node| !node.is_null())
+    }
+
+    pub fn items_at(&self, field: &str) -> &[Node] {
+        self.get(field).map_or(&[], Node::items)
+    }
+
+    pub fn entries_at(&self, field: &str) -> &[Entry] {
+        self.get(field).map_or(&[], Node::entries)
+    }
+
+    pub fn is_true_at(&self, field: &str) -> bool {
+        self.text_at(field).is_some_and(|text| typed(text) == true)
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(&self.value, Value::Plain(text) if matches!(&**text, "" | "~" | "null" | "Null" | "NULL"))
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.value, Value::Map(_))
+    }
+
+    pub fn to_json(&self) -> Json {
+        match &self.value {
+            Value::Plain(text) => typed(text),
+            Value::Quoted(text) => Json::from(&**text),
+            Value::List(items) => items.iter().map(Node::to_json).collect(),
+            Value::Map(entries) => entries.iter().map(|entry| (&*entry.key, entry.node.to_json())).collect(),
+        }
+    }
+
+    /// Every scalar value, in the order of the keys.
+    pub fn visit_texts(&self, visit: &mut impl FnMut(&str)) {
+        self.text().into_iter().for_each(&mut *visit);
+        let children = self.items().iter().chain(self.entries().iter().map(|entry| &entry.node));
+        children.for_each(|child| child.visit_texts(visit));
+    }
+
     /// Where a field stands or, if it is absent, the nearest of its parents.
     pub fn locate(&self, field: &str) -> Span {
-        let mut span = self.entry("kind").map_or(self.span, Entry::span);
+        let mut span = self.entry("kind").map_or_else(|| self.span.clone(), Entry::span);
         let mut node = self;
         for step in steps(field) {
             let Some(child) = node.child(step) else { break };
@@ -107,7 +139,7 @@ impl Node {
             return Some((&entry.node, entry.span()));
         }
         let item = self.items().get(step.parse::<usize>().ok()?)?;
-        Some((item, item.span))
+        Some((item, item.span.clone()))
     }
 
     /// Whether any key or value holds this text.
@@ -119,7 +151,7 @@ impl Node {
 }
 
 /// The keys and indexes of a field's path.
-fn steps(field: &str) -> impl Iterator<Item = &str> {
+pub fn steps(field: &str) -> impl Iterator<Item = &str> {
     let mut rest = field;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches('.');

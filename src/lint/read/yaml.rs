@@ -1,21 +1,26 @@
 //! Splits a YAML or JSON stream into documents, and parses each within the limits.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use serde::de::IgnoredAny;
 use serde_saphyr::granit_parser::{self as granit, ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput};
 
 use super::limits::{self, Limit};
-use super::node::{Entry, Node, Span, Value};
+use super::node::{Entry, Node, Value};
+use super::source::{Source, Span};
+use super::trace::Origins;
 
 /// What a value counts towards the alias limit besides its text, so that empty ones count too.
 const VALUE_BYTES: usize = 8;
+/// A file's first few distinct words, which are mostly keys, are stored once.
+const SHARED_WORDS: usize = 4096;
 
 /// The text between two `---` lines. Each is parsed alone, so a broken one hides no other.
 #[derive(Clone, Copy)]
 pub struct Chunk<'a> {
     pub text: &'a str,
+    source: &'a Rc<Source>,
     offset: usize,
     lines_before: usize,
 }
@@ -25,11 +30,33 @@ pub struct Document {
     pub duplicates: Vec<Duplicate>,
 }
 
-/// A key given twice in one mapping. The document holds its last value.
+/// A key given twice in one mapping. The document holds its last value, as kubectl would.
 pub struct Duplicate {
     pub key: Rc<str>,
     pub first_line: u32,
     pub span: Span,
+    /// The second comes from a `<<`, which kustomize would not let win.
+    pub is_merged: bool,
+}
+
+/// What the documents of one file share while they are parsed.
+#[derive(Default)]
+pub struct FileState {
+    alias_bytes: usize,
+    words: HashSet<Rc<str>>,
+}
+
+impl FileState {
+    fn share(&mut self, text: &str) -> Rc<str> {
+        if let Some(word) = self.words.get(text) {
+            return word.clone();
+        }
+        let word = Rc::<str>::from(text);
+        if self.words.len() < SHARED_WORDS {
+            self.words.insert(word.clone());
+        }
+        word
+    }
 }
 
 pub struct Error {
@@ -43,8 +70,9 @@ pub enum Cause {
 }
 
 /// Splits at `---` as kubectl does, and between the values of a JSON stream.
-pub fn chunks(text: &str) -> impl Iterator<Item = Chunk<'_>> {
-    let mut rest = Chunk { text, offset: 0, lines_before: 0 };
+pub fn chunks(source: &Rc<Source>) -> impl Iterator<Item = Chunk<'_>> {
+    let text = &*source.text.content;
+    let mut rest = Chunk { text, source, offset: 0, lines_before: 0 };
     let is_json = json_length(text).is_some()
         && serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().all(|value| value.is_ok());
     std::iter::from_fn(move || {
@@ -53,11 +81,37 @@ pub fn chunks(text: &str) -> impl Iterator<Item = Chunk<'_>> {
         let chunk = Chunk { text, ..rest };
         rest = Chunk {
             text: after,
+            source,
             offset: rest.offset + length,
             lines_before: rest.lines_before + text.matches('\n').count(),
         };
         Some(chunk)
     })
+}
+
+/// The documents that parse and are not empty.
+pub fn documents(source: &Rc<Source>) -> Vec<Node> {
+    let mut state = FileState::default();
+    let documents = chunks(source).flat_map(|chunk| chunk.parse(&mut state)).flatten();
+    documents.map(|document| document.root).filter(|root| !root.is_null()).collect()
+}
+
+/// The documents in a string, such as an inline patch. They keep their lines if it is a block or a whole file.
+pub fn embedded(string: &Node) -> Vec<Node> {
+    let (text, span) = (string.text().unwrap_or_default(), &string.span);
+    let parsed = documents(&Rc::new(Source::unnamed(text)));
+    let written = span.source.text.content.get(span.start as usize..span.end as usize).unwrap_or_default();
+    // A block's span begins at its first word, after the indentation that its other lines have too.
+    let indent = span.column.saturating_sub(1) as usize;
+    let offset = (span.start as usize).saturating_sub(indent);
+    let lead = span.source.text.content.get(offset..span.start as usize);
+    let block = span.source.text.content.get(offset..span.start as usize + written.len());
+    let block = block.filter(|_| lead.is_some_and(|lead| lead.trim().is_empty()));
+    let lines_before = span.line.saturating_sub(1) as usize;
+    let chunk = Chunk { text: block.unwrap_or_default(), source: &span.source, offset, lines_before };
+    let twins = chunk.parse(&mut FileState::default()).unwrap_or_default();
+    let mut twins = twins.iter().map(|document| &document.root).filter(|root| !root.is_null());
+    parsed.iter().map(|root| Origins::default().trace(root, twins.next(), &span.point())).collect()
 }
 
 fn json_length(text: &str) -> Option<usize> {
@@ -86,8 +140,7 @@ fn yaml_length(text: &str) -> Option<usize> {
 }
 
 impl Chunk<'_> {
-    /// `alias_bytes` is what the file's aliases have repeated so far.
-    pub fn parse(self, alias_bytes: &mut usize) -> Result<Vec<Document>, Error> {
+    pub fn parse(self, file: &mut FileState) -> Result<Vec<Document>, Error> {
         // The parser would take a NUL for the end of the text.
         if let Some(span) = self.find('\0') {
             return Err(syntax("it holds a NUL character", span));
@@ -99,7 +152,7 @@ impl Chunk<'_> {
             anchors: HashMap::new(),
             duplicates: Vec::new(),
             values: 0,
-            alias_bytes,
+            file,
         }
         .documents()
     }
@@ -117,8 +170,23 @@ impl Chunk<'_> {
         self.span(&marker, &marker)
     }
 
+    /// Each line as a chunk of its own.
+    pub fn lines(self) -> impl Iterator<Item = Self> {
+        let mut offset = self.offset;
+        self.text.split_inclusive('\n').zip(self.lines_before..).map(move |(text, lines_before)| {
+            offset += text.len();
+            Self { text, offset: offset - text.len(), lines_before, ..self }
+        })
+    }
+
+    /// A chunk of one line, without the spaces around it.
+    pub fn words(&self) -> Span {
+        let marker = |offset| Marker::new(0, 1, offset).with_byte_offset(Some(offset));
+        self.span(&marker(self.text.len() - self.text.trim_start().len()), &marker(self.text.trim_end().len()))
+    }
+
     /// The line of this chunk on which a span begins.
-    pub fn line(&self, span: Span) -> Option<&str> {
+    pub fn line(&self, span: &Span) -> Option<&str> {
         self.text.lines().nth((span.line as usize).checked_sub(self.lines_before + 1)?)
     }
 
@@ -126,6 +194,7 @@ impl Chunk<'_> {
         let narrow = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
         let offset = |marker: &Marker| narrow(self.offset + marker.byte_offset().unwrap_or(0));
         Span {
+            source: self.source.clone(),
             start: offset(start),
             end: offset(end),
             line: narrow(self.lines_before + start.line()),
@@ -163,7 +232,7 @@ struct Builder<'a, 'b> {
     anchors: HashMap<usize, Measured>,
     duplicates: Vec<Duplicate>,
     values: usize,
-    alias_bytes: &'b mut usize,
+    file: &'b mut FileState,
 }
 
 impl<'a> Builder<'a, '_> {
@@ -200,7 +269,7 @@ impl<'a> Builder<'a, '_> {
     /// The next node, or `None` at the end of the collection that holds it.
     fn node(&mut self, depth: usize) -> Result<Option<Measured>, Error> {
         let (event, span) = self.event()?;
-        let refuse = |limit| Err(Error { cause: Cause::Limit(limit), span });
+        let refuse = |limit| Err(Error { cause: Cause::Limit(limit), span: span.clone() });
         if !event.is_node() {
             return Ok(None);
         }
@@ -217,16 +286,16 @@ impl<'a> Builder<'a, '_> {
                 let size = Size { bytes: VALUE_BYTES + text.len(), depth: 0 };
                 let is_plain =
                     style == ScalarStyle::Plain && !tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
-                let text = Rc::from(text);
+                let text = self.file.share(&text);
                 (if is_plain { Value::Plain(text) } else { Value::Quoted(text) }, size)
             }
             Event::SequenceStart(..) => self.list(depth + 1)?,
             Event::MappingStart(..) => self.map(depth + 1)?,
             alias => {
                 let target = alias.alias_id().and_then(|id| self.anchors.get(&id));
-                let target = target.ok_or_else(|| syntax("an alias stands inside its own anchor", span))?;
-                *self.alias_bytes += target.size.bytes;
-                if *self.alias_bytes > limits::ALIAS_BYTES {
+                let target = target.ok_or_else(|| syntax("an alias stands inside its own anchor", span.clone()))?;
+                self.file.alias_bytes += target.size.bytes;
+                if self.file.alias_bytes > limits::ALIAS_BYTES {
                     return refuse(Limit::Aliases);
                 }
                 if depth + target.size.depth > limits::DEPTH {
@@ -253,47 +322,57 @@ impl<'a> Builder<'a, '_> {
 
     fn map(&mut self, depth: usize) -> Result<(Value, Size), Error> {
         let mut size = Size::EMPTY;
-        let mut entries = Vec::new();
-        let mut merged = Vec::new();
+        // Each entry, and the `<<` that brought it in.
+        let mut entries: Vec<(Entry, Option<Span>)> = Vec::new();
         while let Some(key) = self.node(depth)? {
             let Node { span: key_span, value: key } = size.include(key);
-            let node = self.node(depth)?.ok_or_else(|| syntax("a key has no value", key_span))?;
+            let node = self.node(depth)?.ok_or_else(|| syntax("a key has no value", key_span.clone()))?;
             let node = size.include(node);
             match key {
-                Value::Plain(key) if &*key == "<<" => merged.extend(entries_to_merge(&node)?),
-                Value::Plain(key) | Value::Quoted(key) => entries.push(Entry { key, key_span, node }),
+                Value::Plain(key) if &*key == "<<" => {
+                    entries.extend(entries_to_merge(&node)?.map(|entry| (entry, Some(key_span.clone()))));
+                }
+                Value::Plain(key) | Value::Quoted(key) => entries.push((Entry { key, key_span, node }, None)),
                 Value::List(_) | Value::Map(_) => return Err(syntax("a key must be text", key_span)),
             }
         }
         // Sorting is stable and `dedup_by` keeps the first of a run, so the last one written wins.
         entries.reverse();
-        entries.sort_by(|a, b| a.key.cmp(&b.key));
-        entries.dedup_by(|earlier, last| {
-            let is_repeated = earlier.key == last.key;
-            if is_repeated {
-                let first_line = earlier.key_span.line;
-                self.duplicates.push(Duplicate { key: last.key.clone(), first_line, span: last.key_span });
+        entries.sort_by(|(a, _), (b, _)| a.key.cmp(&b.key));
+        entries.dedup_by(|(earlier, earlier_merge), (last, last_merge)| {
+            if earlier.key != last.key {
+                return false;
             }
-            is_repeated
+            let is_in_dispute = match (&earlier_merge, &last_merge) {
+                (None, None) => true,
+                (Some(_), None) => false,
+                (Some(first), Some(second)) if first.start == second.start => false,
+                (_, Some(_)) => earlier.node.to_json() != last.node.to_json(),
+            };
+            if is_in_dispute {
+                self.duplicates.push(Duplicate {
+                    key: last.key.clone(),
+                    first_line: earlier_merge.as_ref().unwrap_or(&earlier.key_span).line,
+                    span: last_merge.as_ref().unwrap_or(&last.key_span).clone(),
+                    is_merged: last_merge.is_some(),
+                });
+            }
+            true
         });
-        if !merged.is_empty() {
-            entries.append(&mut merged);
-            entries.sort_by(|a, b| a.key.cmp(&b.key));
-            entries.dedup_by(|a, b| a.key == b.key);
-        }
-        Ok((Value::Map(entries.into()), size))
+        Ok((Value::Map(entries.into_iter().map(|(entry, _)| entry).collect()), size))
     }
 }
 
+/// The mappings of a list come last to first, since the first wins.
 fn entries_to_merge(node: &Node) -> Result<impl Iterator<Item = Entry>, Error> {
     let maps = match &node.value {
         Value::List(maps) => maps,
         _ => std::slice::from_ref(node),
     };
     if !maps.iter().all(|map| matches!(map.value, Value::Map(_))) {
-        return Err(syntax("`<<` merges a mapping or a list of mappings", node.span));
+        return Err(syntax("`<<` merges a mapping or a list of mappings", node.span.clone()));
     }
-    Ok(maps.iter().flat_map(Node::entries).cloned())
+    Ok(maps.iter().rev().flat_map(Node::entries).cloned())
 }
 
 fn syntax(message: &str, span: Span) -> Error {

@@ -1,231 +1,254 @@
 //! Flux's `${VAR}` substitution, in which a variable may also be unknown.
 
-use std::collections::HashMap;
-use std::path::Path;
+mod expression;
+mod supplied;
 
-use anyhow::{Context, Result, bail};
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
-use super::read::files;
-use super::read::limits::Limit;
+use self::expression::{Expression, Form, MAX_NESTING};
+pub use self::supplied::assignment;
+use super::read::source::Source;
+use super::read::trace::Origins;
+use super::read::{Node, yaml};
 
-/// Deeper defaults than `${A:=${B:=${C}}}` are never written, and each level is a stack frame.
-const MAX_NESTING: usize = 8;
+#[derive(Clone, Default)]
+pub struct Variables {
+    values: HashMap<Rc<str>, Setting>,
+    pub others: Unset,
+}
 
-#[derive(Default)]
-pub struct Variables(HashMap<String, String>);
+#[derive(Clone)]
+enum Setting {
+    Known(Rc<str>),
+    /// It holds the `${...}` of variables that had no value themselves.
+    Partial(Rc<str>),
+    /// A Secret sets it, and a Secret's values are never read.
+    Secret,
+    /// Something outside the files may set it.
+    Unsupplied,
+}
 
-/// Part of a text after substitution.
+/// What becomes of a variable that has no setting.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Unset {
+    #[default]
+    Unknown,
+    /// Every source of values is known, so Flux fills in nothing.
+    Empty,
+    /// Nothing substitutes here, so the text stays.
+    Kept,
+}
+
+/// Part of a text after substitution. An `expression` is a `${...}` as it was written.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Piece<'a> {
     Known(String),
-    /// A `${...}` or `{{ ... }}` as it was written, and the variable that it needs.
     Unknown {
         expression: &'a str,
         variable: &'a str,
     },
-    /// Marks that the pieces after it are this unsupplied variable's default.
-    Defaulted(&'a str),
+    /// The default of a variable that may yet have a value.
+    Defaulted {
+        expression: &'a str,
+        variable: &'a str,
+        default: Vec<Piece<'a>>,
+    },
+    /// Flux cannot parse it.
+    Malformed {
+        expression: &'a str,
+    },
 }
 
-/// Parses the value of `--var`.
-pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    match text.split_once('=') {
-        Some((name, value)) if !name.is_empty() && split_name(name).1.is_empty() => {
-            Ok((name.to_owned(), value.to_owned()))
-        }
-        _ => Err("expected NAME=VALUE, with a name of letters, digits and underscores"),
-    }
-}
+/// Variables that an earlier substitution left in a text, for want of their values.
+pub type Leftovers = BTreeSet<Rc<str>>;
 
 impl Variables {
-    pub fn set(&mut self, name: &str, value: &str) {
-        // Flux drops the line breaks of a value too.
-        self.0.insert(name.to_owned(), value.replace('\n', ""));
+    /// No substitution, but these variables stay unknown.
+    pub fn leaving(leftovers: &Leftovers) -> Self {
+        let mut variables = Self { others: Unset::Kept, ..Self::default() };
+        variables.leave(leftovers);
+        variables
     }
 
-    /// Reads `NAME=VALUE` lines. An error never quotes one, since it may hold a secret.
-    pub fn load(&mut self, path: &Path) -> Result<()> {
-        let text = files::read(path)?.ok_or(Limit::FileSize).with_context(|| path.display().to_string())?;
-        for (line, number) in text.content.lines().map(str::trim).zip(1..) {
-            if line.is_empty() || line.starts_with('#') {
-                continue;
-            }
-            let (name, value) = split_name(line.strip_prefix("export ").unwrap_or(line).trim_start());
-            match value.trim_start().strip_prefix('=').and_then(env_value) {
-                Some(value) if !name.is_empty() => self.set(name, value),
-                _ => bail!("{}:{number}: expected NAME=VALUE, with any quote closed on the same line", path.display()),
-            }
+    pub fn with_others(self, others: Unset) -> Self {
+        Self { others, ..self }
+    }
+
+    pub fn leave(&mut self, leftovers: &Leftovers) {
+        for name in leftovers {
+            self.values.entry(name.clone()).or_insert(Setting::Unsupplied);
         }
-        Ok(())
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) {
+        // Flux drops the line breaks of a value too.
+        self.values.insert(name.into(), Setting::Known(value.replace('\n', "").into()));
+    }
+
+    /// For a value from the repository, in which a variable may be left.
+    pub fn set_written(&mut self, name: &str, value: &str) {
+        if value.contains("${") {
+            self.values.insert(name.into(), Setting::Partial(value.replace('\n', "").into()));
+        } else {
+            self.set(name, value);
+        }
+    }
+
+    /// Only a value that the user supplied can stand for a Secret's.
+    pub fn set_secret(&mut self, name: &str, supplied: &Self) {
+        self.values.insert(name.into(), supplied.values.get(name).cloned().unwrap_or(Setting::Secret));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
     }
 
     pub fn values(&self) -> impl Iterator<Item = &str> {
-        self.0.values().map(String::as_str)
+        self.values.values().filter_map(|setting| match setting {
+            Setting::Known(value) | Setting::Partial(value) => Some(&**value),
+            Setting::Secret | Setting::Unsupplied => None,
+        })
     }
 
-    pub fn expand<'a>(&self, text: &'a str) -> Vec<Piece<'a>> {
-        let mut pieces = Vec::new();
-        self.expand_into(text, 0, &mut pieces);
-        pieces
+    pub fn expand<'a>(&'a self, text: &'a str) -> Vec<Piece<'a>> {
+        expand(Some(self), text, 0)
     }
 
-    fn expand_into<'a>(&self, mut rest: &'a str, nesting: usize, pieces: &mut Vec<Piece<'a>>) {
-        while let Some(start) = rest.find(['$', '{']) {
-            pieces.push(Piece::Known(rest[..start].to_owned()));
-            rest = &rest[start..];
-            let length = if rest.starts_with("${") {
-                let Some(length) = expression_length(rest) else { break };
-                self.evaluate(&rest[..length], nesting, pieces);
-                length
-            } else if rest.starts_with("{{") {
-                let Some(end) = rest.find("}}") else { break };
-                let expression = &rest[..end + 2];
-                pieces.push(Piece::Unknown { expression, variable: expression });
-                expression.len()
-            } else {
-                pieces.push(Piece::Known(rest[..1].to_owned()));
-                if rest.starts_with("$$") { 2 } else { 1 }
-            };
-            rest = &rest[length..];
-        }
-        pieces.push(Piece::Known(rest.to_owned()));
+    /// Fills in a document as far as that is certain. The other expressions stay as they are written.
+    pub fn fill(&self, root: &Node, leftovers: &mut Leftovers) -> Node {
+        root.map_scalars(&mut |scalar| {
+            let text = scalar.text().filter(|text| text.contains('$'))?;
+            let filled: String = self.expand(text).iter().map(|piece| piece.as_text(leftovers)).collect();
+            let retyped = (!filled.contains("${")).then(|| reread(scalar, &filled)).flatten();
+            Some(retyped.unwrap_or_else(|| Node::string(&filled, &scalar.span)))
+        })
     }
+}
 
-    fn evaluate<'a>(&self, expression: &'a str, nesting: usize, pieces: &mut Vec<Piece<'a>>) {
-        let body = &expression[2..expression.len() - 1];
-        let (variable, operation) = split_name(body.strip_prefix('#').unwrap_or(body));
-        if variable.is_empty() {
-            return pieces.push(Piece::Known(expression.to_owned()));
-        }
-        let value = self.0.get(variable);
-        let default = [":=", ":-", "=", "-"].iter().find_map(|sign| operation.strip_prefix(sign));
-        let known = match (value, default) {
-            (Some(value), _) if body.starts_with('#') => Some(value.len().to_string()),
-            (Some(value), Some(_)) if !value.is_empty() => Some(value.clone()),
-            (_, Some(default)) if nesting < MAX_NESTING => {
-                pieces.extend(value.is_none().then_some(Piece::Defaulted(variable)));
-                return self.expand_into(default, nesting + 1, pieces);
+impl Piece<'_> {
+    fn as_text(&self, leftovers: &mut Leftovers) -> &str {
+        match self {
+            Self::Known(text) => text,
+            Self::Malformed { expression } => expression,
+            Self::Unknown { expression, variable } | Self::Defaulted { expression, variable, .. } => {
+                leftovers.insert((*variable).into());
+                expression
             }
-            (Some(value), None) if !operation.contains("${") => transform(value, operation),
-            _ => None,
-        };
-        pieces.push(known.map_or(Piece::Unknown { expression, variable }, Piece::Known));
-    }
-}
-
-fn env_value(text: &str) -> Option<&str> {
-    let trimmed = text.trim();
-    match trimmed.chars().next() {
-        Some(quote @ ('"' | '\'')) => Some(trimmed[1..].split_once(quote)?.0),
-        _ => text.split(" #").next().map(str::trim),
-    }
-}
-
-fn split_name(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()))
-}
-
-fn expression_length(text: &str) -> Option<usize> {
-    let mut open = 0_usize;
-    for (index, character) in text.char_indices() {
-        match character {
-            '{' => open += 1,
-            '}' if open <= 1 => return Some(index + 1),
-            '}' => open -= 1,
-            _ => {}
         }
     }
-    None
 }
 
-/// Applies what follows the name in `${NAME...}`. `None` for a form that Flux lacks.
-fn transform(value: &str, operation: &str) -> Option<String> {
-    let (first, rest) = value.split_at(value.chars().next().map_or(0, char::len_utf8));
-    match operation {
-        "" => return Some(value.to_owned()),
-        "^^" => return Some(value.to_uppercase()),
-        ",," => return Some(value.to_lowercase()),
-        "^" => return Some(first.to_uppercase() + rest),
-        "," => return Some(first.to_lowercase() + rest),
-        _ => {}
+/// What a scalar is once Flux has filled it in and parsed it again. `None` if that fails.
+pub fn reread(written: &Node, filled: &str) -> Option<Node> {
+    // kustomize keeps the quotes only around text that needs them, so `"${PORT}"` may become a number.
+    let text = written.text().unwrap_or_default();
+    let needs_quotes = text.starts_with(|first| "*&!|>'\"%@`#{}[], ".contains(first))
+        || text.ends_with([':', ' '])
+        || ["\n", ": ", " #"].iter().any(|part| text.contains(part));
+    if needs_quotes {
+        return Some(Node::string(filled, &written.span));
     }
-    match operation.split_at_checked(1)? {
-        (":", range) => substring(value, range).map(str::to_owned),
-        ("/", arguments) => Some(replace(value, arguments)),
-        (sign @ ("#" | "%"), pattern) => strip(value, sign, pattern).map(str::to_owned),
-        _ => None,
-    }
+    let documents = yaml::documents(&Rc::new(Source::unnamed(&format!("value: {filled}"))));
+    let value = Origins::default().trace(documents.first()?.get("value")?, None, &written.span).value;
+    Some(Node { span: written.span.clone(), value })
 }
 
-fn substring<'a>(value: &'a str, range: &str) -> Option<&'a str> {
-    // A negative number counts from the end.
-    let position = |text: &str, from: usize| {
-        let number: isize = text.trim().parse().ok()?;
-        let from = if number < 0 { value.len() } else { from };
-        Some(from.saturating_add_signed(number).min(value.len()))
+/// With no `variables`, every one is unknown.
+fn expand<'a>(variables: Option<&'a Variables>, mut rest: &'a str, nesting: usize) -> Vec<Piece<'a>> {
+    let substitutes = variables.is_some_and(|variables| variables.others != Unset::Kept);
+    let mut pieces = Vec::new();
+    while let Some(start) = rest.find('$') {
+        pieces.push(Piece::Known(rest[..start].to_owned()));
+        rest = &rest[start..];
+        let length = if rest.starts_with("${") {
+            let Some(length) = expression::length(rest) else { break };
+            pieces.extend(evaluate(variables, &rest[..length], nesting));
+            length
+        } else {
+            // `$$` is one dollar, except inside a default.
+            let length = if nesting == 0 && rest.starts_with("$$") { 2 } else { 1 };
+            pieces.push(Piece::Known(rest[..if substitutes { 1 } else { length }].to_owned()));
+            length
+        };
+        rest = &rest[length..];
+    }
+    pieces.push(Piece::Known(rest.to_owned()));
+    pieces
+}
+
+fn evaluate<'a>(variables: Option<&'a Variables>, expression: &'a str, nesting: usize) -> Vec<Piece<'a>> {
+    let others = variables.map_or(Unset::Unknown, |variables| variables.others);
+    let as_written = || vec![Piece::Known(expression.to_owned())];
+    let Some(Expression { variable, form }) = expression::parse(expression) else {
+        return if others == Unset::Kept { as_written() } else { vec![Piece::Malformed { expression }] };
     };
-    let (start, length) = range.split_once(':').map_or((range, None), |(start, length)| (start, Some(length)));
-    let start = position(start, 0)?;
-    let end = length.map_or(Some(value.len()), |length| position(length, start))?;
-    value.get(start..end.max(start))
-}
-
-fn replace(value: &str, arguments: &str) -> String {
-    let (mode, arguments) = arguments.split_at(usize::from(arguments.starts_with(['/', '#', '%'])));
-    let (from, to) = arguments.split_once('/').unwrap_or((arguments, ""));
-    match mode {
-        "/" => value.replace(from, to),
-        "#" => value.strip_prefix(from).map_or_else(|| value.to_owned(), |rest| format!("{to}{rest}")),
-        "%" => value.strip_suffix(from).map_or_else(|| value.to_owned(), |rest| format!("{rest}{to}")),
-        _ => value.replacen(from, to, 1),
-    }
-}
-
-/// `#` strips the shortest match at the start and `%` at the end; doubled, they strip the longest.
-fn strip<'a>(value: &'a str, sign: &str, pattern: &str) -> Option<&'a str> {
-    let longest = pattern.strip_prefix(sign);
-    let glob = globset::Glob::new(longest.unwrap_or(pattern)).ok()?.compile_matcher();
-    let remainders = (0..=value.len())
-        .filter_map(|cut| value.split_at_checked(cut))
-        .map(|(start, end)| if sign == "#" { (start, end) } else { (end, start) })
-        .filter(|(stripped, _)| !stripped.is_empty() && glob.is_match(stripped))
-        .map(|(_, remainder)| remainder);
-    let remainder = match longest {
-        Some(_) => remainders.min_by_key(|remainder| remainder.len()),
-        None => remainders.max_by_key(|remainder| remainder.len()),
+    let unknown = || vec![Piece::Unknown { expression, variable }];
+    let value = match (variables.and_then(|variables| variables.values.get(variable)), others, &form) {
+        _ if nesting >= MAX_NESTING => return unknown(),
+        (Some(Setting::Known(value)), ..) => &**value,
+        (None, Unset::Empty, _) => "",
+        (None, Unset::Kept, _) => return as_written(),
+        (Some(Setting::Partial(text)), _, Form::Operation("") | Form::Default(_)) => {
+            return expand(None, text, nesting + 1);
+        }
+        (None | Some(Setting::Unsupplied), _, Form::Default(default)) => {
+            return vec![Piece::Defaulted { expression, variable, default: expand(variables, default, nesting + 1) }];
+        }
+        _ => return unknown(),
     };
-    Some(remainder.unwrap_or(value))
+    let known = match form {
+        Form::Default(default) if value.is_empty() => return expand(variables, default, nesting + 1),
+        Form::Default(_) => Some(value.to_owned()),
+        Form::Length => Some(value.len().to_string()),
+        Form::Operation(operation) => expression::apply(value, operation),
+    };
+    known.map_or_else(unknown, |text| vec![Piece::Known(text)])
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn expand(text: &str) -> String {
-        let mut variables = Variables::default();
-        variables.set("ZONE", "lab.example.org");
-        variables.set("EMPTY", "");
-        let show = |piece| match piece {
-            Piece::Known(text) => text,
+    fn show(pieces: &[Piece]) -> String {
+        let show = |piece: &Piece| match piece {
+            Piece::Known(text) => text.clone(),
             Piece::Unknown { variable, .. } => format!("<{variable}>"),
-            Piece::Defaulted(_) => String::new(),
+            Piece::Defaulted { default, .. } => show(default),
+            Piece::Malformed { .. } => "<fails>".to_owned(),
         };
-        variables.expand(text).into_iter().map(show).collect()
+        pieces.iter().map(show).collect()
+    }
+
+    fn expand_with(others: Unset, text: &str) -> String {
+        let mut variables = Variables { others, ..Variables::default() };
+        variables.set("ZONE", "lab.example.org");
+        variables.set("BRANCH", "fix/login");
+        variables.set("EMPTY", "");
+        variables.set_written("HOST", "app.${DOMAIN}");
+        variables.set_secret("HIDDEN", &Variables::default());
+        show(&variables.expand(text))
+    }
+
+    fn expand(text: &str) -> String {
+        expand_with(Unset::Unknown, text)
     }
 
     #[test]
-    fn every_form_of_flux_is_filled_in() {
+    fn the_usual_forms_of_flux_are_filled_in() {
         for (text, expected) in [
             ("a.${ZONE}", "a.lab.example.org"),
-            ("${ZONE:=x}", "lab.example.org"),
+            ("${ZONE:=x} ${BRANCH:+x}", "lab.example.org fix/login"),
             ("${EMPTY:-x}${UNSET=y}${UNSET:=}", "xy"),
             ("${UNSET:=${ZONE%%.*}}", "lab"),
             ("${ZONE/./-}", "lab-example.org"),
             ("${ZONE//./-}", "lab-example-org"),
+            ("${BRANCH//\\//-}", "fix-login"),
             ("${ZONE/#lab/dev}", "dev.example.org"),
             ("${ZONE/%org/net}", "lab.example.net"),
+            ("${ZONE/%org/} ${BRANCH/#fix/}", "lab.example.org fix/login"),
             ("${ZONE#*.} ${ZONE##*.} ${ZONE%.*}", "example.org org lab.example"),
-            ("${ZONE:4} ${ZONE:0:3} ${ZONE:4:-4} ${ZONE:99}", "example.org lab example "),
+            ("${ZONE:4} ${ZONE:0:3} ${ZONE:99}", "example.org lab "),
             ("${ZONE^} ${ZONE^^} ${#ZONE}", "Lab.example.org LAB.EXAMPLE.ORG 15"),
         ] {
             assert_eq!(expand(text), expected, "{text}");
@@ -233,12 +256,34 @@ mod tests {
     }
 
     #[test]
-    fn an_unsupplied_variable_is_unknown() {
-        assert_eq!(expand("${APP}.${UNSET:=${SITE/./-}}"), "<APP>.<SITE>");
+    fn a_form_that_is_not_matched_exactly_is_unknown() {
+        for text in ["${ZONE:1:-2}", "${ZONE: -2}", "${ZONE/.}", "${ZONE%[a-z]}", "${ZONE#${BRANCH}}", "${ZONE%}"] {
+            assert_eq!(expand(text), "<ZONE>", "{text}");
+        }
+    }
+
+    #[test]
+    fn what_flux_cannot_parse_is_told_apart() {
+        for text in ["${ZONE-x}", "${ZONE+x}", "${}", "${ ZONE }", "${ZONE.name}", "${#ZONE:1}"] {
+            assert_eq!(expand(text), "<fails>", "{text}");
+        }
+    }
+
+    #[test]
+    fn a_variable_without_a_setting_is_unknown_empty_or_kept() {
+        let text = "${APP}.${UNSET:=${SITE/./-}} $${ZONE}";
+        assert_eq!(expand_with(Unset::Unknown, text), "<APP>.<SITE> ${ZONE}");
+        assert_eq!(expand_with(Unset::Empty, text), ". ${ZONE}");
+        assert_eq!(expand_with(Unset::Kept, text), text);
+    }
+
+    #[test]
+    fn a_secret_or_a_partly_known_value_is_not_guessed_at() {
+        assert_eq!(expand_with(Unset::Empty, "${HIDDEN:=x} ${HOST} ${HOST^^}"), "<HIDDEN> app.<DOMAIN> <HOST>");
     }
 
     #[test]
     fn what_flux_leaves_alone_stays() {
-        assert_eq!(expand("$ZONE $${ZONE} ${} {é} ${ZONE"), "$ZONE ${ZONE} ${} {é} ${ZONE");
+        assert_eq!(expand("$ZONE $${ZONE} {é} ${ZONE"), "$ZONE ${ZONE} {é} ${ZONE");
     }
 }

@@ -1,0 +1,77 @@
+//! Checks each file by itself: our keys wherever they stand, whether or not the file reaches a cluster.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::inventory::Inventory;
+use super::judge::{self, Scope};
+use super::read::{Context, Entry, File, Manifest, Node, Quoting, Role, Standing};
+use super::report::{Diagnostic, Report, Severity};
+use super::repository::built::Usage;
+use super::{Options, embedded};
+use crate::api::Kind;
+use crate::finding::{Code, Fault, Override, list, quote};
+use crate::source::kinds_taking;
+
+pub fn check(
+    files: BTreeMap<PathBuf, Rc<File>>,
+    usage: &HashMap<PathBuf, Usage>,
+    options: &Options,
+    report: &mut Report,
+) {
+    let variables = (!options.rendered).then(|| Rc::new(options.variables.clone()));
+    let context = Rc::new(Context { variables, is_template: !options.rendered, ..Context::default() });
+    let (mut unjudged, mut judged) = (Vec::new(), Vec::new());
+    for (path, file) in files {
+        file.faults.iter().cloned().for_each(|(fault, location)| report.add_to_file(fault, location));
+        let usage = usage.get(&path).copied();
+        let is_judged = usage == Some(Usage::Judged);
+        let keys = file.template_keys.iter().map(|keys| Node::empty(&keys.span).with("annotations", keys.clone()));
+        let keys = keys.map(|values| (Manifest::new(values, Quoting::SpanAlone, &context), false));
+        for (manifest, is_judged) in file.manifests.iter().map(|it| (it.clone(), is_judged)).chain(keys) {
+            // A chart's templates and values files are completed by others, as a patch is.
+            let is_part = usage.is_some() && !is_judged || manifest.is_fragment() || manifest.role() == Role::Values;
+            let is_final = options.rendered && manifest.kind().is_some();
+            let standing = if is_part && !is_final { Standing::Patch } else { Standing::Unapplied };
+            let manifest = Manifest { standing, context: context.clone(), ..manifest };
+            let found = embedded::in_document(&manifest);
+            report.findings.extend(found.misplaced.iter().map(|(entry, on)| misplaced(entry, on, &manifest, options)));
+            if !is_judged {
+                unjudged.extend(found.objects.into_iter().chain(manifest.kind().is_some().then_some(manifest)));
+                continue;
+            }
+            for object in found.objects {
+                // An inline patch may never be applied here, and a ConfigMap's values may never be used.
+                let is_inline_patch = object.standing == Standing::Patch && standing != Standing::Patch;
+                let list =
+                    if is_inline_patch || manifest.role() == Role::Settings { &mut unjudged } else { &mut judged };
+                list.push(Manifest { standing: Standing::Patch, ..object });
+            }
+        }
+    }
+    report.objects += unjudged.iter().filter(|manifest| manifest.context.inferred_from.is_none()).count();
+    report.findings.extend(findings(unjudged, options));
+    // The cluster's own values for these have been judged. A chart may drop a key, but it is misspelt all the same.
+    report.findings.extend(findings(judged, options).filter(|finding| finding.code == Code::UnknownAnnotation));
+}
+
+fn findings(manifests: Vec<Manifest>, options: &Options) -> impl Iterator<Item = Diagnostic> {
+    let mut report = Report::default();
+    judge::judge(Inventory::take(manifests, options, &mut report), &Scope::default(), options, &mut report);
+    report.findings.into_iter()
+}
+
+/// The API server admits these, so they must not stop a commit.
+fn misplaced(entry: &Entry, on: &str, manifest: &Manifest, options: &Options) -> Diagnostic {
+    let is_denied = options.overrides.of(Code::MisplacedAnnotation) == Some(Override::Deny);
+    let help = match kinds_taking(&entry.key) {
+        kinds @ [only] if kinds != [Kind::Service] => format!("annotate the {only} instead"),
+        kinds if kinds.is_empty() || kinds.contains(&Kind::Service) => "annotate the Service instead".to_owned(),
+        kinds => format!("annotate one of these instead: {}", list(kinds)),
+    };
+    let fault = Fault::new(Code::MisplacedAnnotation, format!("{} has no effect {on}", quote(&entry.key)), help);
+    let severity = if is_denied { Severity::Error } else { Severity::Warning };
+    let diagnostic = Diagnostic::in_file(fault, severity, manifest.location(&entry.span()));
+    Diagnostic { object: (!manifest.name().is_empty()).then(|| manifest.label()), ..diagnostic }
+}

@@ -1,0 +1,20 @@
+//! The few template expressions in a chart's values that need no chart.
+
+use super::Owner;
+use crate::lint::read::Node;
+use crate::lint::template::replace_expressions;
+
+/// Any other expression stays, and is unknown.
+pub fn resolve(object: &Node, owner: &Owner, values: &Node) -> Node {
+    object.map_scalars(&mut |scalar| {
+        let resolved = replace_expressions(scalar.text()?, |_, inside| {
+            let value = match inside.trim_start_matches('$') {
+                ".Release.Name" => owner.name,
+                ".Release.Namespace" => owner.namespace?.text()?,
+                other => values.word_at(other.strip_prefix(".Values.").filter(|field| !field.contains(' '))?)?,
+            };
+            Some(value.to_owned())
+        })?;
+        Some(Node::string(&resolved, &scalar.span))
+    })
+}

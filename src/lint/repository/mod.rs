@@ -1,0 +1,130 @@
+//! A repository to the objects that reach each cluster, by the ways that Flux, Argo CD and kustomize take.
+
+pub mod alteration;
+mod application_set;
+mod argo;
+pub mod built;
+mod checkout;
+pub mod collect;
+pub mod delivery;
+mod flux;
+mod grouping;
+pub mod kustomization;
+pub mod release;
+mod roots;
+mod store;
+mod unapplied;
+mod walk;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use self::built::Usage;
+use self::checkout::{Checkout, Origin};
+use self::collect::collect;
+use self::delivery::{Applier, Content, Followed};
+use self::grouping::Group;
+use self::release::Release;
+use self::roots::RootKind;
+use self::store::Store;
+use self::walk::Walk;
+use super::Options;
+use super::read::{Library, Manifest, Node, Role};
+use super::report::Report;
+use super::variables::{Leftovers, Variables};
+
+#[derive(Default)]
+pub struct Cluster {
+    /// The folder that it starts from, or the destination that names it.
+    pub name: String,
+    pub manifests: Vec<Manifest>,
+    /// Some of its objects may belong to another cluster.
+    pub is_guess: bool,
+    /// Something that mentions us could not be read, so it may have objects that these lack.
+    pub has_gaps: bool,
+}
+
+/// The clusters, and what became of each file that leads to one.
+pub fn clusters(
+    library: &Library,
+    options: &Options,
+    report: &mut Report,
+) -> Result<(Vec<Cluster>, HashMap<PathBuf, Usage>)> {
+    let files: Vec<_> = library.inputs.iter().map(|path| library.file(path)).collect();
+    let leads_on = |it: &&Manifest| !matches!(it.role(), Role::Object(_) | Role::Settings | Role::Values);
+    let manifests: Vec<_> = files.iter().flat_map(|file| &file.manifests).filter(leads_on).cloned().collect();
+    let checkout = Checkout::new(library, &manifests, declared);
+    let roots = roots::find(&checkout, &manifests);
+    let (mut groups, mut orphans) = grouping::managed(&checkout, &roots);
+    let named_outside = unapplied::named_outside(&checkout, &groups);
+    if groups.is_empty() {
+        let rest = std::mem::take(&mut orphans);
+        groups = match options.renderer {
+            Some(_) => grouping::unmanaged(&checkout, rest),
+            // Without their patches, overlays differ too little to be judged apart.
+            None => vec![Group { name: ".".to_owned(), roots: rest, is_guess: false }],
+        };
+    }
+
+    let mut counted = Vec::new();
+    let mut walk = Walk::new(checkout, options, report);
+    let mut started = Vec::new();
+    for group in groups {
+        let cluster = walk.cluster(&group.name, group.is_guess);
+        for root in group.roots {
+            if root.kind == RootKind::Applying && named_outside.iter().any(|folder| root.path.starts_with(folder)) {
+                walk.note_unseen_parent(cluster, &root.path);
+            }
+            walk.start(cluster, root);
+        }
+        started.push(cluster);
+    }
+    walk.run()?;
+
+    // Whatever the controllers have not reached is not applied, unless something unseen may lead there.
+    let files_of = |content: &Content| collect(content, library).files.into_iter().map(|(path, _)| path);
+    let is_component = |content: &Content| matches!(content, Content::Kustomization(it) if it.is_component());
+    orphans.retain(|root| {
+        !is_component(&root.content)
+            && files_of(&root.content).next().is_none_or(|first| !walk.usage.contains_key(&first))
+    });
+    if !orphans.is_empty() && (walk.is_open || !walk.is_managed || !named_outside.is_empty()) {
+        for root in orphans {
+            if walk.is_managed {
+                counted.extend(files_of(&root.content).filter_map(|path| unapplied::counted(&path, library)));
+            }
+            started.iter().for_each(|&cluster| walk.start(cluster, root.clone()));
+        }
+        walk.run()?;
+    }
+    let (clusters, usage) = walk.finish();
+    report.unchecked.append(&mut counted);
+    unapplied::note(library, &roots, &usage, report);
+    Ok((clusters, usage))
+}
+
+/// The paths in repositories that a resource names.
+fn declared(checkout: &Checkout, manifest: &Manifest) -> Vec<(Origin, Node)> {
+    flux::declared(checkout, manifest).into_iter().chain(argo::declared(manifest)).collect()
+}
+
+/// What a resource asks its controller to apply.
+fn follow(checkout: &Checkout, store: &Store, written: &Manifest, variables: Option<&Variables>) -> Followed {
+    let mut leftovers = Leftovers::new();
+    let filled = variables.map(|variables| written.with_root(variables.fill(&written.root, &mut leftovers)));
+    let filled = filled.as_ref().unwrap_or(written);
+    match written.role() {
+        Role::FluxKustomization => flux::follow_kustomization(checkout, filled, &leftovers),
+        Role::HelmRelease => flux::follow_release(checkout, store, written, filled, &leftovers),
+        Role::Application | Role::ApplicationSet => argo::follow(checkout, filled, &leftovers),
+        Role::HelmChart => {
+            let (release, mut followed) = (Release::of_helm_chart(filled), Followed::default());
+            let applier = Applier { default_namespace: release.namespace.clone(), ..Applier::of(filled, &leftovers) };
+            followed.deliver(Content::Release(release.into()), applier);
+            followed
+        }
+        _ => Followed::default(),
+    }
+}
