@@ -2,6 +2,7 @@
 
 mod figures;
 mod fixtures;
+mod growth;
 mod load;
 mod machine;
 mod offline;
@@ -38,7 +39,7 @@ enum Row {
     Start,
     /// Memory with unrelated Services and Secrets
     Unrelated,
-    /// `lint` on many documents
+    /// `lint` on many documents, on ten times as many, and at its limit
     Lint,
     /// The binary and the image
     Size,
@@ -105,6 +106,7 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
     }
     if offline.contains(&Row::Lint) {
         offline::lint(&binary, sources, table)?;
+        growth::lint(&binary, sources, table)?;
     }
     if offline.contains(&Row::Size) {
         offline::size(&binary, table)?;
