@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::lint::{InputFlags, exit_code, print, unchecked_gate, wants_colour};
+use crate::lint::changes::Change;
 use crate::lint::format::{json, markdown, table, text};
 use crate::lint::{self, Options, Report, changes};
 use crate::{cluster, plan};
@@ -74,13 +75,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let mut earlier =
         (!args.against.is_empty()).then(|| lint::check(&args.against, &args.paths, &options)).transpose()?;
-    // What only the earlier version leaves open must not stop the change that settles it.
-    let mut stops = Vec::from_iter(unchecked_gate(&report).filter(|_| args.fail_on.contains(&Gate::Unchecked)));
+    let open_now = unchecked_gate(&report);
     if let Some(earlier) = &mut earlier {
         changes::follow_renames(earlier, &report);
         report.include_unchecked(earlier);
+        let changes = changes::between(&earlier.exposures, &report.exposures);
+        if changes.iter().any(|change| matches!(change, Change::Withdrawn { .. })) {
+            report.doubt_withdrawals(earlier);
+        }
     }
     let changes = earlier.as_ref().map(|earlier| changes::between(&earlier.exposures, &report.exposures));
+    // What only the earlier version leaves open must not stop the change that settles it, unless the difference counts.
+    let open = if args.fail_on.contains(&Gate::NewlyPublic) { unchecked_gate(&report) } else { open_now };
+    let mut stops = Vec::from_iter(open.filter(|_| args.fail_on.contains(&Gate::Unchecked)));
 
     if args.format != Format::Json {
         let colour = wants_colour(&io::stderr());

@@ -76,6 +76,8 @@ impl Report {
     }
 
     pub fn add(&mut self, field: impl fmt::Display, fault: Fault) {
+        // Most objects have one finding at most, and a first push would make room for four.
+        self.findings.reserve_exact(usize::from(self.findings.is_empty()));
         self.findings.push(fault.at(&self.object, field.to_string()));
     }
 

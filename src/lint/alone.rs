@@ -1,6 +1,7 @@
 //! Checks each file by itself: our keys wherever they stand, whether or not the file reaches a cluster.
 
 use std::collections::{BTreeMap, HashMap};
+use std::mem::take;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -11,8 +12,11 @@ use super::report::{Diagnostic, Report, Severity};
 use super::repository::built::Usage;
 use super::{Options, embedded};
 use crate::api::Kind;
-use crate::finding::{Code, Fault, Override, list, quote};
+use crate::finding::{Code, Fault, list, quote};
 use crate::source::kinds_taking;
+
+/// Bounds memory. No object here depends on another.
+const AT_ONCE: usize = 1000;
 
 pub fn check(
     files: BTreeMap<PathBuf, Rc<File>>,
@@ -22,6 +26,7 @@ pub fn check(
 ) {
     let variables = (!options.rendered).then(|| Rc::new(options.variables.clone()));
     let context = Rc::new(Context { variables, is_template: !options.rendered, ..Context::default() });
+    let of_patches = Rc::new(Context { may_be_quoted: true, ..(*context).clone() });
     let (mut unjudged, mut judged) = (Vec::new(), Vec::new());
     for (path, file) in files {
         file.faults.iter().cloned().for_each(|(fault, location)| report.add_to_file(fault, location));
@@ -30,10 +35,14 @@ pub fn check(
         let keys = file.template_keys.iter().map(|keys| Node::empty(&keys.span).with("annotations", keys.clone()));
         let keys = keys.map(|values| (Manifest::new(values, Quoting::SpanAlone, &context), false));
         for (manifest, is_judged) in file.manifests.iter().map(|it| (it.clone(), is_judged)).chain(keys) {
+            if unjudged.len() + judged.len() >= AT_ONCE {
+                check_keys(&mut unjudged, &mut judged, options, report);
+            }
             // A chart's templates and values files are completed by others, as a patch is.
             let is_part = usage.is_some() && !is_judged || manifest.is_fragment() || manifest.role() == Role::Values;
             let is_final = options.rendered && manifest.kind().is_some();
             let standing = if is_part && !is_final { Standing::Patch } else { Standing::Unapplied };
+            let context = if usage == Some(Usage::Patch) { &of_patches } else { &context };
             let manifest = Manifest { standing, context: context.clone(), ..manifest };
             let found = embedded::in_document(&manifest);
             report.findings.extend(found.misplaced.iter().map(|(entry, on)| misplaced(entry, on, &manifest, options)));
@@ -50,10 +59,15 @@ pub fn check(
             }
         }
     }
+    check_keys(&mut unjudged, &mut judged, options, report);
+}
+
+/// Empties both lists. The `judged` have been through a cluster, with its own values.
+fn check_keys(unjudged: &mut Vec<Manifest>, judged: &mut Vec<Manifest>, options: &Options, report: &mut Report) {
     report.objects += unjudged.iter().filter(|manifest| manifest.context.inferred_from.is_none()).count();
-    report.findings.extend(findings(unjudged, options));
-    // The cluster's own values for these have been judged. A chart may drop a key, but it is misspelt all the same.
-    report.findings.extend(findings(judged, options).filter(|finding| finding.code == Code::UnknownAnnotation));
+    report.findings.extend(findings(take(unjudged), options));
+    // A chart may drop a key, but it is misspelt all the same.
+    report.findings.extend(findings(take(judged), options).filter(|finding| finding.code == Code::UnknownAnnotation));
 }
 
 fn findings(manifests: Vec<Manifest>, options: &Options) -> impl Iterator<Item = Diagnostic> {
@@ -64,14 +78,13 @@ fn findings(manifests: Vec<Manifest>, options: &Options) -> impl Iterator<Item =
 
 /// The API server admits these, so they must not stop a commit.
 fn misplaced(entry: &Entry, on: &str, manifest: &Manifest, options: &Options) -> Diagnostic {
-    let is_denied = options.overrides.of(Code::MisplacedAnnotation) == Some(Override::Deny);
     let help = match kinds_taking(&entry.key) {
         kinds @ [only] if kinds != [Kind::Service] => format!("annotate the {only} instead"),
         kinds if kinds.is_empty() || kinds.contains(&Kind::Service) => "annotate the Service instead".to_owned(),
         kinds => format!("annotate one of these instead: {}", list(kinds)),
     };
     let fault = Fault::new(Code::MisplacedAnnotation, format!("{} has no effect {on}", quote(&entry.key)), help);
-    let severity = if is_denied { Severity::Error } else { Severity::Warning };
+    let severity = Severity::of_suspicion(fault.code, &options.overrides);
     let diagnostic = Diagnostic::in_file(fault, severity, manifest.location(&entry.span()));
     Diagnostic { object: (!manifest.name().is_empty()).then(|| manifest.label()), ..diagnostic }
 }

@@ -1,6 +1,7 @@
 //! What a change makes public, alters or withdraws.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -42,10 +43,19 @@ pub fn follow_renames(before: &mut Report, after: &Report) {
     for gone in old.difference(&new) {
         let had: BTreeSet<_> =
             before.exposures.iter().filter(|it| it.cluster == *gone).map(Exposure::identity).collect();
+        // `clusters/staging` does not become `clusters/prod` by having the same routes.
+        let may_succeed = |name: &Option<String>| {
+            let [old_path, new_path] = [gone, name].map(|name| Path::new(name.as_deref().unwrap_or(".")));
+            let is_declared = |path: &Path| path.parent().is_some_and(|parent| parent.ends_with("clusters"));
+            old_path.file_name() == new_path.file_name()
+                || old.len() == 1 && !is_declared(old_path)
+                || new.len() == 1 && !is_declared(new_path)
+        };
         let kept = |name: &Option<String>| {
             after.exposures.iter().filter(|it| it.cluster == *name && had.contains(&it.identity())).count()
         };
-        let best = successors.iter().enumerate().map(|(index, name)| (kept(name), index)).max();
+        let best = successors.iter().enumerate().filter(|(_, name)| may_succeed(name));
+        let best = best.map(|(index, name)| (kept(name), index)).max();
         if let Some((_, index)) = best.filter(|(kept, _)| *kept > 0 || old.len() + new.len() == 2) {
             let successor = successors.remove(index);
             let own = before.exposures.iter_mut().filter(|exposure| exposure.cluster == *gone);

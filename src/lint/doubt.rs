@@ -78,7 +78,8 @@ pub fn is_about_one_value(code: Code) -> bool {
 
 impl<'a> Doubts<'a> {
     pub fn new(plan: &'a Plan, unknowns: &'a Unknowns, assumed: &'a BTreeSet<ObjectRef>, items: &'a [Item]) -> Self {
-        let is_altered = |item: &&Item| !item.manifest.context.altered_by.is_empty();
+        let is_altered =
+            |item: &&Item| item.manifest.context.is_incomplete || !item.manifest.context.altered_by.is_empty();
         let is_loose_patch = |item: &&Item| item.is_patch() && !item.is_inferred() && item.manifest.matters();
         let patched = items.iter().filter(|item| is_altered(item) || is_loose_patch(item));
         let mut known = HashMap::<_, Known>::new();

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::Options;
 use super::envoy::TrafficPolicy;
 use super::fill::Filler;
-use super::read::{Manifest, Span, Standing};
+use super::read::{Manifest, Node, Span, Standing};
 use super::report::{Location, Report};
 use super::schema;
 use super::unchecked::{Reason, Unchecked};
@@ -45,12 +45,24 @@ impl Item {
         self.manifest.standing == Standing::Whole
     }
 
+    /// Drops the text of an object that can have no finding, and the object of a patch that says nothing to us.
+    fn slimmed(mut self) -> Self {
+        if !self.manifest.matters() && !self.reference.kind.is_route() {
+            self.manifest.root = Node::empty(&self.manifest.place());
+            self.object = self.object.filter(|_| self.manifest.standing == Standing::Whole);
+        }
+        self
+    }
+
     pub fn is_inferred(&self) -> bool {
         self.manifest.context.inferred_from.is_some()
     }
 
-    pub fn locate(&self, field: &str) -> Location {
-        self.manifest.location(&self.manifest.root.locate(field))
+    /// A rendered field may have its key from one file and its value from another.
+    pub fn locate(&self, field: &str, is_about_the_value: bool) -> Location {
+        let key = self.manifest.root.locate(field);
+        let value = self.manifest.root.get(field).map(|value| &value.span);
+        self.manifest.location(value.filter(|value| is_about_the_value && !value.is_in_file_of(&key)).unwrap_or(&key))
     }
 
     pub fn unchecked(&self, reason: Reason, subject: impl Into<String>, span: &Span) -> Unchecked {
@@ -65,7 +77,7 @@ impl Inventory {
         let (mut items, mut traffic_policies) = (Vec::with_capacity(manifests.len()), Vec::new());
         for manifest in manifests {
             match manifest.kind() {
-                Some(kind) => items.push(taker.item(kind, manifest)),
+                Some(kind) => items.push(taker.item(kind, manifest).slimmed()),
                 None if manifest.standing == Standing::Whole => {
                     traffic_policies.extend(serde_json::from_value(taker.render(&manifest, true).json).ok());
                 }

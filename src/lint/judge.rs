@@ -51,7 +51,8 @@ pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mu
         plan: &plan,
         unknowns: &unknowns,
         doubts: Doubts::new(&plan, &unknowns, &assumed, &items),
-        has_variants: options.renderer.is_none() && repeats_an_object(&items, &unknowns),
+        has_variants: options.renderer.is_none() && scope.defined_elsewhere.is_some()
+            || repeats_an_object(&items, &unknowns),
         scope,
         options,
         report,
@@ -70,16 +71,12 @@ fn wildcards_of_unknown_reach(plan: &Plan) -> impl Iterator<Item = &str> {
     names.filter(move |name| name.strip_prefix("*.").is_some_and(|zone| zones.contains(zone)))
 }
 
-/// Overlays and several clusters side by side define one object more than once, or take in one file more than once.
+/// Overlays and several clusters side by side define one object more than once.
 fn repeats_an_object(items: &[Item], unknowns: &Unknowns) -> bool {
-    let (mut names, mut places) = (HashSet::new(), HashSet::new());
-    items.iter().filter(|item| item.manifest.matters() && item.is_applied()).any(
-        |Item { reference, manifest, .. }| {
-            let place = (manifest.file(), manifest.root.span.start, reference.kind, &reference.name);
-            !names.insert((reference.kind, unknowns.restore(&reference.namespace), &reference.name))
-                || manifest.context.inferred_from.is_none() && !places.insert(place)
-        },
-    )
+    let mut seen = HashSet::new();
+    items.iter().filter(|item| item.manifest.matters() && item.is_applied()).any(|Item { reference, .. }| {
+        !seen.insert((reference.kind, unknowns.restore(&reference.namespace), &reference.name))
+    })
 }
 
 struct Judge<'a> {
@@ -98,15 +95,14 @@ impl Judge<'_> {
     fn item(&mut self, item: &Item, planned: Option<&Item>) {
         item.findings.iter().for_each(|finding| self.add(finding, item, false));
         let Some(object) = &item.object else { return };
+        let is_another =
+            |planned: &Item| planned.object != item.object || planned.manifest.file() != item.manifest.file();
         let reviewed;
         let outcome = if planned.is_some_and(|planned| std::ptr::eq(planned, item)) {
             self.note_missing_gateways(item, object);
             self.plan.outcomes.get(&item.reference)
         } else {
-            if item.is_applied()
-                && item.manifest.matters()
-                && planned.is_some_and(|planned| planned.object != item.object)
-            {
+            if item.is_applied() && item.manifest.matters() && planned.is_some_and(is_another) {
                 self.could_not_check(Reason::RepeatedObject, &item.reference.to_string(), item, "metadata.name");
             }
             reviewed = self.plan.review(object);
@@ -187,8 +183,11 @@ impl Judge<'_> {
 
     fn add(&mut self, finding: &Finding, item: &Item, is_partial: bool) {
         let Some(severity) = Severity::of(finding.code, &self.options.overrides, is_partial) else { return };
+        let may_pass = finding.code == Code::AnnotationNotAString && item.manifest.context.may_be_quoted;
+        let severity = if may_pass { Severity::of_suspicion(finding.code, &self.options.overrides) } else { severity };
         let mut diagnostic = Diagnostic::new(finding, severity, self.unknowns);
-        diagnostic.location = diagnostic.field.as_deref().map(|field| item.locate(field));
+        let is_about_the_value = is_about_one_value(finding.code) && finding.code != Code::UnknownAnnotation;
+        diagnostic.location = diagnostic.field.as_deref().map(|field| item.locate(field, is_about_the_value));
         diagnostic.clusters.extend(self.scope.cluster.map(str::to_owned));
         if let Some(owner) = &item.manifest.context.inferred_from {
             diagnostic.object = Some(owner.to_string());

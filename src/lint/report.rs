@@ -23,6 +23,8 @@ pub struct Report {
     pub clusters: Vec<String>,
     /// The files that could publish something, but that nothing applies.
     pub unapplied: Vec<String>,
+    /// The resources that leave in the cluster what is removed from the files.
+    pub unpruned: Vec<Unchecked>,
     pub files: usize,
     pub objects: usize,
 }
@@ -97,6 +99,12 @@ impl Report {
     pub fn include_unchecked(&mut self, earlier: &mut Report) {
         self.unchecked.extend(earlier.unchecked.drain(..).filter(|entry| entry.reason != Reason::NoObjects));
         self.sort();
+    }
+
+    /// For a comparison in which something is withdrawn.
+    pub fn doubt_withdrawals(&mut self, earlier: &Report) {
+        self.unchecked.extend(self.unpruned.iter().chain(&earlier.unpruned).cloned());
+        unchecked::sort(&mut self.unchecked);
     }
 
     pub(super) fn add_to_file(&mut self, fault: Fault, location: Location) {
@@ -187,6 +195,11 @@ impl Severity {
             (None, Class::Dependent) if !is_partial => Some(Self::Error),
             (None, Class::Dependent | Class::Advice) => Some(Self::Warning),
         }
+    }
+
+    /// For what would be an error, but may well get past the API server.
+    pub(super) fn of_suspicion(code: Code, overrides: &Overrides) -> Self {
+        if overrides.of(code) == Some(Override::Deny) { Self::Error } else { Self::Warning }
     }
 
     pub(super) fn as_str(self) -> &'static str {

@@ -24,6 +24,8 @@ pub enum Reason {
     NotFollowed,
     Inferred,
     NotApplied,
+    OtherRevision,
+    NotPruned,
 }
 
 impl Reason {
@@ -42,8 +44,10 @@ impl Reason {
             Self::DependsOnUnknown => "fields depend on something unknown",
             Self::NotInInput => "objects that others need are not in the input",
             Self::RepeatedObject => "only the last of several definitions is planned",
-            Self::NotFollowed => "plugins and generators are not run",
+            Self::NotFollowed => "plugins, generators and rare settings are not followed",
             Self::Inferred => "what other operators create is only inferred",
+            Self::OtherRevision => "the files at hand stand in for another revision",
+            Self::NotPruned => "what is withdrawn may stay public, because these do not remove it",
             Self::NotApplied => "nothing in the input applies these files",
         }
     }
@@ -61,6 +65,8 @@ impl Reason {
             Self::NotInInput => "add the files that define them",
             Self::RepeatedObject => "check each cluster's output by itself",
             Self::NotFollowed => "pipe in what they produce",
+            Self::OtherRevision => "check that revision too",
+            Self::NotPruned => "delete the objects by hand, or turn pruning on and resume them",
             Self::Inferred => "compare with `plan --cluster`",
             Self::NotApplied => "they are not counted; check them by themselves if they are applied, or pass --exclude",
         }

@@ -49,7 +49,7 @@ pub(super) fn contest(
     records: &[RouteStatus],
     mut candidates: Vec<Candidate>,
     rivals: Rivals,
-) -> Vec<(Candidate, Result<RouteKey, Fault>)> {
+) -> impl Iterator<Item = (Candidate, Result<RouteKey, Fault>)> + use<> {
     let mut on_record = HashMap::with_capacity(records.len());
     for record in records.iter().filter(|record| holds(record)) {
         let key = RouteKey::of(record);
@@ -71,24 +71,28 @@ pub(super) fn contest(
     });
 
     let mut verdicts = Vec::with_capacity(candidates.len());
+    let mut waiting: Vec<usize> = (0..candidates.len()).collect();
     // A later claim can end a hold that stood in an earlier one's way, so the refused go again until none gets in.
     loop {
         let (granted_before, mut refused) = (verdicts.len(), Vec::new());
-        for candidate in candidates {
-            match table.judge(&candidate.source, &candidate.claim.entry, rivals) {
+        for index in waiting {
+            let Candidate { source, claim, .. } = &candidates[index];
+            match table.judge(source, &claim.entry, rivals) {
                 Ok(key) => {
-                    table.place(&candidate.source, &candidate.claim, key.clone());
-                    verdicts.push((candidate, Ok(key)));
+                    table.place(source, claim, key.clone());
+                    verdicts.push((index, Ok(key)));
                 }
-                Err(fault) => refused.push((candidate, Err(fault))),
+                Err(fault) => refused.push((index, Err(fault))),
             }
         }
         if verdicts.len() == granted_before {
             verdicts.append(&mut refused);
-            return verdicts;
+            break;
         }
-        candidates = refused.into_iter().map(|(candidate, _)| candidate).collect();
+        waiting = refused.into_iter().map(|(index, _)| index).collect();
     }
+    let mut candidates: Vec<_> = candidates.into_iter().map(Some).collect();
+    verdicts.into_iter().filter_map(move |(index, verdict)| Some((candidates[index].take()?, verdict)))
 }
 
 fn standing(record: &RouteStatus, source: &ObjectRef, entry: &Entry) -> Standing {

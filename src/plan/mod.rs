@@ -217,7 +217,7 @@ impl Plan {
                 }
                 (Ok(_), None) => tunnel.needs_generated_agent |= generated_exists,
                 (Err(fault), outcome) => {
-                    tunnel.table.refused.push(table::refusal(&claim.entry.key, Some(&claim.entry), &source, &fault));
+                    tunnel.table.refuse(table::refusal(&claim.entry.key, Some(&claim.entry), &source, &fault));
                     outcome.into_iter().for_each(|outcome| outcome.report.add(&claim.field, fault.clone()));
                 }
             }

@@ -159,6 +159,17 @@ impl Table {
                 ..record.clone()
             };
         }
+        self.cut_refusals();
+    }
+
+    pub(super) fn refuse(&mut self, record: RouteStatus) {
+        self.refused.push(record);
+        if self.refused.len() > 8 * MAX_REFUSALS {
+            self.cut_refusals();
+        }
+    }
+
+    fn cut_refusals(&mut self) {
         // A Gateway has no status annotation, so its refusals are the last to be cut.
         let is_gateway = |record: &RouteStatus| record.sources.iter().any(|source| source.kind == Kind::Gateway);
         self.refused.sort_by_cached_key(|record| (!is_gateway(record), RouteKey::of(record), record.sources.clone()));

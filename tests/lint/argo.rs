@@ -162,3 +162,43 @@ fn a_chart_of_applications_is_followed() {
         (vec!["https shop.example.org shop.sales.svc:443".to_owned()], vec![])
     );
 }
+
+#[test]
+fn an_application_may_be_kept_in_the_folder_that_it_names() {
+    for (file, path) in [("shop/application.yaml", "shop"), ("shop/argo/application.yaml", "shop")] {
+        let repository = Repository::with(&[
+            (file, &application("sales", &format!("path: {path}"))),
+            ("shop/kustomization.yaml", "resources: [all.yaml]"),
+            ("shop/all.yaml", &(homeless("shop") + TUNNEL)),
+        ]);
+        for flags in [".", ". --render"] {
+            assert_eq!(repository.check(flags).routes(), ["https shop.example.org shop.sales.svc:443"], "{file}");
+        }
+    }
+}
+
+#[test]
+fn values_and_revisions_that_are_out_of_reach_are_unchecked() {
+    let lenient = |file: &str| format!("path: chart, helm: {{ignoreMissingValueFiles: true, valueFiles: ['{file}']}}");
+    let template = format!("{{{{- if .Values.host }}}}\n{}{{{{- end }}}}", site("shop", "{{ .Values.host }}"));
+    let check = |source: &str| {
+        let files = [
+            ("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0"),
+            ("chart/templates/service.yaml", &template),
+            ("chart/sales.yaml", "host: shop.example.org"),
+        ];
+        repository(&application("sales", source), &files).check(". --render")
+    };
+    for (source, unchecked) in [
+        (&*lenient("*.yaml"), "not-in-input *.yaml of Application/argocd/sales"),
+        (&lenient("absent.yaml"), ""),
+        ("path: chart, targetRevision: v2", "other-revision v2 of Application/argocd/sales"),
+        ("path: chart, targetRevision: HEAD", ""),
+    ] {
+        assert_eq!(check(source).unchecked().concat(), unchecked);
+    }
+    assert_eq!(check(&lenient("$ARGOCD_APP_NAME.yaml")).routes(), ["https shop.example.org shop.web.svc:443"]);
+    let parameter =
+        check("path: chart, helm: {parameters: [{name: host, value: '${ARGOCD_APP_NAMESPACE}.example.org'}]}");
+    assert_eq!(parameter.routes(), ["https sales.example.org shop.web.svc:443"]);
+}

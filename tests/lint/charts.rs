@@ -167,3 +167,40 @@ fn a_name_from_a_file_is_never_an_option() {
     }
     assert_eq!(fs::read_dir(written.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn a_chart_that_asks_the_cluster_is_unchecked_unless_helm_knows_the_answer() {
+    let repository = repository(&from_git(&release("shop", VALUES)));
+    let doubt = ["depends-on-unknown the chart of HelmRelease/web/shop"];
+    for (question, routes, unchecked) in [
+        (".Capabilities.APIVersions.Has \"towonel.io/v1alpha1\"", &RENDERED[..], &[][..]),
+        (".Capabilities.APIVersions.Has \"example.org/v1\"", &[], &doubt),
+        ("lookup \"v1\" \"Namespace\" \"\" \"web\"", &[], &doubt),
+    ] {
+        repository
+            .write("chart/app/templates/service.yaml", format!("{{{{- if {question} }}}}\n{TEMPLATE}{{{{- end }}}}"));
+        let report = repository.check(". --render");
+        assert_eq!(report.routes(), routes, "{question}");
+        assert_eq!(report.unchecked(), unchecked, "{question}");
+    }
+}
+
+#[test]
+fn a_folder_of_another_version_is_not_the_chart() {
+    let repository = repository(&release("shop", VALUES).replace("1.0.0", "2.0.0"));
+    assert_eq!(repository.check("prod --render --charts chart").routes(), INFERRED);
+}
+
+#[test]
+fn a_value_that_a_template_puts_in_our_key_is_found_in_the_values() {
+    let repository = repository(&from_git(&release("shop", "host: shop..example.org")));
+    repository.write("chart/app/templates/service.yaml", site("shop", "{{ .Values.host }}"));
+    assert_eq!(repository.check(". --render").places(), ["invalid-hostname prod/release.yaml 8"]);
+}
+
+#[test]
+fn a_long_release_name_is_shortened_as_flux_does() {
+    let report = repository(&from_git(&release(&"a".repeat(60), VALUES))).check(". --render");
+    let route = format!("https shop.example.org {}-11ee391211c6-front.web.svc:443", "a".repeat(40));
+    assert_eq!((report.routes(), report.codes()), (vec![route], vec![]));
+}

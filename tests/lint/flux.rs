@@ -121,11 +121,11 @@ fn each_cluster_is_judged_apart_and_named() {
         let settings = format!("postBuild: {{substitute: {{BLOG: {blog}.example.org}}}}");
         repository.write(&format!("sites/{name}/apps.yaml"), flux("apps", "./apps", &settings));
     }
-    for flags in [".", ". --render"] {
+    for (flags, severity) in [(".", "warning"), (". --render", "error")] {
         let report = repository.check(flags);
         let routes = ["sites/east blog.example.org", "sites/east shop.example.org", "sites/west shop.example.org"];
         assert_eq!(report.by_cluster(), routes);
-        assert_eq!(report.codes(), ["error hostname-conflict"]);
+        assert_eq!(report.codes(), [format!("{severity} hostname-conflict")]);
         assert_eq!(report.0["findings"][0]["clusters"], json!(["sites/west"]));
     }
     assert_mentions(&repository.run("lint . --render").stdout, &["in cluster sites/west", "Judged 2 clusters"]);
@@ -217,4 +217,107 @@ fn values_from_a_generated_config_map_keep_their_file_and_line() {
         repository.write("apps/shop.yaml", values.replace("shop.example", "shop..example"));
         assert_eq!(repository.check(flags).places(), ["invalid-hostname apps/shop.yaml 5"]);
     }
+}
+
+/// The GitRepository `flux-system`, with these further fields.
+fn source(fields: &str) -> String {
+    format!(
+        "---\napiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {{name: flux-system}}\n\
+         spec: {{url: 'https://git.example.org/ops', {fields}}}\n"
+    )
+}
+
+#[test]
+fn a_folder_holds_what_flux_pulls_not_what_git_would_ignore() {
+    let repository = cluster(
+        "",
+        &[
+            (".gitignore", "secret*"),
+            ("apps/secret-santa.yaml", &site("santa", "santa.example.org")),
+            ("apps/draft.yaml", &site("draft", "draft.example.org")),
+            ("clusters/prod/source.yaml", &source("ignore: /apps/draft.yaml")),
+        ],
+    );
+    for flags in [".", ". --render"] {
+        assert_eq!(repository.check(flags).routes(), ["https santa.example.org santa.web.svc:443"]);
+    }
+}
+
+#[test]
+fn what_flux_takes_from_elsewhere_is_unchecked() {
+    let shop = site("shop", "shop.${ZONE}");
+    let two_sources = "postBuild: {substituteFrom: [{kind: ConfigMap, name: site}, {kind: ConfigMap, name: made}]}";
+    for (settings, file, unchecked) in [
+        ("", ("clusters/prod/source.yaml", &*source("ref: {tag: v2.0.0}")), "other-revision v2.0.0 of"),
+        ("", ("clusters/prod/source.yaml", &source("include: [{toPath: apps/b}]")), "not-followed an included"),
+        ("", (".gitmodules", "[submodule \"team\"]\n\tpath = apps/team\n"), "not-in-input the submodule apps/team"),
+        ("patchesStrategicMerge: []", ("a.txt", ""), "not-followed patchesStrategicMerge of"),
+        (two_sources, ("apps/site.yaml", &config_map("site", "ZONE: example.org")), "not-in-input ConfigMap made of"),
+    ] {
+        let report = cluster(settings, &[("apps/shop.yaml", &shop), file]).check(". --render");
+        assert_mentions(&report.unchecked().join("\n"), &[unchecked]);
+    }
+}
+
+#[test]
+fn an_artifact_that_is_a_part_of_the_repository_is_followed() {
+    let generator = "\
+apiVersion: source.extensions.fluxcd.io/v1beta1
+kind: ArtifactGenerator
+metadata: {name: parts}
+spec:
+  sources: [{alias: all, kind: GitRepository, name: flux-system}]
+  artifacts:
+    - name: sites
+      copy: [{from: '@all/sites/base/**', to: '@artifact/base/'}, {from: '@all/sites/live/**', to: '@artifact/live/'}]
+";
+    let sites =
+        flux("sites", "./live", "").replace("GitRepository, name: flux-system", "ExternalArtifact, name: sites");
+    let repository = cluster(
+        "",
+        &[
+            ("apps/kustomization.yaml", ""),
+            ("clusters/prod/sites.yaml", &format!("{generator}{sites}")),
+            ("sites/base/kustomization.yaml", "resources: [shop.yaml]"),
+            ("sites/base/shop.yaml", &site("shop", "shop.example.org")),
+            ("sites/live/kustomization.yaml", "resources: [../base]\nnamespace: live"),
+            ("sites/trial/kustomization.yaml", "resources: [../base]\nnamespace: trial"),
+        ],
+    );
+    let report = repository.check(". --render");
+    assert_eq!(
+        (report.routes(), report.unchecked()),
+        (vec!["https shop.example.org shop.live.svc:443".into()], vec![])
+    );
+}
+
+#[test]
+fn a_cluster_that_was_bootstrapped_from_elsewhere_still_counts() {
+    let repository = cluster("", &[("clusters/edge/all.yaml", &(site("shop", "shop.example.org") + TUNNEL))]);
+    assert_eq!(repository.check(".").by_cluster(), ["clusters/edge shop.example.org"]);
+}
+
+#[test]
+fn one_folder_of_a_cluster_gets_no_all_clear() {
+    assert_eq!(cluster("", &[]).check("net").unchecked(), ["not-in-input what applies net"]);
+}
+
+#[test]
+fn a_withdrawal_is_doubted_where_flux_does_not_prune_and_a_move_is_no_rename() {
+    let files = [("apps/shop.yaml", &*site("shop", "shop.example.org")), ("apps/keep.yaml", "")];
+    let compare =
+        |old: &Repository, new: &Repository| new.run(&format!("plan . --against {}", old.path().display())).stdout;
+    for (settings, is_doubted) in [("prune: true", false), ("prune: false", true), ("suspend: true", true)] {
+        let stdout = compare(&cluster(settings, &files), &cluster(settings, &files[1..]));
+        assert_mentions(&stdout, &["withdrawn"]);
+        assert_eq!(stdout.contains("may stay public"), is_doubted, "{stdout}");
+    }
+    let [old, new] = ["trial", "prod"].map(|name| {
+        let repository = Repository::with(&files);
+        repository.write("clusters/other/apps.yaml", flux("apps", "./other", ""));
+        repository.write("other/all.yaml", TUNNEL);
+        repository.write(&format!("clusters/{name}/apps.yaml"), flux("apps", "./apps", ""));
+        repository
+    });
+    assert_mentions(&compare(&old, &new), &["added  clusters/prod", "withdrawn  clusters/trial"]);
 }

@@ -72,7 +72,7 @@ fn an_object_that_no_file_defines_is_missing_from_every_cluster() {
 fn a_charts_values_and_an_application_set_are_unchecked() {
     let set = "---\napiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: games}\n\
                spec: {generators: [{clusters: {}}], template: {metadata: {name: games}, spec: {source: {chart: game}}}}\n";
-    let values = "service: {annotations: {towonel.io/tunnel: 'true'}}";
+    let values = "service: {annotations: {towonel.io/tunnel: 'true', towonel.io/protocol: tcp}}";
     let report = Repository::with(&[("all.yaml", &format!("{TUNNEL}{set}")), ("values.yaml", values)]).check(".");
     let unchecked = [
         "unrendered-chart values.yaml",

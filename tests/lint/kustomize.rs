@@ -184,3 +184,18 @@ fn a_file_that_nothing_takes_in_is_checked_but_not_public_and_taking_it_in_is_a_
     repository.write("old/admin.yaml", site("admin", "admin"));
     assert_eq!(repository.check("old").places(), ["invalid-hostname old/admin.yaml 9"]);
 }
+
+#[test]
+fn promoting_a_site_from_one_stage_to_another_is_a_change() {
+    let repository = Repository::with(&[]);
+    for (stage, has_shop) in [("old/trial", true), ("old/prod", false), ("new/trial", true), ("new/prod", true)] {
+        let shop = if has_shop { site("shop", "shop.example.org") } else { String::new() };
+        repository.write(&format!("{stage}/kustomization.yaml"), "Resources: [all.yaml]");
+        repository.write(&format!("{stage}/all.yaml"), shop + TUNNEL);
+    }
+    for flags in ["", "--render"] {
+        let run = repository.run(&format!("plan new --against old --fail-on newly-public {flags}"));
+        assert_eq!((run.code, run.stdout.lines().count()), (Some(1), 2), "{}", run.stdout);
+        assert_mentions(&run.stdout, &["added  new/prod  https  shop.example.org"]);
+    }
+}

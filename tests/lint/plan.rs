@@ -120,7 +120,7 @@ fn the_newly_public_gate_stops_whatever_becomes_reachable() {
 }
 
 #[test]
-fn the_unchecked_gate_looks_only_at_the_new_version() {
+fn the_unchecked_gate_looks_at_the_earlier_version_only_beside_the_other_gate() {
     let (open, settled) = (site("shop", "shop.${ZONE}") + TUNNEL, site("shop", "shop.example.org") + TUNNEL);
     let repository = Repository::with(&[("open.yaml", &open), ("settled.yaml", &settled)]);
     for command in ["lint", "plan"] {
@@ -130,4 +130,6 @@ fn the_unchecked_gate_looks_only_at_the_new_version() {
         assert_eq!(repository.run(&format!("{command} open.yaml")).code, Some(0));
     }
     assert_eq!(repository.run("plan settled.yaml --against open.yaml --fail-on unchecked").code, Some(0));
+    let both = repository.run("plan settled.yaml --against open.yaml --fail-on unchecked,newly-public");
+    assert_mentions(&both.stderr, &["--fail-on unchecked: 1 of"]);
 }

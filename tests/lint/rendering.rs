@@ -86,6 +86,8 @@ fn a_folder_that_does_not_build_stops_no_other_and_only_ours_is_an_error() {
     let repository = base(&[
         ("foreign/kustomization.yaml", "resources: [secret.yaml]"),
         ("foreign/secret.yaml", secret),
+        ("alias/kustomization.yaml", "resources: [secret.yaml]"),
+        ("alias/secret.yaml", &secret.replace("hunter2", "*hunter2")),
         ("literal/kustomization.yaml", "secretGenerator: [{name: a, literals: [hunter2]}]"),
         ("patched/kustomization.yaml", "resources: []\npatches: [{patch: 'key: hunter2'}]"),
         ("ours/kustomization.yaml", "resources: [blog.yaml, absent.yaml]"),
@@ -96,7 +98,7 @@ fn a_folder_that_does_not_build_stops_no_other_and_only_ours_is_an_error() {
     assert_eq!(report.routes(), ["https blog.example.org blog.web.svc:443", "https shop.example.org shop.web.svc:443"]);
     assert_eq!(report.places(), ["build-failed ours/kustomization.yaml 1"]);
     assert_mentions(&report.advice(), &["kustomize cannot build ours: ", "ours/absent.yaml: no such file"]);
-    assert_eq!(report.unchecked().iter().filter(|entry| entry.starts_with("build-failed")).count(), 4);
+    assert_eq!(report.unchecked().iter().filter(|entry| entry.starts_with("build-failed")).count(), 5);
     let printed = report.0.to_string();
     assert!(!printed.contains("hunter2") && !printed.contains("towonel-"), "{printed}");
     assert_eq!(repository.check(". --render --allow build-failed").codes(), NONE);
@@ -144,7 +146,7 @@ fn links_are_followed_but_not_out_of_the_repository() {
     symlink(&blog, repository.path().join("prod/out.yaml")).unwrap();
     let report = repository.check("prod/kustomization.yaml --render");
     assert_eq!(report.routes(), ["https shop.example.org shop.web.svc:443"]);
-    assert_eq!(report.unchecked().iter().filter(|entry| entry.starts_with("not-in-input")).count(), 2);
+    assert_eq!(report.unchecked(), ["not-in-input a remote resource of prod/kustomization.yaml"]);
 }
 
 #[test]
@@ -168,5 +170,38 @@ fn a_missing_program_is_named_with_what_to_install() {
         let run = Run::of(command, "");
         assert_eq!(run.code, Some(2));
         assert_mentions(&run.stderr, &[says]);
+    }
+}
+
+#[test]
+fn an_unused_component_and_a_secret_that_git_ignores_fail_no_build() {
+    let component = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: [{path: patch.yaml}]";
+    let repository = base(&[
+        ("part/kustomization.yaml", component),
+        ("part/patch.yaml", &object("Service/web/shop", &["dns-record: 'false'"], "")),
+        ("prod/kustomization.yaml", "resources: [../base]\nsecretGenerator: [{name: a, envs: [ignored.env]}]"),
+    ]);
+    let report = repository.check(". --render");
+    assert_eq!((report.codes(), report.routes().len()), (vec![], 1));
+    assert_eq!(report.unchecked(), ["not-in-input a file of prod/kustomization.yaml"]);
+}
+
+#[test]
+fn no_file_outside_the_repository_becomes_a_value() {
+    let outside = Repository::with(&[("token", "hunter2")]);
+    let relative = Path::new("../..").join(outside.path().file_name().unwrap()).join("token");
+    for path in [outside.path().join("token"), relative] {
+        let generator = format!(
+            "configMapGenerator: [{{name: a, options: {{disableNameSuffixHash: true}}, files: ['X={}']}}]",
+            path.display()
+        );
+        let repository = Repository::with(&[
+            ("sync.yaml", &flux("apps", "./apps", "postBuild: {substituteFrom: [{kind: ConfigMap, name: a}]}")),
+            ("apps/kustomization.yaml", &format!("resources: [shop.yaml]\n{generator}")),
+            ("apps/shop.yaml", &(site("shop", "${X:=shop}.example.org") + TUNNEL)),
+        ]);
+        for flags in [".", ". --render"] {
+            assert_eq!(repository.check(flags).routes(), ["https shop.example.org shop.web.svc:443"]);
+        }
     }
 }

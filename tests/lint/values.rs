@@ -191,3 +191,26 @@ fn no_neighbour_of_a_key_in_values_is_quoted() {
     let stdout = pipe("lint -", &[&release("app", values)]).stdout;
     assert!(stdout.contains("<stdin>:9:") && !stdout.contains("hunter2"), "{stdout}");
 }
+
+#[test]
+fn an_unquoted_value_is_an_error_only_where_no_chart_will_quote_it() {
+    let release =
+        release("git", "service: {port: 22, annotations: {towonel.io/tunnel: true, towonel.io/protocol: tcp}}");
+    assert_eq!(check("", &[TUNNEL, &release]).codes(), ["warning annotation-not-a-string"]);
+    let strict = release.replace("chart: app,", "chart: app-template,");
+    assert_eq!(check("", &[TUNNEL, &strict]).codes(), ["error annotation-not-a-string"]);
+}
+
+#[test]
+fn values_for_two_stages_do_not_conflict() {
+    let values =
+        "service: {annotations: {towonel.io/tunnel: 'true', towonel.io/protocol: tcp, towonel.io/public-port: '2222'}}";
+    let repository = Repository::with(&[("trial.yaml", values), ("prod.yaml", values), ("tunnel.yaml", TUNNEL)]);
+    assert_eq!(repository.check(".").codes(), NONE);
+}
+
+#[test]
+fn a_helmfile_is_unchecked() {
+    let report = check("", &[TUNNEL, "---\nreleases: [{name: shop, chart: ./shop}]"]);
+    assert_eq!(report.unchecked(), ["unrendered-chart <stdin>"]);
+}

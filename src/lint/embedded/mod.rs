@@ -1,15 +1,16 @@
 //! Routes, Ingresses, Services and our keys inside other documents: a chart's values, a patch, another operator's
 //! resource. No chart is at hand, so they are known by their shape.
 
+mod names;
 mod place;
 mod route;
 mod service;
 mod template;
 
-use std::collections::hash_map::Entry as Slot;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
+pub use self::names::make_names_unique;
 use self::place::{Place, Step};
 use super::read::limits::NESTED_STRINGS;
 use super::read::manifest::{mentions_us, usual_version};
@@ -59,7 +60,9 @@ pub fn in_document(manifest: &Manifest) -> Found {
     let name = root.word_at("metadata.name").unwrap_or("{{ .Release.Name }}");
     let owner = Owner { manifest, label: &label, name, namespace: root.given("metadata.namespace") };
     if role == Role::Values {
-        return in_values(&owner, root);
+        // Nothing says which chart takes these values, or with which others.
+        let context = Rc::new(Context { is_incomplete: true, ..(*manifest.context).clone() });
+        return in_values(&Owner { manifest: &Manifest { context, ..manifest.clone() }, ..owner }, root);
     }
     if manifest.is_stored() || manifest.written_kind() == "Secret" {
         return Found::default();
@@ -86,31 +89,6 @@ pub fn in_document(manifest: &Manifest) -> Found {
     search.found
 }
 
-/// An inferred name is a guess, and must not replace the object that has it.
-pub fn make_names_unique(manifests: &mut [Manifest]) {
-    let is_guess = |manifest: &Manifest| manifest.context.inferred_from.is_some();
-    if !manifests.iter().any(is_guess) {
-        return;
-    }
-    let id =
-        |manifest: &Manifest| (manifest.kind(), manifest.namespace().map(str::to_owned), manifest.name().to_owned());
-    let mut owners: HashMap<_, _> = manifests.iter().filter(|it| !is_guess(it)).map(|it| (id(it), None)).collect();
-    for manifest in manifests.iter_mut().filter(|it| is_guess(it) && it.standing == Standing::Whole) {
-        let (name, owner) = (manifest.name().to_owned(), manifest.context.inferred_from.clone());
-        for number in 2.. {
-            match owners.entry(id(manifest)) {
-                Slot::Occupied(slot) if *slot.get() != owner => {
-                    manifest.root = manifest.root.with_text("metadata.name", &format!("{name}-{number}"));
-                }
-                slot => {
-                    slot.or_insert(owner);
-                    break;
-                }
-            }
-        }
-    }
-}
-
 struct Search<'a> {
     owner: &'a Owner<'a>,
     values: &'a Node,
@@ -124,8 +102,14 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(owner: &'a Owner<'a>, values: &'a Node) -> Self {
-        let context =
-            Context { inferred_from: Some(owner.label.into()), is_template: true, ..(*owner.manifest.context).clone() };
+        // app-template refuses an annotation that is no string. Other charts may quote it.
+        let is_app_template = owner.manifest.root.mentions("app-template") || values.get("controllers").is_some();
+        let context = Context {
+            inferred_from: Some(owner.label.into()),
+            is_template: true,
+            may_be_quoted: !is_app_template,
+            ..(*owner.manifest.context).clone()
+        };
         let (trail, names, found) = Default::default();
         Self { owner, values, context: context.into(), trail, strings: 0, names, found }
     }

@@ -11,6 +11,10 @@ pub fn gateway_route(map: &Node, body: &Node, trail: &[Step], has_our_keys: bool
     // Charts leave out a field that their defaults have as an empty string.
     let parents: Vec<_> = parents.map(|parent| parent.keeping(|key| parent.word_at(key).is_some())).collect();
     let span = &parents.first()?.span;
+    // cert-manager makes these only for the moment of a challenge.
+    if trail.iter().any(|step| &*step.key == "solvers") {
+        return None;
+    }
     let word = map.word_at("kind").or(trail.last().map(|step| &*step.key).filter(|key| key.ends_with("Route")));
     let kind = match word.unwrap_or_default().to_lowercase().as_str() {
         "tcproute" | "udproute" => return None,

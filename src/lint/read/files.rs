@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use ignore::WalkBuilder;
 
 use super::limits::FILE_BYTES;
 
@@ -48,7 +49,9 @@ pub fn find(paths: &[PathBuf], skip: &[PathBuf]) -> Result<Vec<Input>> {
             continue;
         }
         let skip = skip.to_vec();
-        for file in search(&path, move |entry| !skip.iter().any(|skipped| skipped == entry)).with_context(context)? {
+        for file in search(&path, Ignored::LeftOut, move |entry| !skip.iter().any(|skipped| skipped == entry))
+            .with_context(context)?
+        {
             let name = name(&given.join(file.strip_prefix(&path).unwrap_or(&file)));
             inputs.push(Input { name, path: if file.is_symlink() { fs::canonicalize(file)? } else { file } });
         }
@@ -58,16 +61,29 @@ pub fn find(paths: &[PathBuf], skip: &[PathBuf]) -> Result<Vec<Input>> {
     Ok(inputs)
 }
 
-/// The files under a folder that Git does not ignore and that may hold manifests.
-pub fn search(folder: &Path, enters: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Result<Vec<PathBuf>> {
-    let entries = ignore::WalkBuilder::new(folder)
-        .hidden(false)
-        .require_git(false)
-        // These two differ between a laptop and CI, or belong to search tools.
-        .git_global(false)
-        .ignore(false)
+/// Walks a folder in a stable order, and heeds no file of exceptions.
+pub fn walker(folder: &Path) -> WalkBuilder {
+    let mut walker = WalkBuilder::new(folder);
+    walker.standard_filters(false).sort_by_file_name(Ord::cmp);
+    walker
+}
+
+/// Whether a search leaves out what Git ignores. A controller does not: it applies whatever was committed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ignored {
+    LeftOut,
+    Included,
+}
+
+/// The files under a folder that may hold manifests.
+pub fn search(
+    folder: &Path,
+    ignored: Ignored,
+    enters: impl Fn(&Path) -> bool + Send + Sync + 'static,
+) -> Result<Vec<PathBuf>> {
+    let heeds_git = ignored == Ignored::LeftOut;
+    let entries = (walker(folder).parents(heeds_git).git_ignore(heeds_git).git_exclude(heeds_git).require_git(false))
         .filter_entry(move |entry| entry.file_name() != ".git" && enters(entry.path()))
-        .sort_by_file_name(Ord::cmp)
         .build();
     let mut files = Vec::new();
     for entry in entries {

@@ -1,7 +1,7 @@
 //! Every file that a check has read, each parsed once.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -23,8 +23,12 @@ pub struct Library {
     /// The folders that were searched, and what was left out of them.
     pub folders: Vec<PathBuf>,
     pub skipped: Vec<PathBuf>,
-    /// With `--render`, the whole of each repository may be read.
+    /// The Git repository around each path that was given, or else the whole file system.
     repositories: Vec<PathBuf>,
+    /// With `--render`, files of those repositories are read even if they were not given.
+    reads_beyond: bool,
+    /// Every folder on the way to an input.
+    known_folders: HashSet<PathBuf>,
     names: HashMap<PathBuf, Rc<str>>,
     working_folder: PathBuf,
     files: RefCell<BTreeMap<PathBuf, Rc<File>>>,
@@ -35,9 +39,16 @@ impl Library {
     pub fn open(paths: &[PathBuf], skip: &[PathBuf], reads_beyond: bool) -> Result<Self> {
         let skipped: Vec<_> = skip.iter().flat_map(fs::canonicalize).collect();
         let inputs = files::find(paths, &skipped)?;
-        let given = paths.iter().flat_map(fs::canonicalize).filter(|_| reads_beyond);
+        let given = paths.iter().flat_map(|path| fs::canonicalize(if path == "-" { Path::new(".") } else { path }));
+        let tops = given.filter_map(|path| git_root(&path).or(Some(path.ancestors().last()?.into())));
+        let mut known_folders = HashSet::new();
+        for input in &inputs {
+            input.path.ancestors().skip(1).all(|folder| known_folders.insert(folder.to_owned()));
+        }
         let library = Self {
-            repositories: given.filter_map(|path| git_root(&path).or(Some(path.ancestors().last()?.into()))).collect(),
+            repositories: tops.collect::<BTreeSet<_>>().into_iter().collect(),
+            reads_beyond,
+            known_folders,
             inputs: inputs.iter().map(|input| input.path.clone()).collect(),
             folders: paths.iter().filter(|path| path.is_dir()).flat_map(fs::canonicalize).collect(),
             skipped,
@@ -59,18 +70,23 @@ impl Library {
     }
 
     pub fn may_read(&self, path: &Path) -> bool {
-        self.is_in_input(path) || self.repositories.iter().any(|top| path.starts_with(top))
+        self.is_in_input(path) || self.reads_beyond && self.is_in_repository(path)
+    }
+
+    pub fn is_in_repository(&self, path: &Path) -> bool {
+        self.repositories.iter().any(|top| path.starts_with(top))
     }
 
     /// Whether a folder holds anything that may be read.
     pub fn may_enter(&self, folder: &Path) -> bool {
-        self.may_read(folder) || self.inputs.iter().any(|input| input.starts_with(folder))
+        self.known_folders.contains(folder) || self.may_read(folder)
     }
 
     /// The canonical form of a path, if it exists.
     pub fn resolve(&self, path: &Path) -> Option<PathBuf> {
         let path = path.clean();
-        if self.names.contains_key(&path) { Some(path) } else { path.canonicalize().ok() }
+        let is_known = self.names.contains_key(&path) || self.known_folders.contains(&path);
+        if is_known { Some(path) } else { path.canonicalize().ok() }
     }
 
     /// What reports call a file or folder.

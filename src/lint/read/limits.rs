@@ -11,6 +11,8 @@ pub const DOCUMENT_VALUES: usize = 2_000_000;
 /// What all the aliases of one file may repeat.
 pub const ALIAS_BYTES: usize = 8 * MIB;
 
+/// How many times its own length the aliases of a string of YAML may repeat.
+pub const STRING_GROWTH: usize = 32;
 /// How often YAML is read out of a string in YAML. Flux's patch to a patch to a chart's values needs three.
 pub const NESTED_STRINGS: usize = 4;
 

@@ -44,6 +44,10 @@ pub struct Context {
     pub inferred_from: Option<Rc<str>>,
     /// The text of each patch or transformer that may change it, but was not applied.
     pub altered_by: Vec<Rc<str>>,
+    /// Values that are out of reach may add to it.
+    pub is_incomplete: bool,
+    /// A chart or kustomize may put quotes around its annotations.
+    pub may_be_quoted: bool,
     /// A chart or an operator will fill in its `{{ ... }}`.
     pub is_template: bool,
     /// It comes from a kustomization or a chart that `--render` would build.
@@ -142,7 +146,7 @@ impl Manifest {
             ("helm.cattle.io", "HelmChart") => Role::HelmChart,
             (ARGO_GROUP, "Application") => Role::Application,
             (ARGO_GROUP, "ApplicationSet") => Role::ApplicationSet,
-            ("source.toolkit.fluxcd.io", _) => Role::FluxSource,
+            ("source.toolkit.fluxcd.io" | "source.extensions.fluxcd.io", _) => Role::FluxSource,
             ("", "ConfigMap" | "Secret") => Role::Settings,
             ("kustomize.config.k8s.io", _) => Role::Kustomization,
             ("", "") => Role::Values,
@@ -155,9 +159,18 @@ impl Manifest {
         match self.role() {
             Role::Foreign if self.written_kind() == "CustomResourceDefinition" => false,
             Role::Values | Role::Foreign => {
-                self.mentions_us() || self.root.mentions("parentRef") || self.group() == "fluxcd.controlplane.io"
+                let is_helmfile = self.root.items_at("releases").iter().any(|it| it.get("chart").is_some());
+                self.may_publish() || is_helmfile || self.group() == "fluxcd.controlplane.io"
             }
             _ => true,
+        }
+    }
+
+    /// Whether it is, or holds, something that a tunnel could make public.
+    pub fn may_publish(&self) -> bool {
+        match self.kind() {
+            Some(_) => self.matters(),
+            None => self.mentions_us() || self.root.mentions("parentRef"),
         }
     }
 

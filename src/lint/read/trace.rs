@@ -73,7 +73,10 @@ impl Origins {
             _ => None,
         };
         if let Some(Entry { key_span, node, .. }) = changed_by {
-            let node = Node { span: node.span.clone(), value: rendered.node.value.clone() };
+            // A chart's template gives the key, and its values the value.
+            let text = rendered.node.text().filter(|text| node.text() != Some(text));
+            let span = text.and_then(|text| self.texts.get(text)).unwrap_or(&node.span);
+            let node = Node { span: span.clone(), value: rendered.node.value.clone() };
             return Entry { key, key_span: key_span.clone(), node };
         }
         let parent = twin.map_or(parent, |twin| &twin.key_span);

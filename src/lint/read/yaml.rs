@@ -47,6 +47,11 @@ pub struct FileState {
 }
 
 impl FileState {
+    /// A file may hold many strings, so the aliases of each may repeat only a few times its own length.
+    fn for_string(text: &str) -> Self {
+        Self { alias_bytes: limits::ALIAS_BYTES.saturating_sub(limits::STRING_GROWTH * text.len()), ..Self::default() }
+    }
+
     fn share(&mut self, text: &str) -> Rc<str> {
         if let Some(word) = self.words.get(text) {
             return word.clone();
@@ -91,15 +96,28 @@ pub fn chunks(source: &Rc<Source>) -> impl Iterator<Item = Chunk<'_>> {
 
 /// The documents that parse and are not empty.
 pub fn documents(source: &Rc<Source>) -> Vec<Node> {
-    let mut state = FileState::default();
+    parse_all(source, FileState::default())
+}
+
+/// The same for a text that stands in no file.
+pub fn documents_in(text: &str) -> Vec<Node> {
+    parse_all(&Rc::new(Source::unnamed(text)), FileState::for_string(text))
+}
+
+fn parse_all(source: &Rc<Source>, mut state: FileState) -> Vec<Node> {
     let documents = chunks(source).flat_map(|chunk| chunk.parse(&mut state)).flatten();
     documents.map(|document| document.root).filter(|root| !root.is_null()).collect()
+}
+
+/// Whether a text holds only comments and document markers.
+pub fn is_blank(text: &str) -> bool {
+    text.lines().all(|line| line.trim_matches([' ', '-']).is_empty() || line.trim_start().starts_with('#'))
 }
 
 /// The documents in a string, such as an inline patch. They keep their lines if it is a block or a whole file.
 pub fn embedded(string: &Node) -> Vec<Node> {
     let (text, span) = (string.text().unwrap_or_default(), &string.span);
-    let parsed = documents(&Rc::new(Source::unnamed(text)));
+    let parsed = documents_in(text);
     let written = span.source.text.content.get(span.start as usize..span.end as usize).unwrap_or_default();
     // A block's span begins at its first word, after the indentation that its other lines have too.
     let indent = span.column.saturating_sub(1) as usize;
@@ -109,7 +127,7 @@ pub fn embedded(string: &Node) -> Vec<Node> {
     let block = block.filter(|_| lead.is_some_and(|lead| lead.trim().is_empty()));
     let lines_before = span.line.saturating_sub(1) as usize;
     let chunk = Chunk { text: block.unwrap_or_default(), source: &span.source, offset, lines_before };
-    let twins = chunk.parse(&mut FileState::default()).unwrap_or_default();
+    let twins = chunk.parse(&mut FileState::for_string(text)).unwrap_or_default();
     let mut twins = twins.iter().map(|document| &document.root).filter(|root| !root.is_null());
     parsed.iter().map(|root| Origins::default().trace(root, twins.next(), &span.point())).collect()
 }

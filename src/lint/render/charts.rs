@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
 use super::Renderer;
-use crate::lint::read::Library;
-use crate::lint::read::files::git_root;
+use crate::lint::read::files::{self, git_root};
+use crate::lint::read::{Library, Node};
 use crate::lint::repository::release::{CHART_FILE, Chart, RemoteChart};
 
 /// A chart that names itself as a dependency would never end.
@@ -36,12 +36,16 @@ impl Renderer {
         }
         let found = match chart {
             Chart::Local(folder) => self.with_dependencies(folder, library, depth).await?,
-            Chart::Remote(remote) => match self.charts.folders.iter().find_map(|folder| look_in(folder, remote)) {
-                Some(folder) if folder.is_dir() => self.with_dependencies(&folder, library, depth).await?,
-                Some(archive) => Ok(archive),
-                None if self.charts.may_fetch => self.fetch(remote).await?,
-                None => Err("pass --charts DIR or --fetch-charts; until then they are read by their values"),
-            },
+            Chart::Remote(remote) => {
+                match self.charts.folders.iter().find_map(|folder| look_in(folder, remote, library)) {
+                    Some(folder) if folder.is_dir() => self.with_dependencies(&folder, library, depth).await?,
+                    Some(archive) => Ok(archive),
+                    None if self.charts.may_fetch => self.fetch(remote).await?,
+                    None => Err(
+                        "pass --fetch-charts, or --charts DIR with the same versions; until then their values are read",
+                    ),
+                }
+            }
             Chart::Unknown => {
                 Err("the repository does not say where their charts are, so they are read by their values")
             }
@@ -60,7 +64,7 @@ impl Renderer {
             let word = |field| dependency.word_at(field);
             let name = word("name").unwrap_or_default();
             let any_version = RemoteChart { repository: None, name: name.to_owned(), version: None };
-            if look_in(&copy.join("charts"), &any_version).is_some() {
+            if look_in(&copy.join("charts"), &any_version, library).is_some() {
                 continue;
             }
             let chart = match word("repository").and_then(|url| url.strip_prefix("file://")) {
@@ -113,7 +117,7 @@ impl Renderer {
 }
 
 /// `NAME-VERSION.tgz` as `helm pull` leaves it, or a folder `NAME`. For a range, the only archive of that name.
-fn look_in(folder: &Path, chart: &RemoteChart) -> Option<PathBuf> {
+fn look_in(folder: &Path, chart: &RemoteChart, library: &Library) -> Option<PathBuf> {
     let name = Path::new(&chart.name).file_name()?.to_str()?;
     let wanted = chart.version.as_deref().filter(|version| is_exact(version)).map(|it| it.trim_start_matches('v'));
     let fits = |path: &PathBuf| {
@@ -122,7 +126,11 @@ fn look_in(folder: &Path, chart: &RemoteChart) -> Option<PathBuf> {
     };
     match &archives(folder).filter(fits).collect::<Vec<_>>()[..] {
         [only] => Some(only.clone()),
-        _ => Some(folder.join(name)).filter(|folder| folder.join(CHART_FILE).is_file()),
+        _ => Some(folder.join(name)).filter(|folder| {
+            let has_version =
+                |it: &Node| wanted.is_none() || it.text_at("version").map(|it| it.trim_start_matches('v')) == wanted;
+            library.documents(&folder.join(CHART_FILE)).iter().any(has_version)
+        }),
     }
 }
 
@@ -145,8 +153,8 @@ fn copy_folder(from: &Path, to: &Path, boundary: Option<&Path>) -> Result<()> {
     let boundary = boundary.map(Path::to_owned);
     let is_inside =
         move |path: &Path| boundary.as_ref().is_none_or(|top| path.canonicalize().is_ok_and(|it| it.starts_with(top)));
-    let mut walk = ignore::WalkBuilder::new(from);
-    walk.standard_filters(false).follow_links(true);
+    let mut walk = files::walker(from);
+    walk.follow_links(true);
     walk.filter_entry(move |entry| {
         entry.file_name() != ".git" && (!entry.path_is_symlink() || is_inside(entry.path()))
     });

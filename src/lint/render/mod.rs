@@ -1,6 +1,8 @@
 //! `--render`: builds folders and charts with the real kustomize and Helm, several at a time.
 
 mod charts;
+mod complaint;
+mod helm;
 mod output;
 mod programs;
 mod stage;
@@ -16,18 +18,15 @@ use tempfile::TempDir;
 
 use self::charts::Charts;
 use self::output::Reader;
-use self::programs::{Programs, shortened};
+use self::programs::Programs;
 use self::stage::Stage;
-use super::read::files::Text;
-use super::read::trace::Origins;
-use super::read::{Library, Manifest, Node, Span};
+use super::read::{Library, Manifest, Span};
 use super::repository::built::{Built, Usage};
-use super::repository::collect::{collect, read_unrendered};
+use super::repository::collect::collect;
 use super::repository::delivery::{Content, Delivery};
 use super::repository::kustomization::Kustomization;
-use super::repository::release::{Release, UNKNOWN_NAMESPACE};
+use super::repository::release::Release;
 use super::unchecked::{Reason, Unchecked};
-use crate::api::names::PREFIX;
 use crate::finding::{Code, Fault};
 
 pub struct Renderer {
@@ -124,7 +123,7 @@ impl Renderer {
                 Reader { library, origins: &stage.origins, folder, place: &place, label: &label }
                     .read(text, &mut built);
             }
-            Err(complaint) => {
+            Err(errors) => {
                 let manifests = || files.iter().flat_map(|file| &file.manifests);
                 let mentions_us = stage.mentions_us || manifests().any(Manifest::mentions_us);
                 // The cluster keeps what it had, and reading the files comes closer to that than nothing does.
@@ -133,102 +132,12 @@ impl Renderer {
                     ..collect(&Content::Kustomization(kustomization.clone()), library)
                 };
                 let working_folder = stage.inside(library.working_folder()).join("");
-                let complaint = without(&without(&complaint, &working_folder), &scratch.join("tree"));
-                fail(&label, "kustomize", &complaint, &place, mentions_us, !lacks_objects, &mut built);
+                let failure =
+                    Failure { label: &label, program: "kustomize", place, mentions_us, is_certain: !lacks_objects };
+                failure.report(&errors, &[&working_folder, &scratch.join("tree")], &mut built);
             }
         }
         Ok(built)
-    }
-
-    async fn release(&self, release: &Release, is_installed: bool, library: &Library) -> Result<Built> {
-        let (mut built, mut origins, place) = (Built::default(), Origins::default(), release.manifest.place());
-        release.patches.iter().for_each(|patch| origins.add(patch));
-        let Some(mut text) = self.helm(release, is_installed, library, &mut origins, &mut built).await? else {
-            return Ok(built);
-        };
-        if !release.patches.is_empty() {
-            let scratch = self.new_folder()?;
-            fs::write(scratch.join("chart.yaml"), &text.content)?;
-            let patches = release.patches.iter().map(|patch| patch.keeping(|key| ["patch", "target"].contains(&key)));
-            let kustomization = Node::empty(&place).with("patches", Node::list(patches, &place));
-            let kustomization =
-                kustomization.with("resources", Node::list([Node::string("chart.yaml", &place)], &place));
-            fs::write(scratch.join("kustomization.yaml"), kustomization.to_json().to_string())?;
-            match self.programs.kustomize(&scratch, &scratch).await? {
-                Ok(patched) => text = patched,
-                Err(complaint) => {
-                    let complaint = without(&complaint, &scratch);
-                    fail(&release.label, "kustomize", &complaint, &place, release.mentions_us(), true, &mut built);
-                }
-            }
-        }
-        if !is_installed {
-            let help = "it is rendered with its default values; add the HelmRelease or Application that installs it";
-            let output = &text.content;
-            let may_publish = output.contains(PREFIX) || output.contains("parentRefs");
-            let has_other_values = release.chart_files().iter().any(|path| {
-                !path.ends_with("values.yaml")
-                    && library.file(path).manifests.iter().any(|it| it.written_kind().is_empty())
-            });
-            let unchecked = release.unchecked(Reason::NotApplied, &release.label).helped_by(help);
-            built.unchecked.extend((may_publish || has_other_values).then_some(unchecked));
-        }
-        Reader { library, origins: &origins, folder: None, place: &place, label: &release.label }
-            .read(text, &mut built);
-        built.is_exact = true;
-        Ok(built)
-    }
-
-    /// `None` if the chart is missing or fails, and is read by its values instead.
-    async fn helm(
-        &self,
-        release: &Release,
-        is_installed: bool,
-        library: &Library,
-        origins: &mut Origins,
-        built: &mut Built,
-    ) -> Result<Option<Text>> {
-        let unrendered = release.unchecked(Reason::UnrenderedChart, &release.label);
-        let chart = match self.chart(&release.chart, library, 0).await? {
-            Ok(chart) => chart,
-            Err(help) => {
-                read_unrendered(release, unrendered.helped_by(help), library, built);
-                return Ok(None);
-            }
-        };
-        let scratch = self.new_folder()?;
-        let values = scratch.join("values.json");
-        fs::write(&values, release.values.to_json().to_string())?;
-        let unknown = format!("${{{UNKNOWN_NAMESPACE}}}");
-        let namespace =
-            release.namespace.as_ref().and_then(Node::text).or(self.namespace.as_deref()).unwrap_or(&unknown);
-        let outcome = self.programs.helm_template(&chart, &release.name, namespace, &values, &scratch).await?;
-        fs::remove_dir_all(&scratch)?;
-        let text = match outcome {
-            Ok(text) => text,
-            Err(complaint) => {
-                // With some values unknown, or the cluster not at hand, a sound chart may fail here.
-                let is_certain = is_installed && release.chart.folder().is_some() && release.is_fully_known();
-                let (complaint, place) = (without(&complaint, &chart), release.manifest.place());
-                fail(&release.label, "Helm", &complaint, &place, release.mentions_us(), is_certain, built);
-                read_unrendered(
-                    release,
-                    unrendered.helped_by("they do not build, so they are read by their values"),
-                    library,
-                    built,
-                );
-                return Ok(None);
-            }
-        };
-        built.unchecked.extend(release.gaps.iter().cloned());
-        origins.add(&release.values);
-        let files = release.chart_files();
-        for path in &files {
-            let file = library.file(path);
-            file.manifests.iter().map(|it| &it.root).chain(&file.template_keys).for_each(|root| origins.add(root));
-        }
-        built.files.extend(files.into_iter().chain(release.values_files.clone()).map(|path| (path, Usage::Judged)));
-        Ok(Some(text))
     }
 
     fn new_folder(&self) -> Result<PathBuf> {
@@ -238,26 +147,31 @@ impl Renderer {
     }
 }
 
-/// Only a failure that is surely the files' own, in a build that mentions us, is ours to stop a commit for.
-fn fail(
-    label: &str,
-    program: &str,
-    complaint: &str,
-    place: &Span,
+/// A build that did not succeed.
+struct Failure<'a> {
+    label: &'a str,
+    program: &'a str,
+    place: Span,
     mentions_us: bool,
+    /// Nothing was left out of it, so its controller would fail too.
     is_certain: bool,
-    built: &mut Built,
-) {
-    let complaint = shortened(complaint);
-    let unchecked = Unchecked::new(Reason::BuildFailed, format!("{label} ({complaint})"));
-    built.unchecked.push(unchecked.at(place).mentioning_us(mentions_us));
-    if mentions_us && is_certain {
-        let help = "repair it: nothing in it is applied until then";
-        let fault = Fault::new(Code::BuildFailed, format!("{program} cannot build {label}: {complaint}"), help);
-        built.failure = Some((fault, place.clone()));
-    }
 }
 
-fn without(complaint: &str, temporary: &Path) -> String {
-    complaint.replace(&*temporary.to_string_lossy(), "")
+impl<'a> Failure<'a> {
+    fn of_release(release: &'a Release, program: &'a str) -> Self {
+        let (place, mentions_us) = (release.manifest.place(), release.mentions_us());
+        Self { label: &release.label, program, place, mentions_us, is_certain: true }
+    }
+
+    /// Only a certain failure, of a build that mentions us, is ours to stop a commit for.
+    fn report(self, errors: &str, temporary: &[&Path], built: &mut Built) {
+        let (Self { label, program, place, .. }, complaint) = (&self, complaint::summarize(errors, temporary));
+        let unchecked = Unchecked::new(Reason::BuildFailed, format!("{label} ({complaint})"));
+        built.unchecked.push(unchecked.at(place).mentioning_us(self.mentions_us));
+        if self.mentions_us && self.is_certain {
+            let message = format!("{program} cannot build {label}: {complaint}");
+            let fault = Fault::new(Code::BuildFailed, message, "repair it: nothing in it is applied until then");
+            built.failure = Some((fault, place.clone()));
+        }
+    }
 }

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::env;
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
@@ -11,17 +12,19 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::process::Command;
 
+use crate::api::names::{GATEWAY_GROUP, PREFIX};
 use crate::lint::read::files::{self, Text};
 use crate::lint::read::limits::Limit;
+use crate::lint::repository::release::Release;
 
 const PATIENCE: Duration = Duration::from_secs(300);
 /// Nothing listens on port 0, so a download that the staging has missed fails at once.
 const DEAD_PROXY: &str = "http://127.0.0.1:0";
-const SHOWN_CHARS: usize = 300;
 /// Charts ask whether the cluster has these before they render a route.
+pub const GATEWAY_VERSIONS: [&str; 3] = ["v1", "v1beta1", "v1alpha2"];
 const GATEWAY_KINDS: [&str; 5] = ["", "/Gateway", "/HTTPRoute", "/GRPCRoute", "/TLSRoute"];
 
-/// A program's output, or why it has none, in words that are safe to print.
+/// A program's output, or else its errors, which may quote secrets.
 pub type Outcome = Result<Text, String>;
 
 #[derive(Default)]
@@ -47,16 +50,22 @@ impl Programs {
     pub async fn helm_template(
         &self,
         chart: &Path,
-        name: &str,
+        release: &Release,
         namespace: &str,
-        values: &Path,
         scratch: &Path,
     ) -> Result<Outcome> {
+        let values = scratch.join("values.json");
+        fs::write(&values, release.values.to_json().to_string())?;
         let mut command = offline(self.helm()?, scratch);
         // A chart's schema may refer to others by URL.
         command.args(["template", "--skip-tests", "--skip-schema-validation", &format!("--namespace={namespace}")]);
-        command.args(GATEWAY_KINDS.map(|kind| format!("--api-versions=gateway.networking.k8s.io/v1{kind}")));
-        command.arg("--values").arg(values).args(["--", name]).arg(chart);
+        let gateway =
+            GATEWAY_VERSIONS.iter().flat_map(|it| GATEWAY_KINDS.map(|kind| format!("{GATEWAY_GROUP}/{it}{kind}")));
+        let ours = ["", "/TowonelTunnel", "/TowonelAgent"].map(|kind| format!("{PREFIX}v1alpha1{kind}"));
+        command
+            .args(gateway.chain(ours).chain(release.api_versions.clone()).map(|api| format!("--api-versions={api}")));
+        command.args(release.kube_version.iter().map(|version| format!("--kube-version={version}")));
+        command.arg("--values").arg(values).args(["--", &release.name]).arg(chart);
         run(command, scratch).await
     }
 
@@ -115,35 +124,18 @@ async fn run(mut command: Command, scratch: &Path) -> Result<Outcome> {
     let (output, errors) = (scratch.join("stdout"), scratch.join("stderr"));
     command.stdin(Stdio::null()).stdout(File::create(&output)?).stderr(File::create(&errors)?).kill_on_drop(true);
     let program = Path::new(command.as_std().get_program()).display().to_string();
-    let mut child = command.spawn().with_context(|| format!("cannot run {program}"))?;
+    let mut child = match command.spawn() {
+        // A name from a file may hold a NUL, or be longer than a command line.
+        Err(error) if [ErrorKind::InvalidInput, ErrorKind::ArgumentListTooLong].contains(&error.kind()) => {
+            return Ok(Err(error.to_string()));
+        }
+        spawned => spawned.with_context(|| format!("cannot run {program}"))?,
+    };
     let Ok(status) = tokio::time::timeout(PATIENCE, child.wait()).await else {
         return Ok(Err(format!("it took more than {} seconds", PATIENCE.as_secs())));
     };
     if status?.success() {
         return Ok(files::read(&output)?.ok_or_else(|| Limit::FileSize.to_string()));
     }
-    Ok(Err(complaint(&files::read(&errors)?.unwrap_or_default().content)))
-}
-
-/// The error without the documents that it goes on to quote, which may be Secrets.
-fn complaint(errors: &str) -> String {
-    let is_error = |line: &&str| line.to_lowercase().starts_with("error");
-    let line = errors.lines().find(is_error).or(errors.lines().next_back()).unwrap_or("it gave no reason");
-    let line = line.split(['{', '`']).next().unwrap_or_default();
-    let line = line.split("map[").next().unwrap_or_default().split("[patch").next().unwrap_or_default();
-    let line = ["literal source", "env source", "key name"]
-        .iter()
-        .fold(line, |line, mark| line.find(mark).map_or(line, |start| &line[..start + mark.len()]));
-    let line = line.trim_start_matches("Error: ").trim_start_matches("error: ").trim_end_matches([' ', ':', '&']);
-    line.to_owned()
-}
-
-/// kustomize names every folder on the way first, and the cause last.
-pub fn shortened(complaint: &str) -> String {
-    match complaint.char_indices().nth_back(SHOWN_CHARS) {
-        Some((start, _)) => {
-            format!("...{}", complaint[start..].split_once(": ").map_or(&complaint[start..], |it| it.1))
-        }
-        None => complaint.to_owned(),
-    }
+    Ok(Err(files::read(&errors)?.unwrap_or_default().content))
 }

@@ -9,13 +9,14 @@ use std::path::{Component, Path, PathBuf};
 
 use path_clean::PathClean;
 
-use crate::lint::read::files::git_root;
 use crate::lint::read::manifest::mentions_us;
 use crate::lint::read::trace::Origins;
 use crate::lint::read::{Library, Node, yaml};
 use crate::lint::repository::alteration::documents_of;
 use crate::lint::repository::collect::MAX_DEPTH;
-use crate::lint::repository::kustomization::{Kustomization, Target, Use, generator_file, is_inline, rewrite_paths};
+use crate::lint::repository::kustomization::{
+    Kustomization, Target, Use, describe, generator_file, is_inline, rewrite_paths,
+};
 use crate::lint::repository::release::Release;
 use crate::lint::unchecked::{Reason, Unchecked};
 
@@ -23,8 +24,6 @@ pub struct Stage<'a> {
     library: &'a Library,
     /// Stands for the root of the file system.
     tree: PathBuf,
-    /// The top of the Git repository, if there is one.
-    boundary: Option<PathBuf>,
     staged: HashSet<PathBuf>,
     /// The kustomizations, by the file that each is to be written to.
     kustomizations: Vec<(PathBuf, Kustomization)>,
@@ -41,11 +40,10 @@ pub struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(top: &Kustomization, tree: PathBuf, library: &'a Library) -> io::Result<Self> {
         let (staged, kustomizations, resources, other_files, origins, charts, left_out) = Default::default();
-        let (boundary, mentions_us, error) = (git_root(&top.folder), false, None);
+        let (mentions_us, error) = (false, None);
         let mut stage = Self {
             library,
             tree,
-            boundary,
             staged,
             kustomizations,
             resources,
@@ -130,14 +128,14 @@ impl<'a> Stage<'a> {
         }
         let path = if purpose == Use::Data { generator_file(text).1 } else { text };
         let target = parent.resolve(path, self.library);
-        let unchecked = Unchecked::new(Reason::NotInInput, parent.describe(written, &target)).at(&written.span);
         let copy = self.inside(&parent.folder).join(path).clean();
-        let is_inside = |real: &Path| self.boundary.as_ref().is_none_or(|boundary| real.starts_with(boundary));
         let real = match target {
-            Target::Local(real) if copy.starts_with(&self.tree) && is_inside(&real) && depth < MAX_DEPTH => real,
-            // kustomize will say what is missing.
-            Target::Missing if copy.starts_with(&self.tree) => return Some(written.clone()),
+            Target::Local(real) if copy.starts_with(&self.tree) && depth < MAX_DEPTH => real,
+            // kustomize will say what is missing. A generator's file is often a secret that Git ignores, though.
+            Target::Missing if copy.starts_with(&self.tree) && purpose != Use::Data => return Some(written.clone()),
             _ => {
+                let subject = describe(written, &target, purpose);
+                let unchecked = Unchecked::new(Reason::NotInInput, subject).at(&written.span);
                 self.left_out.push(unchecked.helped_by("only files of this repository are rendered; copy it in"));
                 return None;
             }

@@ -1,11 +1,12 @@
 //! What a kustomization does beyond listing files and naming a namespace. Only the real kustomize applies it.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::kustomization::{Kustomization, Target, is_inline};
 use crate::api::Kind;
 use crate::lint::read::manifest::mentions_us;
-use crate::lint::read::{Entry, Library, Manifest, Node, Role, Span, yaml};
+use crate::lint::read::{Entry, Library, Manifest, Node, Span, yaml};
 use crate::lint::unchecked::{Reason, Unchecked};
 
 /// Keys that are followed, or that cannot change what is public.
@@ -64,18 +65,44 @@ impl Alteration {
             && names_one.iter().any(|mark| self.text.contains(mark))
     }
 
-    pub fn may_change(&self, manifest: &Manifest) -> bool {
+    fn may_change(&self, kind: &str) -> bool {
         // Many repositories patch every release, and only to set how it is installed.
-        let is_beside_values =
-            manifest.role() == Role::HelmRelease && self.kinds.is_some() && !self.text.contains("values");
-        !is_beside_values
-            && self.kinds.as_ref().is_none_or(|kinds| kinds.iter().any(|kind| kind == manifest.written_kind()))
-            && self.name.as_ref().is_none_or(|name| name == manifest.name())
+        let is_beside_values = || kind == "HelmRelease" && !self.text.contains("values");
+        self.kinds.as_ref().is_none_or(|kinds| kinds.iter().any(|it| it == kind) && !is_beside_values())
     }
 
     pub fn unchecked(&self) -> Unchecked {
         let unchecked = Unchecked::new(Reason::Patch, &*self.place.source.name).at(&self.place);
         unchecked.mentioning_us(self.mentions_us).settled_by_rendering()
+    }
+}
+
+/// A stack of them, from which those for one object are found without a search.
+#[derive(Default)]
+pub struct Alterations {
+    by_name: HashMap<Option<String>, Vec<Alteration>>,
+    order: Vec<Option<String>>,
+}
+
+impl Alterations {
+    pub fn len(&self) -> usize {
+        self.order.len()
+    }
+
+    pub fn push(&mut self, alteration: Alteration) {
+        self.order.push(alteration.name.clone());
+        self.by_name.entry(alteration.name.clone()).or_default().push(alteration);
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        for name in self.order.drain(length..) {
+            self.by_name.get_mut(&name).and_then(Vec::pop);
+        }
+    }
+
+    pub fn changing(&self, manifest: &Manifest) -> Vec<&Alteration> {
+        let (kind, names) = (manifest.written_kind(), [None, Some(manifest.name().to_owned())]);
+        names.iter().filter_map(|name| self.by_name.get(name)).flatten().filter(|it| it.may_change(kind)).collect()
     }
 }
 
@@ -114,7 +141,7 @@ pub fn documents_of(item: &Node, kustomization: &Kustomization, library: &Librar
     }
     match kustomization.resolve(text, library) {
         Target::Local(path) => library.documents(&path),
-        Target::Remote | Target::Missing => Vec::new(),
+        Target::Elsewhere | Target::Missing => Vec::new(),
     }
 }
 

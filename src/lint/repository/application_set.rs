@@ -8,7 +8,7 @@ use globset::GlobBuilder;
 use super::argo::origin;
 use super::checkout::{Checkout, Origin};
 use super::delivery::Followed;
-use crate::lint::read::{Manifest, Node};
+use crate::lint::read::{Manifest, Node, files};
 use crate::lint::template::replace_expressions;
 use crate::lint::unchecked::{Reason, Unchecked};
 
@@ -35,6 +35,7 @@ pub fn generate(checkout: &Checkout, set: &Manifest, followed: &mut Followed) ->
     let mut applications = Vec::new();
     for generator in generators {
         let generated = parameters(checkout, generator);
+        followed.unchecked.extend(generator.given("git.revision").and_then(|it| checkout.other_revision(it, set)));
         is_whole &= generated.is_some();
         // With no parameters, whatever the template spells out is still followed.
         let generated = generated.unwrap_or_else(|| vec![Parameters::new()]);
@@ -92,7 +93,7 @@ fn from_git(checkout: &Checkout, git: &Node) -> Option<Vec<Parameters>> {
         let (pattern, start) = (glob(item)?, fixed_part(item.get("path")?));
         let root = Some(checkout.root(&start)).filter(|_| checkout.is_own(&origin(git), &start))?;
         let Some(start) = checkout.find(&start) else { continue };
-        for entry in ignore::WalkBuilder::new(start).require_git(false).build().flatten() {
+        for entry in files::walker(&start).hidden(wants_folders).build().flatten() {
             let Ok(path) = entry.path().strip_prefix(&root) else { continue };
             let is_wanted = entry.path().is_dir() == wants_folders && entry.path() != root;
             if is_wanted && pattern.is_match(path) && !excluded.iter().any(|it| it.is_match(path)) {

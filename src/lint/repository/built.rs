@@ -22,6 +22,12 @@ pub struct Built {
     pub is_open: bool,
 }
 
+impl Built {
+    pub fn may_publish(&self) -> bool {
+        self.manifests.iter().any(Manifest::may_publish)
+    }
+}
+
 /// What became of a file. Of several usages, the greatest stands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Usage {

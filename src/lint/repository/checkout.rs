@@ -3,13 +3,14 @@
 //! Files state neither, so both are told from Git's settings and from which paths exist.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
 
 use super::delivery::Followed;
 use super::flux;
+use super::git::Git;
+use super::sources::Sources;
 use crate::lint::read::files::git_root;
 use crate::lint::read::{Library, Manifest, Node, Role, Span};
 use crate::lint::unchecked::{Reason, Unchecked};
@@ -17,16 +18,16 @@ use crate::lint::unchecked::{Reason, Unchecked};
 /// The source that `flux bootstrap` and the Flux Operator make.
 const BOOTSTRAP_SOURCE: &str = "flux-system";
 
+const MAIN_LINES: [&str; 4] = ["HEAD", "main", "master", "latest"];
+
 pub struct Checkout<'a> {
     pub library: &'a Library,
     /// For each folder, how many of the paths named under it exist if they start there.
     votes: HashMap<PathBuf, usize>,
-    /// The URL of each Flux source, by kind and name.
-    source_urls: HashMap<(String, String), String>,
+    pub sources: Sources,
     /// The URLs in the files that mean this repository.
     own_urls: HashSet<String>,
-    /// What Git calls it, which may be a fork or a mirror.
-    remotes: HashSet<String>,
+    git: Git,
     /// What the sources that are surely this repository apply.
     own_paths: HashSet<PathBuf>,
 }
@@ -54,10 +55,10 @@ impl<'a> Checkout<'a> {
         manifests: &[Manifest],
         declared: impl Fn(&Self, &Manifest) -> Vec<(Origin, Node)>,
     ) -> Self {
-        let (votes, source_urls, own_urls, own_paths) = Default::default();
-        let given = library.folders.iter().chain(library.inputs.first());
-        let remotes = given.flat_map(git_root).flat_map(|root| remotes(&root)).collect();
-        let mut checkout = Self { library, votes, source_urls, own_urls, remotes, own_paths };
+        let (votes, sources, own_urls, own_paths) = Default::default();
+        let top = library.folders.iter().chain(library.inputs.first()).find_map(git_root);
+        let git = top.as_deref().map(Git::read).unwrap_or_default();
+        let mut checkout = Self { library, votes, sources, own_urls, git, own_paths };
         manifests.iter().for_each(|manifest| checkout.learn(manifest));
         let declared: Vec<_> = manifests.iter().flat_map(|manifest| declared(&checkout, manifest)).collect();
         let declared = || declared.iter().filter(|(_, path)| relative(path) != Path::new("."));
@@ -88,24 +89,31 @@ impl<'a> Checkout<'a> {
     /// Takes note of a Flux source, or of the one that the Flux Operator will make.
     pub fn learn(&mut self, manifest: &Manifest) {
         self.own_urls.extend(flux::sync_settings(manifest).and_then(|sync| sync.word_at("url")).map(plain_url));
-        if let Some(url) = manifest.root.word_at("spec.url").filter(|_| manifest.role() == Role::FluxSource) {
-            self.own_urls.extend((manifest.name() == BOOTSTRAP_SOURCE).then(|| plain_url(url)));
-            self.source_urls.insert((manifest.written_kind().to_owned(), manifest.name().to_owned()), plain_url(url));
-        }
+        let is_bootstrap = manifest.role() == Role::FluxSource && manifest.name() == BOOTSTRAP_SOURCE;
+        self.own_urls.extend(manifest.root.word_at("spec.url").filter(|_| is_bootstrap).map(plain_url));
+        self.sources.learn(manifest);
     }
 
+    /// A remote may be a fork or a mirror, so that none matching proves nothing.
     fn is_own_url(&self, url: &str) -> bool {
-        self.own_urls.contains(url) || self.remotes.contains(url)
+        self.own_urls.contains(url) || self.git.remote_urls.iter().any(|remote| plain_url(remote) == url)
     }
 
     /// For a Flux `sourceRef`.
     pub fn origin(&self, reference: Option<&Node>) -> Origin {
-        let word = |field| reference.and_then(|it| it.word_at(field)).unwrap_or_default().to_owned();
-        match self.source_urls.get(&(word("kind"), word("name"))) {
-            _ if word("name") == BOOTSTRAP_SOURCE => Origin::Bootstrap,
-            Some(url) => Origin::Url(url.clone()),
-            None => Origin::Undefined,
+        if reference.and_then(|it| it.word_at("name")) == Some(BOOTSTRAP_SOURCE) {
+            return Origin::Bootstrap;
         }
+        let url = reference.and_then(|it| self.sources.get(it)?.word_at("spec.url"));
+        url.map_or(Origin::Undefined, Origin::url)
+    }
+
+    /// `None` for a revision that the files at hand are, or are about to be merged into.
+    pub fn other_revision(&self, revision: &Node, applier: &Manifest) -> Option<Unchecked> {
+        let name = revision.word_at("")?.trim_start_matches("refs/heads/");
+        let is_at_hand = MAIN_LINES.contains(&name) || self.git.branch.as_deref() == Some(name);
+        let subject = format!("{name} of {}", applier.label());
+        (!is_at_hand).then(|| Unchecked::new(Reason::OtherRevision, subject).at(&revision.span))
     }
 
     pub fn is_own(&self, origin: &Origin, path: &Node) -> bool {
@@ -129,6 +137,10 @@ impl<'a> Checkout<'a> {
         } else if *origin != Origin::Undefined && !self.is_own(origin, path) {
             Unchecked::new(Reason::NotInInput, subject).helped_by("they are in another repository; check that one too")
         } else if let Some(folder) = self.find(path).filter(|folder| folder.is_dir() && self.is_own(origin, path)) {
+            for submodule in self.git.absent_submodules.iter().filter(|it| it.starts_with(&folder)) {
+                let unchecked = Unchecked::new(Reason::NotInInput, format!("the submodule {}", self.name(submodule)));
+                followed.unchecked.push(unchecked.at(&path.span).helped_by("run `git submodule update --init`"));
+            }
             return Some(folder);
         } else {
             Unchecked::new(Reason::NotInInput, subject)
@@ -181,12 +193,6 @@ impl<'a> Checkout<'a> {
 
 fn relative(path: &Node) -> PathBuf {
     Path::new(path.text().unwrap_or_default().trim_start_matches('/')).clean()
-}
-
-fn remotes(root: &Path) -> Vec<String> {
-    let settings = fs::read_to_string(root.join(".git/config")).unwrap_or_default();
-    let remotes = settings.split('[').filter(|section| section.starts_with("remote "));
-    remotes.flat_map(str::lines).filter_map(|line| line.trim().strip_prefix("url = ")).map(plain_url).collect()
 }
 
 /// Host and path only.

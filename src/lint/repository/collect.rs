@@ -4,21 +4,22 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::alteration::{self, Alteration};
+use super::alteration::{self, Alterations};
 use super::built::{Built, Usage};
 use super::delivery::Content;
-use super::kustomization::{Kustomization, Target, Use, generator_file};
-use super::release::{Chart, Release};
+use super::kustomization::{Kustomization, Target, Use, describe, generator_file};
+use super::release::{CHART_FILE, Chart, Release};
 use crate::api::Kind;
 use crate::lint::read::node::Value;
 use crate::lint::read::{Context, Entry, Library, Manifest, Node, Quoting, Role};
 use crate::lint::unchecked::{Reason, Unchecked};
 
 /// Each kustomization inside another is a stack frame.
-pub const MAX_DEPTH: usize = 1000;
+pub const MAX_DEPTH: usize = 256;
 
 pub fn collect(content: &Content, library: &Library) -> Built {
-    let mut collector = Collector { library, built: Built::default(), alterations: Vec::new(), seen: HashSet::new() };
+    let mut collector =
+        Collector { library, built: Built::default(), alterations: Alterations::default(), seen: HashSet::new() };
     match content {
         Content::Files(paths) => paths.iter().for_each(|path| collector.file(path, None)),
         Content::Kustomization(kustomization) => collector.kustomization(kustomization, None, 0),
@@ -31,7 +32,7 @@ struct Collector<'a> {
     library: &'a Library,
     built: Built,
     /// Those of every kustomization around the one at hand.
-    alterations: Vec<Alteration>,
+    alterations: Alterations,
     /// Folders, each with the namespace that it was read for.
     seen: HashSet<(PathBuf, Option<String>)>,
 }
@@ -83,7 +84,8 @@ impl Collector<'_> {
     fn resource(&mut self, parent: &Kustomization, written: &Node, namespace: Option<&Node>, depth: usize) {
         let library = self.library;
         let target = parent.resolve(written.text().unwrap_or_default(), library);
-        let unchecked = || Unchecked::new(Reason::NotInInput, parent.describe(written, &target)).at(&written.span);
+        let unchecked =
+            || Unchecked::new(Reason::NotInInput, describe(written, &target, Use::Resource)).at(&written.span);
         let unchecked = match &target {
             Target::Local(folder) if folder.is_dir() && library.may_enter(folder) => {
                 let inner = Kustomization::read(folder, library).unwrap_or_else(|| {
@@ -97,7 +99,7 @@ impl Collector<'_> {
             }
             Target::Local(file) if library.may_read(file) => return self.file(file, Some(namespace)),
             Target::Local(_) => unchecked().settled_by_rendering(),
-            Target::Remote | Target::Missing => unchecked(),
+            Target::Elsewhere | Target::Missing => unchecked(),
         };
         // Whoever checks one file does not ask about its neighbours.
         if library.is_in_input(parent.file.as_deref().unwrap_or(&parent.folder)) {
@@ -121,7 +123,7 @@ impl Collector<'_> {
         };
         for manifest in file.manifests.iter().filter(|manifest| !is_local(manifest)) {
             let mut manifest = manifest.with_root(placed(manifest, namespace));
-            let altering: Vec<_> = self.alterations.iter().filter(|it| it.may_change(&manifest)).collect();
+            let altering: Vec<_> = self.alterations.changing(&manifest);
             if !altering.is_empty() {
                 let altered_by = altering.iter().map(|alteration| alteration.text.clone()).collect();
                 manifest.context = Rc::new(Context { altered_by, ..Context::default() });
@@ -134,9 +136,14 @@ impl Collector<'_> {
 
     fn release(&mut self, release: &Release) {
         let unchecked = release.unchecked(Reason::UnrenderedChart, &release.label);
-        let unchecked = match release.chart {
-            Chart::Local(_) => unchecked.settled_by_rendering(),
-            Chart::Remote(_) => unchecked.helped_by("pass --render, with --charts DIR or --fetch-charts"),
+        let has_dependencies = |folder: &Path| {
+            self.library.documents(&folder.join(CHART_FILE)).iter().any(|it| !it.items_at("dependencies").is_empty())
+        };
+        let unchecked = match &release.chart {
+            Chart::Local(folder) if !has_dependencies(folder) => unchecked.settled_by_rendering(),
+            Chart::Local(_) | Chart::Remote(_) => {
+                unchecked.helped_by("pass --render, with --charts DIR or --fetch-charts")
+            }
             Chart::Unknown => unchecked,
         };
         read_unrendered(release, unchecked, self.library, &mut self.built);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::kustomization::Kustomization;
 use super::release::Release;
 use crate::lint::read::{Manifest, Node, Span};
-use crate::lint::unchecked::Unchecked;
+use crate::lint::unchecked::{Reason, Unchecked};
 use crate::lint::variables::Leftovers;
 
 #[derive(Clone)]
@@ -41,6 +41,8 @@ pub struct Applier {
     pub leftovers: Leftovers,
     /// A plugin or a generator does part of the work, so what is built here is a guess.
     pub is_guess: bool,
+    /// It is suspended, or told not to prune.
+    pub keeps_objects: bool,
 }
 
 #[derive(Clone)]
@@ -71,7 +73,15 @@ impl Applier {
             post_build: None,
             leftovers: leftovers.clone(),
             is_guess: false,
+            keeps_objects: manifest.root.is_true_at("spec.suspend")
+                || ["spec.prune", "spec.syncPolicy.automated.prune"]
+                    .iter()
+                    .any(|it| manifest.root.text_at(it) == Some("false")),
         }
+    }
+
+    pub fn unpruned(&self) -> Option<Unchecked> {
+        self.keeps_objects.then(|| Unchecked::new(Reason::NotPruned, &self.label).at(&self.place))
     }
 
     /// Does to an object what the controller does after the build.
@@ -87,7 +97,15 @@ impl Applier {
 }
 
 impl Followed {
+    pub fn pass_over(&mut self, what: &str, of: &Manifest, span: &Span) {
+        self.unchecked.push(not_followed(what, of, span));
+    }
+
     pub fn deliver(&mut self, content: Content, applier: Applier) {
         self.deliveries.push(Delivery { content, applier: Some(applier) });
     }
+}
+
+pub fn not_followed(what: &str, of: &Manifest, span: &Span) -> Unchecked {
+    Unchecked::new(Reason::NotFollowed, format!("{what} of {}", of.label())).at(span).mentioning_us(of.mentions_us())
 }

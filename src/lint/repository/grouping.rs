@@ -1,6 +1,6 @@
 //! Which roots go to the same cluster. Files seldom say so, but they show which cannot.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::checkout::Checkout;
@@ -27,6 +27,18 @@ pub fn managed(checkout: &Checkout, Roots { all, named_folders }: &Roots) -> (Ve
             None => unplaced.push(root.clone()),
         }
     }
+    // A cluster beside those may have been bootstrapped from elsewhere.
+    let managed: HashSet<_> = homes.keys().filter_map(|home| cluster_folder(checkout, home)).collect();
+    let parents: HashSet<_> = managed.iter().filter_map(|home| home.parent()).collect();
+    let mut placed = HashSet::new();
+    for root in all.iter().filter(|root| root.kind == RootKind::Plain && !root.is_component()) {
+        let is_sibling =
+            |home: &PathBuf| !managed.contains(home) && home.parent().is_some_and(|it| parents.contains(it));
+        if let Some(home) = cluster_folder(checkout, &root.path).filter(is_sibling) {
+            homes.entry(home).or_default().push(root.clone());
+            placed.insert(&root.path);
+        }
+    }
     let named = homes.into_iter().map(|(home, roots)| Group { name: checkout.name(&home), roots, is_guess: false });
     let mut groups: Vec<_> = named.chain(split(checkout, unplaced)).collect();
 
@@ -44,7 +56,7 @@ pub fn managed(checkout: &Checkout, Roots { all, named_folders }: &Roots) -> (Ve
         cluster_folder(checkout, folder).is_some() || !named_folders.iter().any(|named| named.starts_with(folder))
     };
     let mut rest = Vec::new();
-    for root in all.iter().filter(|root| root.kind == RootKind::Plain) {
+    for root in all.iter().filter(|root| root.kind == RootKind::Plain && !placed.contains(&root.path)) {
         let is_beside = |folder: &Path| root.path.is_file() && root.path.parent() == Some(folder);
         let home = root.path.ancestors().find_map(|folder| neighbours.get_key_value(folder));
         match home.filter(|(folder, _)| is_beside(folder) || is_whole(folder)) {
@@ -81,8 +93,14 @@ fn split(checkout: &Checkout, roots: Vec<Root>) -> Vec<Group> {
     for (index, root) in roots.iter().enumerate().filter(|_| roots.len() > 1) {
         for identity in collect(&root.content, checkout.library).manifests.iter().flat_map(identities) {
             let first = *first_with.entry(identity).or_insert(index);
+            if first == index {
+                continue;
+            }
             let mut parts = roots[first].path.iter().zip(&root.path);
-            if let Some((theirs, ours)) = parts.find(|(theirs, ours)| theirs != ours) {
+            // Loose files of one folder are applied together, unless each starts a controller of its own.
+            let are_neighbours = [&roots[first], root].iter().all(|it| it.kind == RootKind::Plain && it.path.is_file())
+                && roots[first].path.parent() == root.path.parent();
+            if let Some((theirs, ours)) = parts.find(|(theirs, ours)| theirs != ours).filter(|_| !are_neighbours) {
                 variants.entry(first).or_insert_with(|| theirs.to_string_lossy().into_owned());
                 variants.entry(index).or_insert_with(|| ours.to_string_lossy().into_owned());
             }

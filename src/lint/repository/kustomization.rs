@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::lint::read::files::KUSTOMIZATION_NAMES;
-use crate::lint::read::{Entry, Library, Node, Span};
+use crate::lint::read::files::{self, KUSTOMIZATION_NAMES};
+use crate::lint::read::{Entry, Library, Node, Span, yaml};
 
+/// kustomize takes its keys in any letter case. These are the ones that are read or edited here.
+const READ_KEYS: [&str; 8] =
+    ["resources", "bases", "components", "namespace", "patches", "helmCharts", "helmGlobals", "buildMetadata"];
 /// Flux's source-controller leaves these out of what it hands on.
 const NEVER_PULLED: [&str; 13] = [
     ".git",
@@ -44,7 +47,8 @@ pub enum Use {
 pub enum Target {
     /// Canonical.
     Local(PathBuf),
-    Remote,
+    /// A URL, or a file outside the repository.
+    Elsewhere,
     Missing,
 }
 
@@ -58,9 +62,13 @@ impl Kustomization {
         let file = library.resolve(&Self::file_in(folder)?)?;
         let root = library.documents(&file).into_iter().next().unwrap_or_else(|| {
             let text = library.text(&file);
-            let is_blank = |line: &str| line.trim_matches([' ', '-']).is_empty() || line.trim().starts_with('#');
-            if text.text().unwrap_or_default().lines().all(is_blank) { Node::empty(&text.span) } else { text }
+            if text.text().is_some_and(yaml::is_blank) { Node::empty(&text.span) } else { text }
         });
+        let respelt = |entry: &Entry| match READ_KEYS.iter().find(|key| key.eq_ignore_ascii_case(&entry.key)) {
+            Some(key) => Entry { key: (*key).into(), ..entry.clone() },
+            None => entry.clone(),
+        };
+        let root = if root.is_map() { Node::map(root.entries().iter().map(respelt), &root.span) } else { root };
         Some(Self { folder: folder.to_owned(), file: Some(file), root })
     }
 
@@ -78,10 +86,14 @@ impl Kustomization {
     }
 
     /// Edits it as Flux and Argo CD do before they build: lists grow, and the rest is replaced.
-    pub fn with_overlay(self, overlay: &Node) -> Self {
+    pub fn with_overlay(self, overlay: &Node, ignores_missing_components: bool) -> Self {
         if !self.root.is_map() {
             return self;
         }
+        let is_wanted =
+            |it: &&Node| !ignores_missing_components || it.text().is_some_and(|it| self.folder.join(it).exists());
+        let components = overlay.items_at("components").iter().filter(is_wanted).cloned();
+        let overlay = overlay.with("components", Node::list(components, &overlay.span));
         let grown = overlay.entries().iter().map(|entry| match self.root.items_at(&entry.key) {
             [] => entry.clone(),
             own => entry.holding(Node::list(own.iter().chain(entry.node.items()).cloned(), &entry.node.span)),
@@ -100,9 +112,10 @@ impl Kustomization {
     pub fn resolve(&self, written: &str, library: &Library) -> Target {
         let looks_remote = written.contains([':', '@', '?']) || written.to_lowercase().starts_with("github.com/");
         match library.resolve(&self.folder.join(written)) {
-            Some(path) if !written.contains("://") => Target::Local(path),
-            _ if looks_remote => Target::Remote,
-            _ => Target::Missing,
+            _ if written.contains("://") || Path::new(written).has_root() => Target::Elsewhere,
+            Some(path) if library.is_in_repository(&path) => Target::Local(path),
+            None if !looks_remote => Target::Missing,
+            _ => Target::Elsewhere,
         }
     }
 
@@ -117,22 +130,21 @@ impl Kustomization {
         });
         references
     }
+}
 
-    /// How a report names one of its paths. A URL may hold a token.
-    pub fn describe(&self, written: &Node, target: &Target) -> String {
-        let shown = if matches!(target, Target::Remote) { "a remote resource" } else { written.text().unwrap_or("") };
-        format!("{shown} of {}", written.span.source.name)
-    }
+/// How a report names a path of a kustomization. A URL may hold a token, and a generator's "file" a password.
+pub fn describe(written: &Node, target: &Target, purpose: Use) -> String {
+    let shown = match target {
+        Target::Elsewhere => "a remote resource",
+        _ if purpose == Use::Data => "a file",
+        _ => written.text().unwrap_or_default(),
+    };
+    format!("{shown} of {}", written.span.source.name)
 }
 
 fn scan(folder: &Path, skipped: Vec<PathBuf>) -> Vec<PathBuf> {
     let has_own = |path: &Path| Kustomization::file_in(path).is_some();
-    let entries = ignore::WalkBuilder::new(folder)
-        .hidden(false)
-        .require_git(false)
-        .git_global(false)
-        .ignore(false)
-        .add_custom_ignore_filename(".sourceignore")
+    let entries = (files::walker(folder).parents(true).add_custom_ignore_filename(".sourceignore"))
         .filter_entry(move |entry| {
             // Another checkout inside this one, such as a pull request's base, is not in Git.
             !NEVER_PULLED.iter().any(|name| entry.file_name() == *name)
@@ -140,7 +152,6 @@ fn scan(folder: &Path, skipped: Vec<PathBuf>) -> Vec<PathBuf> {
                 && !entry.path().join(".git").is_dir()
                 && !skipped.iter().any(|path| path == entry.path())
         })
-        .sort_by_file_name(Ord::cmp)
         .build();
     let is_yaml = |path: &Path| path.extension().is_some_and(|it| it == "yaml" || it == "yml") && path.is_file();
     entries.flatten().map(ignore::DirEntry::into_path).filter(|path| is_yaml(path) || has_own(path)).collect()
@@ -176,7 +187,6 @@ fn rewrite_for(purpose: Use, node: &Node, rewrite: &mut impl FnMut(Use, &Node) -
         return Some(node.clone());
     }
     let entries = node.entries().iter().map(|entry| {
-        // kustomize takes its keys in any letter case.
         let purpose = match entry.key.to_uppercase().to_lowercase().as_str() {
             "resources" | "bases" | "components" => Use::Resource,
             "patches" | "patchesjson6902" | "patchesstrategicmerge" | "paths" => Use::Patch,
@@ -186,7 +196,10 @@ fn rewrite_for(purpose: Use, node: &Node, rewrite: &mut impl FnMut(Use, &Node) -
             "path" => purpose,
             _ => return Some(entry.clone()),
         };
-        Some(entry.holding(rewrite_for(purpose, &entry.node, rewrite)?))
+        let rewritten = rewrite_for(purpose, &entry.node, rewrite)?;
+        // Half of a ConfigMap would pass for the whole.
+        let is_partial = ["files", "envs"].contains(&&*entry.key) && rewritten.items().len() < entry.node.items().len();
+        (!is_partial).then(|| entry.holding(rewritten))
     });
     Some(Node::map(entries.collect::<Option<Vec<Entry>>>()?, &node.span))
 }

@@ -7,11 +7,16 @@ pub mod built;
 mod checkout;
 pub mod collect;
 pub mod delivery;
+mod enclosing;
 mod flux;
+mod gather;
+mod git;
 mod grouping;
+mod helm_release;
 pub mod kustomization;
 pub mod release;
 mod roots;
+mod sources;
 mod store;
 mod unapplied;
 mod walk;
@@ -25,9 +30,7 @@ use self::built::Usage;
 use self::checkout::{Checkout, Origin};
 use self::collect::collect;
 use self::delivery::{Applier, Content, Followed};
-use self::grouping::Group;
 use self::release::Release;
-use self::roots::RootKind;
 use self::store::Store;
 use self::walk::Walk;
 use super::Options;
@@ -58,25 +61,20 @@ pub fn clusters(
     let checkout = Checkout::new(library, &manifests, declared);
     let roots = roots::find(&checkout, &manifests);
     let (mut groups, mut orphans) = grouping::managed(&checkout, &roots);
-    let named_outside = unapplied::named_outside(&checkout, &groups);
+    let named_outside = unapplied::named_outside(&checkout);
+    // A component that was asked for by name is read, but one that is only found is not.
+    orphans.retain(|root| !root.is_component() || library.folders.contains(&root.path));
     if groups.is_empty() {
-        let rest = std::mem::take(&mut orphans);
-        groups = match options.renderer {
-            Some(_) => grouping::unmanaged(&checkout, rest),
-            // Without their patches, overlays differ too little to be judged apart.
-            None => vec![Group { name: ".".to_owned(), roots: rest, is_guess: false }],
-        };
+        groups = grouping::unmanaged(&checkout, std::mem::take(&mut orphans));
     }
 
-    let mut counted = Vec::new();
     let mut walk = Walk::new(checkout, options, report);
     let mut started = Vec::new();
     for group in groups {
         let cluster = walk.cluster(&group.name, group.is_guess);
         for root in group.roots {
-            if root.kind == RootKind::Applying && named_outside.iter().any(|folder| root.path.starts_with(folder)) {
-                walk.note_unseen_parent(cluster, &root.path);
-            }
+            let parent = named_outside.iter().filter(|folder| root.path.starts_with(folder)).max();
+            parent.into_iter().for_each(|folder| walk.note_unseen_parent(cluster, folder));
             walk.start(cluster, root);
         }
         started.push(cluster);
@@ -85,21 +83,22 @@ pub fn clusters(
 
     // Whatever the controllers have not reached is not applied, unless something unseen may lead there.
     let files_of = |content: &Content| collect(content, library).files.into_iter().map(|(path, _)| path);
-    let is_component = |content: &Content| matches!(content, Content::Kustomization(it) if it.is_component());
-    orphans.retain(|root| {
-        !is_component(&root.content)
-            && files_of(&root.content).next().is_none_or(|first| !walk.usage.contains_key(&first))
-    });
-    if !orphans.is_empty() && (walk.is_open || !walk.is_managed || !named_outside.is_empty()) {
+    let is_managed = walk.progress.folders_applied > 0;
+    orphans.retain(|root| files_of(&root.content).next().is_none_or(|first| !walk.progress.usage.contains_key(&first)));
+    let mut counted = Vec::new();
+    if walk.progress.is_open || !is_managed || !named_outside.is_empty() {
         for root in orphans {
-            if walk.is_managed {
-                counted.extend(files_of(&root.content).filter_map(|path| unapplied::counted(&path, library)));
-            }
+            let files = files_of(&root.content).filter(|_| is_managed);
+            counted.extend(files.filter_map(|path| unapplied::counted(&path, library)));
             started.iter().for_each(|&cluster| walk.start(cluster, root.clone()));
         }
         walk.run()?;
     }
-    let (clusters, usage) = walk.finish();
+    let (mut clusters, usage) = walk.finish();
+    if let ([only], false) = (&mut clusters[..], is_managed) {
+        // No folder is its start more than any other.
+        only.name = ".".to_owned();
+    }
     report.unchecked.append(&mut counted);
     unapplied::note(library, &roots, &usage, report);
     Ok((clusters, usage))
@@ -117,7 +116,7 @@ fn follow(checkout: &Checkout, store: &Store, written: &Manifest, variables: Opt
     let filled = filled.as_ref().unwrap_or(written);
     match written.role() {
         Role::FluxKustomization => flux::follow_kustomization(checkout, filled, &leftovers),
-        Role::HelmRelease => flux::follow_release(checkout, store, written, filled, &leftovers),
+        Role::HelmRelease => helm_release::follow(checkout, store, written, filled, &leftovers),
         Role::Application | Role::ApplicationSet => argo::follow(checkout, filled, &leftovers),
         Role::HelmChart => {
             let (release, mut followed) = (Release::of_helm_chart(filled), Followed::default());

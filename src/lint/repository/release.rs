@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::delivery::not_followed;
 use super::kustomization::{Kustomization, Target};
 use crate::lint::embedded::{self, Found, Owner};
+use crate::lint::read::files::Ignored;
 use crate::lint::read::manifest::mentions_us;
 use crate::lint::read::node::Value;
 use crate::lint::read::{Context, Library, Manifest, Node, Quoting, files, yaml};
@@ -46,6 +48,9 @@ pub struct Release {
     pub patches: Vec<Node>,
     /// Those of its values that are in a Secret, or elsewhere out of reach.
     pub gaps: Vec<Unchecked>,
+    /// What Helm is to take the cluster for.
+    pub api_versions: Vec<String>,
+    pub kube_version: Option<String>,
 }
 
 impl Chart {
@@ -73,6 +78,8 @@ impl Release {
             values_files: Vec::new(),
             patches: Vec::new(),
             gaps: Vec::new(),
+            api_versions: Vec::new(),
+            kube_version: None,
         }
     }
 
@@ -91,7 +98,10 @@ impl Release {
         let chart = Chart::remote(root.word_at("spec.repo"), root.word_at("spec.chart"), root.word_at("spec.version"));
         let namespace = root.given("spec.targetNamespace").or(root.given("metadata.namespace"));
         let mut release = Self::new(manifest, &manifest.label(), manifest.name(), namespace, chart);
-        root.given("spec.valuesContent").into_iter().flat_map(yaml::embedded).for_each(|it| release.add_values(&it));
+        root.given("spec.values").into_iter().for_each(|values| release.add_values(values));
+        root.given("spec.valuesContent").into_iter().for_each(|text| release.add_values_text(text));
+        root.entries_at("spec.set").iter().for_each(|entry| release.set(&entry.key, entry.node.clone(), false));
+        release.gaps.extend(root.given("spec.valuesSecrets").map(|it| not_followed("the Secrets", manifest, &it.span)));
         release
     }
 
@@ -99,7 +109,7 @@ impl Release {
     pub fn of_item(item: &Node, kustomization: &Kustomization, namespace: Option<&Node>, library: &Library) -> Self {
         let find = |written: &str| match kustomization.resolve(written, library) {
             Target::Local(path) => Some(path),
-            Target::Remote | Target::Missing => None,
+            Target::Elsewhere | Target::Missing => None,
         };
         let (chart_name, version) = (item.word_at("name"), item.word_at("version"));
         let home = kustomization.root.word_at("helmGlobals.chartHome").unwrap_or("charts");
@@ -135,9 +145,18 @@ impl Release {
         }
     }
 
+    pub fn add_values_text(&mut self, text: &Node) {
+        let documents = yaml::embedded(text);
+        if documents.is_empty() && !text.text().is_some_and(yaml::is_blank) {
+            self.gaps.push(Unchecked::new(Reason::Unreadable, format!("the values of {}", self.label)).at(&text.span));
+        }
+        documents.iter().for_each(|values| self.add_values(values));
+    }
+
     pub fn add_values_file(&mut self, path: &Path, library: &Library) {
-        library.documents(path).iter().for_each(|values| self.add_values(values));
-        self.gaps.extend(library.file(path).unchecked.iter().cloned());
+        self.add_values_text(&library.text(path));
+        // It is checked by itself too.
+        library.file(path);
         self.values_files.push(path.to_owned());
     }
 
@@ -164,7 +183,10 @@ impl Release {
 
     /// The files of a chart in the repository.
     pub fn chart_files(&self) -> Vec<PathBuf> {
-        self.chart.folder().and_then(|folder| files::search(folder, |_| true).ok()).unwrap_or_default()
+        self.chart
+            .folder()
+            .and_then(|folder| files::search(folder, Ignored::Included, |_| true).ok())
+            .unwrap_or_default()
     }
 
     pub fn is_fully_known(&self) -> bool {
@@ -180,12 +202,11 @@ impl Release {
     }
 
     /// The objects that the values describe, over the defaults of a chart in the repository.
-    pub fn infer(&self, library: &Library, context: &Rc<Context>) -> Found {
+    pub fn infer(&self, library: &Library, mut context: Context) -> Found {
         let defaults = self.chart.folder().map(|folder| library.documents(&folder.join("values.yaml")));
         let values = defaults.iter().flatten().fold(self.written_values.clone(), |over, under| under.merged(&over));
-        let mut context = (**context).clone();
         context.altered_by.extend(self.patches.iter().map(|patch| patch.to_json().to_string().into()));
-        context.altered_by.extend(self.gaps.first().map(|_| Rc::from("")));
+        context.is_incomplete = !self.gaps.is_empty();
         let manifest = Manifest { context: context.into(), ..self.manifest.clone() };
         let owner =
             Owner { manifest: &manifest, label: &self.label, name: &self.name, namespace: self.namespace.as_ref() };

@@ -1,6 +1,6 @@
 //! The files, folders and charts of the input that nothing else in it applies.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -8,6 +8,7 @@ use super::built::Built;
 use super::checkout::Checkout;
 use super::collect::collect;
 use super::delivery::{Content, Followed};
+use super::enclosing::Enclosing;
 use super::kustomization::Kustomization;
 use super::release::{CHART_FILE, Release};
 use super::store::Store;
@@ -21,6 +22,13 @@ pub struct Root {
     pub path: PathBuf,
     pub content: Content,
     pub kind: RootKind,
+}
+
+impl Root {
+    /// Nothing applies a component by itself.
+    pub fn is_component(&self) -> bool {
+        matches!(&self.content, Content::Kustomization(kustomization) if kustomization.is_component())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,69 +58,32 @@ struct Edge {
 pub fn find(checkout: &Checkout, manifests: &[Manifest]) -> Roots {
     let library = checkout.library;
     let (edges, mut applying_files) = edges(checkout, manifests);
-    let named_folders: HashSet<_> = edges.iter().filter_map(|edge| edge.folder.clone()).collect();
-    let synced = manifests.iter().filter_map(flux::synced_path);
-    let synced: Vec<_> =
-        synced.filter_map(|path| Some((checkout.find(path).filter(|it| it.is_dir())?, path))).collect();
     applying_files.extend(library.inputs.iter().filter(|path| library.file(path).may_apply_folders).cloned());
-
-    let mut taken: HashSet<_> = edges.iter().flat_map(|edge| edge.reaches.iter().cloned()).collect();
-    let mut containers = named_folders.clone();
-    let mut candidates = Vec::new();
-    for path in &library.inputs {
-        let folder = path.parent().unwrap_or(path);
-        let content = if is_kustomization(path) {
-            let kustomization = Kustomization::read(folder, library).filter(|it| it.root.is_map());
-            // The files beside one that does not parse are read as if there were none.
-            let Some(kustomization) = kustomization.filter(|_| !is_flux_resource(path, library)) else {
-                candidates.push((path.clone(), Content::Files(vec![path.clone()])));
-                continue;
-            };
-            taken.extend(kustomization.references(library).into_iter().map(|(_, path)| path));
-            Content::Kustomization(kustomization)
-        } else if path.ends_with(CHART_FILE) && Kustomization::file_in(folder).is_none() {
-            Content::Release(Release::of_folder(folder, library, &Rc::default()).into())
-        } else {
-            candidates.push((path.clone(), Content::Files(vec![path.clone()])));
-            continue;
-        };
-        if containers.insert(folder.to_owned()) {
-            candidates.push((folder.to_owned(), content));
-        }
-    }
-
-    let mut all = Vec::new();
+    let mut all = synced_roots(checkout, manifests);
+    let named_folders: HashSet<_> = edges.iter().filter_map(|edge| edge.folder.clone()).collect();
     let graph = Graph::new(&edges);
-    let mut covered = HashSet::new();
-    for (folder, path) in synced.into_iter().filter(|(folder, _)| library.is_in_input(folder)) {
-        let content = Content::Kustomization(Kustomization::as_flux_reads(&folder, &path.span, library));
-        if !all.iter().any(|root: &Root| root.path == folder) {
-            covered.extend(graph.reach(collect(&content, library).files.iter().map(|(path, _)| path)));
-            containers.insert(folder.clone());
-            all.push(Root { path: folder, content, kind: RootKind::Entry });
-        }
-    }
+    let reach = |built: &Built| graph.reach(built.files.iter().map(|(path, _)| path));
+    let mut covered: HashSet<_> = all.iter().flat_map(|root| reach(&collect(&root.content, library))).collect();
+
     let uncertain = folders_with_variables(checkout, manifests);
-    let mut outside = Outside { library, folders: HashMap::new() };
+    let mut enclosing = Enclosing::new(library);
     let mut seen: HashSet<_> = all.iter().map(|root| root.path.clone()).collect();
-    let mut is_contained = Containment { containers: &containers, known: HashMap::new() };
-    for (path, content) in candidates {
-        if taken.contains(&path) || is_contained.check(path.parent()) {
-            continue;
-        }
-        let (path, content) = outside.outermost(path, content);
+    let applied_whole = named_folders.iter().chain(&seen).cloned().collect();
+    for (path, content) in free_parts(library, &edges, applied_whole) {
+        let (path, content) = enclosing.outermost(path, content);
         if !seen.insert(path.clone()) {
             continue;
         }
         let mut kind = RootKind::Plain;
         let is_lone_file = matches!(content, Content::Files(_)) && !applying_files.contains(&path);
         if !is_lone_file && !uncertain.iter().any(|folder| path.starts_with(folder)) {
-            let Built { files, manifests, .. } = collect(&content, library);
-            let applies_from_outside = |it: &Manifest| it.role().applies_folders() && !library.is_in_input(it.file());
-            if files.iter().any(|(file, _)| applying_files.contains(file)) || manifests.iter().any(applies_from_outside)
+            let built = collect(&content, library);
+            let is_outside = |it: &Manifest| it.role().applies_folders() && !library.is_in_input(it.file());
+            if built.files.iter().any(|(file, _)| applying_files.contains(file))
+                || built.manifests.iter().any(is_outside)
             {
                 kind = RootKind::Applying;
-                covered.extend(graph.reach(files.iter().map(|(path, _)| path)));
+                covered.extend(reach(&built));
             }
         }
         all.push(Root { path, content, kind });
@@ -121,10 +92,70 @@ pub fn find(checkout: &Checkout, manifests: &[Manifest]) -> Roots {
     Roots { all, named_folders }
 }
 
+/// The folders that the Flux Operator is told to start from.
+fn synced_roots(checkout: &Checkout, manifests: &[Manifest]) -> Vec<Root> {
+    let paths = manifests.iter().filter_map(flux::synced_path);
+    let folders: BTreeMap<_, _> = paths.filter_map(|path| Some((checkout.find(path)?, path))).collect();
+    let roots = folders.into_iter().filter(|(folder, _)| folder.is_dir() && checkout.library.is_in_input(folder));
+    let root = |(path, named): (PathBuf, &Node)| {
+        let content = Content::Kustomization(Kustomization::as_flux_reads(&path, &named.span, checkout.library));
+        Root { path, content, kind: RootKind::Entry }
+    };
+    roots.map(root).collect()
+}
+
+/// The input's kustomizations, charts and loose files that nothing takes in, and that lie in no other such folder.
+fn free_parts(library: &Library, edges: &[Edge], mut containers: HashSet<PathBuf>) -> Vec<(PathBuf, Content)> {
+    let mut taken: HashSet<_> = edges.iter().flat_map(|edge| edge.reaches.iter().cloned()).collect();
+    let (mut parts, mut built_folders) = (Vec::new(), HashSet::new());
+    for path in &library.inputs {
+        let Some((folder, content)) = path.parent().and_then(|folder| Some((folder, folder_content(path, library)?)))
+        else {
+            parts.push((path.clone(), Content::Files(vec![path.clone()])));
+            continue;
+        };
+        if let Content::Kustomization(kustomization) = &content {
+            taken.extend(kustomization.references(library).into_iter().map(|(_, path)| path));
+        }
+        built_folders.insert(folder);
+        if containers.insert(folder.to_owned()) {
+            parts.push((folder.to_owned(), content));
+        }
+    }
+    // An Application that is applied by hand is often kept in the very folder that it names.
+    let own_folders: HashSet<_> =
+        edges.iter().filter_map(|edge| Some((&*edge.file, edge.folder.as_deref()?))).collect();
+    let appliers: HashSet<_> = own_folders.iter().map(|(file, _)| *file).collect();
+    let mut containment = Containment { containers: &containers, known: HashMap::new() };
+    parts.retain(|(path, _)| {
+        let is_contained = if appliers.contains(&**path) {
+            path.ancestors().any(|it| built_folders.contains(it) && !own_folders.contains(&(path, it)))
+        } else {
+            containment.check(path.parent())
+        };
+        !is_contained && !taken.contains(path)
+    });
+    parts
+}
+
+/// What its folder is, for a file that makes it a kustomization or a chart.
+fn folder_content(path: &Path, library: &Library) -> Option<Content> {
+    let folder = path.parent()?;
+    if path.ends_with(CHART_FILE) && Kustomization::file_in(folder).is_none() {
+        return Some(Content::Release(Release::of_folder(folder, library, &Rc::default()).into()));
+    }
+    // Flux's Kustomization is sometimes saved under the name of kustomize's.
+    let is_flux = || library.file(path).manifests.iter().any(|it| it.role() == Role::FluxKustomization);
+    let kustomization = (is_kustomization(path) && !is_flux()).then(|| Kustomization::read(folder, library))?;
+    // The files beside one that does not parse are read as if there were none.
+    kustomization.filter(|it| it.root.is_map()).map(Content::Kustomization)
+}
+
 /// Also the files whose resources lead to a folder of the repository, known or not.
 fn edges(checkout: &Checkout, manifests: &[Manifest]) -> (Vec<Edge>, HashSet<PathBuf>) {
     let (mut edges, mut applying_files) = (Vec::new(), HashSet::new());
-    for manifest in manifests.iter().filter(|it| it.role().applies_folders() || it.role() == Role::HelmRelease) {
+    let has_local_chart = |it: &Manifest| it.role() == Role::HelmRelease && flux::declared(checkout, it).is_some();
+    for manifest in manifests.iter().filter(|it| it.role().applies_folders() || has_local_chart(it)) {
         let file = manifest.file().to_owned();
         let Followed { deliveries, is_open, .. } = follow(checkout, &Store::default(), manifest, None);
         let has_folder = deliveries.iter().flat_map(|it| &it.applier).any(|applier| applier.folder.is_some());
@@ -139,11 +170,6 @@ fn edges(checkout: &Checkout, manifests: &[Manifest]) -> (Vec<Edge>, HashSet<Pat
         }
     }
     (edges, applying_files)
-}
-
-/// Flux's Kustomization is sometimes saved under the name of kustomize's.
-fn is_flux_resource(path: &Path, library: &Library) -> bool {
-    library.file(path).manifests.iter().any(|manifest| manifest.role() == Role::FluxKustomization)
 }
 
 /// A path such as `apps/${CLUSTER}` may name any folder under `apps`.
@@ -170,50 +196,6 @@ impl Containment<'_> {
         let is_contained = folder.ancestors().find_map(answer).unwrap_or(false);
         self.known.insert(folder.to_owned(), is_contained);
         is_contained
-    }
-}
-
-/// The kustomizations above the input, so that a file checked alone reads as it does in its folder.
-struct Outside<'a> {
-    library: &'a Library,
-    /// For each folder, the nearest kustomization in or above it.
-    folders: HashMap<PathBuf, Option<Rc<Listing>>>,
-}
-
-struct Listing {
-    kustomization: Kustomization,
-    paths: HashSet<PathBuf>,
-}
-
-impl Outside<'_> {
-    fn outermost(&mut self, mut path: PathBuf, mut content: Content) -> (PathBuf, Content) {
-        let mut below = path.clone();
-        while let Some(listing) = self.above(&below) {
-            below.clone_from(&listing.kustomization.folder);
-            if listing.paths.contains(&path) {
-                (path, content) = (below.clone(), Content::Kustomization(listing.kustomization.clone()));
-            }
-        }
-        (path, content)
-    }
-
-    fn above(&mut self, path: &Path) -> Option<Rc<Listing>> {
-        let folder = path.parent().filter(|folder| folder.is_absolute())?;
-        if let Some(known) = self.folders.get(folder) {
-            return known.clone().filter(|_| !path.join(".git").exists());
-        }
-        if path.join(".git").exists() {
-            return None;
-        }
-        let listing = match Kustomization::read(folder, self.library) {
-            Some(kustomization) => {
-                let paths = kustomization.references(self.library).into_iter().map(|(_, path)| path).collect();
-                Some(Rc::new(Listing { kustomization, paths }))
-            }
-            None => self.above(folder),
-        };
-        self.folders.insert(folder.to_owned(), listing.clone());
-        listing
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::delivery::{Applier, PostBuild};
 use crate::lint::read::{Manifest, Node};
+use crate::lint::unchecked::{Reason, Unchecked};
 use crate::lint::variables::{Leftovers, Unset, Variables};
 
 #[derive(Default)]
@@ -40,6 +41,16 @@ impl Store {
         };
         let is_final = |reference| self.get(reference, namespace.as_deref()).is_some_and(|stored| stored.is_final);
         settings.items_at("substituteFrom").iter().all(is_final)
+    }
+
+    /// A ConfigMap that must exist in the cluster, is not in the repository, and overrides one that is.
+    pub fn unseen_override(&self, applier: &Applier) -> Option<Unchecked> {
+        let PostBuild { settings, namespace } = applier.post_build.as_ref()?;
+        let is_absent = |reference: &&Node| self.get(reference, namespace.as_deref()).is_none();
+        let mut later = settings.items_at("substituteFrom").iter().skip_while(is_absent).filter(is_absent);
+        let absent = later.find(|it| it.text_at("kind") == Some("ConfigMap") && !it.is_true_at("optional"))?;
+        let subject = format!("ConfigMap {} of {}", absent.text_at("name")?, applier.label);
+        Some(Unchecked::new(Reason::NotInInput, subject).at(&absent.span))
     }
 
     /// The repository's values win over `supplied` ones, which stand for what it does not hold.

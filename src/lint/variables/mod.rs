@@ -6,9 +6,9 @@ mod supplied;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
+pub use self::expression::split_name;
 use self::expression::{Expression, Form, MAX_NESTING};
 pub use self::supplied::assignment;
-use super::read::source::Source;
 use super::read::trace::Origins;
 use super::read::{Node, yaml};
 
@@ -149,7 +149,7 @@ pub fn reread(written: &Node, filled: &str) -> Option<Node> {
     if needs_quotes {
         return Some(Node::string(filled, &written.span));
     }
-    let documents = yaml::documents(&Rc::new(Source::unnamed(&format!("value: {filled}"))));
+    let documents = yaml::documents_in(&format!("value: {filled}"));
     let value = Origins::default().trace(documents.first()?.get("value")?, None, &written.span).value;
     Some(Node { span: written.span.clone(), value })
 }
