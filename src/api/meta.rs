@@ -154,6 +154,7 @@ impl From<RawMeta> for Meta {
         let gateways = raw.owner_references.into_iter().filter(|owner| owner.kind == "Gateway");
         meta.hints.extend(gateways.map(|owner| (OWNING_GATEWAY.into(), owner.name)));
         meta.hints.shrink_to_fit();
+        meta.annotations.shrink_to_fit();
         meta.annotations.sort();
         meta
     }

@@ -87,7 +87,7 @@ impl RawRoute {
                 return Err(DecodeError { field: field.into(), message: format!("it has more than {limit} items") });
             }
         }
-        let parents = (spec.parent_refs.into_iter().enumerate())
+        let mut parents: Vec<_> = (spec.parent_refs.into_iter().enumerate())
             .filter(|(_, parent)| {
                 parent.group.as_deref().is_none_or(|group| group == names::GATEWAY_GROUP)
                     && parent.kind.as_deref().is_none_or(|kind| kind == "Gateway")
@@ -102,10 +102,13 @@ impl RawRoute {
                 index,
             })
             .collect();
-        let hostnames = match kind {
+        let mut hostnames = match kind {
             Kind::Ingress => spec.rules.into_iter().map(|rule| rule.host).collect(),
             _ => spec.hostnames,
         };
+        // Most routes have one of each, and the decoder makes room for four.
+        parents.shrink_to_fit();
+        hostnames.shrink_to_fit();
         let ingress_class = spec.ingress_class_name.or_else(|| meta.hint(names::INGRESS_CLASS).map(String::from));
         Ok(Route { kind, meta, hostnames, parents, ingress_class })
     }

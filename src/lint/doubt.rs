@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::assume::named_agent;
 use super::inventory::Item;
-use super::read::node::{Node, steps};
+use super::read::Form;
+use super::read::node::steps;
 use super::unchecked::Reason;
 use super::unknown::Unknowns;
 use crate::api::{Kind, NamespacedName, Object, ObjectRef, Route, RouteStatus};
@@ -78,9 +79,11 @@ pub fn is_about_one_value(code: Code) -> bool {
 
 impl<'a> Doubts<'a> {
     pub fn new(plan: &'a Plan, unknowns: &'a Unknowns, assumed: &'a BTreeSet<ObjectRef>, items: &'a [Item]) -> Self {
-        let is_altered =
-            |item: &&Item| item.manifest.context.is_incomplete || !item.manifest.context.altered_by.is_empty();
-        let is_loose_patch = |item: &&Item| item.is_patch() && !item.is_inferred() && item.manifest.matters();
+        let is_altered = |item: &&Item| {
+            let context = &item.outline.context;
+            context.is_incomplete || context.lacks_values || !context.altered_by.is_empty()
+        };
+        let is_loose_patch = |item: &&Item| item.is_patch() && !item.is_inferred() && item.outline.matters;
         let patched = items.iter().filter(|item| is_altered(item) || is_loose_patch(item));
         let mut known = HashMap::<_, Known>::new();
         let snapshot = &plan.snapshot;
@@ -92,7 +95,7 @@ impl<'a> Doubts<'a> {
             known.entry(kind).or_default().add(unknowns.certain(&id.name), unknowns.certain(&id.namespace));
         }
         // kustomize may yet give these another name.
-        for item in items.iter().filter(|item| item.manifest.context.altered_by.iter().any(|it| renames(it))) {
+        for item in items.iter().filter(|item| item.outline.context.altered_by.iter().any(|it| renames(it))) {
             known.entry(item.reference.kind).and_modify(|known| known.add(None, None));
         }
         let patched = patched.map(|item| (item.reference.kind, &*item.reference.name)).collect();
@@ -120,6 +123,7 @@ impl<'a> Doubts<'a> {
             }
         }
         let is_doubtful = may_be_overwritten(finding, item)
+            || may_come_from_missing_values(finding, item)
             || self.may_be_patched(finding, route, outcome)
             || self.hinges(finding, item, route, outcome);
         is_doubtful.then(|| (Reason::DependsOnUnknown, own()))
@@ -167,8 +171,7 @@ impl<'a> Doubts<'a> {
             Code::InvalidOrigin | Code::ForbiddenOrigin | Code::MisplacedAnnotation => false,
             Code::UnknownPort => says_variable() || unknowns.holds_variable(&finding.help),
             Code::WrongProtocol | Code::MissingOrigin | Code::PortLeftOut | Code::RangeNotForwarded => {
-                let ports = item.manifest.root.get("spec.ports").map_or(&[][..], Node::items);
-                ports.iter().any(|port| port.text_at("protocol").is_some_and(|protocol| protocol.contains(['$', '{'])))
+                item.has_unknown_protocol
             }
             Code::AmbiguousTunnel => self.assumed.iter().any(|object| object.kind == Kind::Tunnel),
             Code::HostnameConflict => self.may_share_a_proxy(finding, outcome),
@@ -244,5 +247,11 @@ fn may_be_overwritten(finding: &Finding, item: &Item) -> bool {
     let key = steps(&finding.field).filter(|step| step.parse::<usize>().is_err()).last().unwrap_or_default();
     let marks = [key, &key.replace('/', "~1"), "\"replacements\"", "\"vars\"", "\"transformers\""];
     let names_it = |text: &Rc<str>| marks.iter().any(|mark| text.contains(mark));
-    finding.code != Code::UnknownAnnotation && item.manifest.context.altered_by.iter().any(names_it)
+    finding.code != Code::UnknownAnnotation && item.outline.context.altered_by.iter().any(names_it)
+}
+
+fn may_come_from_missing_values(finding: &Finding, item: &Item) -> bool {
+    item.outline.context.lacks_values
+        && finding.code != Code::UnknownAnnotation
+        && item.outline.form(&finding.field) == Some(Form::Computed)
 }

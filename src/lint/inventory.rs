@@ -8,8 +8,8 @@ use serde_json::Value as Json;
 use super::Options;
 use super::envoy::TrafficPolicy;
 use super::fill::Filler;
-use super::read::{Manifest, Node, Span, Standing};
-use super::report::{Location, Report};
+use super::read::{Manifest, Outline, Span, Standing};
+use super::report::Report;
 use super::schema;
 use super::unchecked::{Reason, Unchecked};
 use super::unknown::Unknowns;
@@ -26,48 +26,36 @@ pub struct Inventory {
 }
 
 pub struct Item {
-    pub manifest: Manifest,
+    pub outline: Outline,
     pub reference: ObjectRef,
     /// `None` if it could not be decoded.
     pub object: Option<Object>,
     /// A Gateway's, by which policies select it.
     pub labels: BTreeMap<String, String>,
     pub findings: Vec<Finding>,
+    /// A route has a ListenerSet among its parents, which the core does not read.
+    pub has_listener_set: bool,
+    /// A variable or a template gives the protocol of one of a Service's ports.
+    pub has_unknown_protocol: bool,
 }
 
 impl Item {
     pub fn is_patch(&self) -> bool {
-        self.manifest.standing == Standing::Patch
+        self.outline.standing == Standing::Patch
     }
 
     /// Whether it is a whole object that reaches the cluster.
     pub fn is_applied(&self) -> bool {
-        self.manifest.standing == Standing::Whole
-    }
-
-    /// Drops the text of an object that can have no finding, and the object of a patch that says nothing to us.
-    fn slimmed(mut self) -> Self {
-        if !self.manifest.matters() && !self.reference.kind.is_route() {
-            self.manifest.root = Node::empty(&self.manifest.place());
-            self.object = self.object.filter(|_| self.manifest.standing == Standing::Whole);
-        }
-        self
+        self.outline.standing == Standing::Whole
     }
 
     pub fn is_inferred(&self) -> bool {
-        self.manifest.context.inferred_from.is_some()
-    }
-
-    /// A rendered field may have its key from one file and its value from another.
-    pub fn locate(&self, field: &str, is_about_the_value: bool) -> Location {
-        let key = self.manifest.root.locate(field);
-        let value = self.manifest.root.get(field).map(|value| &value.span);
-        self.manifest.location(value.filter(|value| is_about_the_value && !value.is_in_file_of(&key)).unwrap_or(&key))
+        self.outline.context.inferred_from.is_some()
     }
 
     pub fn unchecked(&self, reason: Reason, subject: impl Into<String>, span: &Span) -> Unchecked {
-        let unchecked = Unchecked::new(reason, subject).at(span).mentioning_us(self.manifest.is_ours());
-        if self.manifest.context.is_unrendered { unchecked.perhaps_settled_by_rendering() } else { unchecked }
+        let unchecked = Unchecked::new(reason, subject).at(span).mentioning_us(self.outline.is_ours);
+        if self.outline.context.is_unrendered { unchecked.perhaps_settled_by_rendering() } else { unchecked }
     }
 }
 
@@ -77,7 +65,7 @@ impl Inventory {
         let (mut items, mut traffic_policies) = (Vec::with_capacity(manifests.len()), Vec::new());
         for manifest in manifests {
             match manifest.kind() {
-                Some(kind) => items.push(taker.item(kind, manifest).slimmed()),
+                Some(kind) => items.push(taker.item(kind, manifest)),
                 None if manifest.standing == Standing::Whole => {
                     traffic_policies.extend(serde_json::from_value(taker.render(&manifest, true).json).ok());
                 }
@@ -155,8 +143,20 @@ impl Taker<'_> {
         let findings = faults.into_iter().map(|(field, fault)| fault.at(&reference, field)).collect();
         let labels = json.pointer("/metadata/labels").filter(|_| kind == Kind::Gateway).cloned();
         let labels = labels.and_then(|labels| serde_json::from_value(labels).ok()).unwrap_or_default();
-        let item = Item { manifest, reference, object, labels, findings };
-        if item.manifest.matters() && item.manifest.standing != Standing::Unapplied {
+        let any_in = |list, field, is_so: fn(&str) -> bool| {
+            manifest.root.items_at(list).iter().any(|item| item.text_at(field).is_some_and(is_so))
+        };
+        let item = Item {
+            outline: Outline::of(&manifest),
+            reference,
+            // Without it, a patch that says nothing to us is not reviewed.
+            object: object.filter(|_| manifest.standing == Standing::Whole || manifest.matters() || kind.is_route()),
+            labels,
+            findings,
+            has_listener_set: any_in("spec.parentRefs", "kind", |kind| kind.ends_with("ListenerSet")),
+            has_unknown_protocol: any_in("spec.ports", "protocol", |protocol| protocol.contains(['$', '{'])),
+        };
+        if item.outline.matters && item.outline.standing != Standing::Unapplied {
             self.note_unchecked(&item, lacks_namespace, unsupplied);
         }
         item
@@ -165,8 +165,8 @@ impl Taker<'_> {
     /// A patch need not mention us to add a port to one of our Services.
     fn note_patches_of_ours(&mut self, items: &[Item]) {
         let name = |item: &Item| (item.reference.kind, item.reference.name.clone());
-        let mut patches = items.iter().filter(|item| item.is_patch() && !item.manifest.matters()).peekable();
-        let ours = patches.peek().map(|_| items.iter().filter(|item| item.manifest.matters()).map(name));
+        let mut patches = items.iter().filter(|item| item.is_patch() && !item.outline.matters).peekable();
+        let ours = patches.peek().map(|_| items.iter().filter(|item| item.outline.matters).map(name));
         let ours: HashSet<_> = ours.into_iter().flatten().collect();
         for patch in patches.filter(|item| ours.contains(&name(item))) {
             self.note_unchecked(patch, false, Vec::new());
@@ -180,17 +180,17 @@ impl Taker<'_> {
         {
             self.report.unchecked.push(item.unchecked(reason, subject, &span));
         }
-        let file = || item.manifest.root.span.source.name.to_string();
+        let file = || item.outline.file_name().to_owned();
         let name = || self.unknowns.restore(&item.reference.to_string());
         let (reason, subject) = match item.object {
             _ if item.is_inferred() && (item.is_patch() || item.object.is_none()) => return,
             _ if item.is_patch() => (Reason::Patch, file()),
-            None if item.findings.is_empty() && item.manifest.is_ours() => (Reason::DependsOnUnknown, name()),
+            None if item.findings.is_empty() && item.outline.is_ours => (Reason::DependsOnUnknown, name()),
             None => (Reason::Unreadable, file()),
             Some(_) if lacks_namespace => (Reason::UnknownNamespace, name()),
             Some(_) => return,
         };
-        self.report.unchecked.push(item.unchecked(reason, subject, &item.manifest.root.locate("metadata")));
+        self.report.unchecked.push(item.unchecked(reason, subject, &item.outline.locate("metadata")));
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::doubt::{Doubts, is_about_one_value};
 use super::inventory::{Inventory, Item};
-use super::read::Standing;
+use super::read::{Form, Outline, Standing};
 use super::report::{Diagnostic, Report, Severity};
 use super::unchecked::{Reason, Unchecked};
 use super::unknown::Unknowns;
@@ -39,7 +39,7 @@ pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mu
         plan.report_on(finding.object.clone()).findings.push(finding);
     }
     report.objects += items.iter().filter(|item| item.is_applied() || !item.is_inferred()).count();
-    let inferred_from = |source: &ObjectRef| planned.get(source)?.manifest.context.inferred_from.as_deref();
+    let inferred_from = |source: &ObjectRef| planned.get(source)?.outline.context.inferred_from.as_deref();
     report.exposures.extend(exposure::list(&plan, &unknowns, scope.cluster, inferred_from));
     let absent = assumed.iter().map(|object| (Reason::NotInInput, object.to_string()));
     let wildcards =
@@ -74,7 +74,7 @@ fn wildcards_of_unknown_reach(plan: &Plan) -> impl Iterator<Item = &str> {
 /// Overlays and several clusters side by side define one object more than once.
 fn repeats_an_object(items: &[Item], unknowns: &Unknowns) -> bool {
     let mut seen = HashSet::new();
-    items.iter().filter(|item| item.manifest.matters() && item.is_applied()).any(|Item { reference, .. }| {
+    items.iter().filter(|item| item.outline.matters && item.is_applied()).any(|Item { reference, .. }| {
         !seen.insert((reference.kind, unknowns.restore(&reference.namespace), &reference.name))
     })
 }
@@ -96,13 +96,13 @@ impl Judge<'_> {
         item.findings.iter().for_each(|finding| self.add(finding, item, false));
         let Some(object) = &item.object else { return };
         let is_another =
-            |planned: &Item| planned.object != item.object || planned.manifest.file() != item.manifest.file();
+            |planned: &Item| planned.object != item.object || planned.outline.file() != item.outline.file();
         let reviewed;
         let outcome = if planned.is_some_and(|planned| std::ptr::eq(planned, item)) {
             self.note_missing_gateways(item, object);
             self.plan.outcomes.get(&item.reference)
         } else {
-            if item.is_applied() && item.manifest.matters() && planned.is_some_and(is_another) {
+            if item.is_applied() && item.outline.matters && planned.is_some_and(is_another) {
                 self.could_not_check(Reason::RepeatedObject, &item.reference.to_string(), item, "metadata.name");
             }
             reviewed = self.plan.review(object);
@@ -119,8 +119,8 @@ impl Judge<'_> {
     fn weigh(&mut self, finding: &Finding, item: &Item, outcome: &Outcome) {
         let is_annotation = finding.field.starts_with("metadata.annotations");
         let is_mistyped = |other: &Finding| other.field == finding.field && other.code == Code::AnnotationNotAString;
-        let is_collection = || item.manifest.root.text_at(&finding.field).is_none();
-        let can_tell = match item.manifest.standing {
+        let is_collection = || item.outline.form(&finding.field).is_none_or(|form| form == Form::Collection);
+        let can_tell = match item.outline.standing {
             Standing::Whole => true,
             Standing::Patch => is_annotation && is_about_one_value(finding.code),
             Standing::Unapplied => finding.code.class() == Class::Invalid,
@@ -163,8 +163,7 @@ impl Judge<'_> {
     /// A Gateway that the input lacks may publish a route that says nothing itself.
     fn note_missing_gateways(&mut self, item: &Item, object: &Object) {
         let Object::Route(route) = object else { return };
-        let parents = item.manifest.root.items_at("spec.parentRefs");
-        if parents.iter().any(|parent| parent.text_at("kind").is_some_and(|kind| kind.ends_with("ListenerSet"))) {
+        if item.has_listener_set {
             let subject = format!("the ListenerSet of {}", item.reference);
             self.could_not_check(Reason::DependsOnUnknown, &subject, item, "spec.parentRefs");
         }
@@ -183,21 +182,22 @@ impl Judge<'_> {
 
     fn add(&mut self, finding: &Finding, item: &Item, is_partial: bool) {
         let Some(severity) = Severity::of(finding.code, &self.options.overrides, is_partial) else { return };
-        let may_pass = finding.code == Code::AnnotationNotAString && item.manifest.context.may_be_quoted;
+        let may_pass = finding.code == Code::AnnotationNotAString && item.outline.context.may_be_quoted;
         let severity = if may_pass { Severity::of_suspicion(finding.code, &self.options.overrides) } else { severity };
         let mut diagnostic = Diagnostic::new(finding, severity, self.unknowns);
         let is_about_the_value = is_about_one_value(finding.code) && finding.code != Code::UnknownAnnotation;
-        diagnostic.location = diagnostic.field.as_deref().map(|field| item.locate(field, is_about_the_value));
+        let locate = if is_about_the_value { Outline::locate_value } else { Outline::locate };
+        diagnostic.location = diagnostic.field.as_deref().map(|it| item.outline.location(&locate(&item.outline, it)));
         diagnostic.clusters.extend(self.scope.cluster.map(str::to_owned));
-        if let Some(owner) = &item.manifest.context.inferred_from {
+        if let Some(owner) = &item.outline.context.inferred_from {
             diagnostic.object = Some(owner.to_string());
         }
         self.report.findings.push(diagnostic);
     }
 
     fn could_not_check(&mut self, reason: Reason, subject: &str, item: &Item, field: &str) {
-        if item.manifest.standing != Standing::Unapplied {
-            let span = item.manifest.root.locate(&self.unknowns.restore(field));
+        if item.outline.standing != Standing::Unapplied {
+            let span = item.outline.locate(&self.unknowns.restore(field));
             self.report.unchecked.push(item.unchecked(reason, self.unknowns.restore(subject), &span));
         }
     }

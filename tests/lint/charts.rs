@@ -204,3 +204,16 @@ fn a_long_release_name_is_shortened_as_flux_does() {
     let route = format!("https shop.example.org {}-11ee391211c6-front.web.svc:443", "a".repeat(40));
     assert_eq!((report.routes(), report.codes()), (vec![route], vec![]));
 }
+
+#[test]
+fn what_a_chart_makes_of_values_that_are_out_of_reach_is_unchecked() {
+    let release = from_git(&release("shop", "a: b")) + "  valuesFrom: [{kind: Secret, name: hosts}]\n";
+    let repository = repository(&release);
+    repository.write("chart/app/templates/service.yaml", site("shop", "{{ .Values.host }}.example.org"));
+    let report = repository.check(". --render");
+    assert_eq!(report.codes(), [""; 0]);
+    assert_mentions(&report.unchecked().join("\n"), &["depends-on-unknown Service/web/shop", "Secret hosts"]);
+
+    repository.write("chart/app/templates/service.yaml", site("shop", "shop..example.org"));
+    assert_eq!(repository.check(". --render").places(), ["invalid-hostname chart/app/templates/service.yaml 9"]);
+}

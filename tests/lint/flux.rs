@@ -235,7 +235,9 @@ fn a_folder_holds_what_flux_pulls_not_what_git_would_ignore() {
             (".gitignore", "secret*"),
             ("apps/secret-santa.yaml", &site("santa", "santa.example.org")),
             ("apps/draft.yaml", &site("draft", "draft.example.org")),
-            ("clusters/prod/source.yaml", &source("ignore: /apps/draft.yaml")),
+            (".sourceignore", "old*\n*santa*"),
+            ("apps/old.yaml", &site("old", "old.example.org")),
+            ("clusters/prod/source.yaml", &source(r#"ignore: "/apps/draft.yaml\n!*santa*""#)),
         ],
     );
     for flags in [".", ". --render"] {

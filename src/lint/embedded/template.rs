@@ -6,6 +6,9 @@ use crate::lint::template::replace_expressions;
 
 /// Any other expression stays, and is unknown.
 pub fn resolve(object: &Node, owner: &Owner, values: &Node) -> Node {
+    if !object.mentions("{{") {
+        return object.clone();
+    }
     object.map_scalars(&mut |scalar| {
         let resolved = replace_expressions(scalar.text()?, |_, inside| {
             let value = match inside.trim_start_matches('$') {

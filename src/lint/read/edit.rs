@@ -6,9 +6,22 @@ use std::rc::Rc;
 use super::node::{Entry, Node, Value, steps};
 use super::source::Span;
 
+thread_local! {
+    /// The words that nearly every made-up object has.
+    static COMMON: [Rc<str>; 13] = [
+        "apiVersion", "kind", "metadata", "name", "namespace", "annotations", "spec", "ports", "port", "selector",
+        "app", "v1", "Service",
+    ]
+    .map(Rc::from);
+}
+
+fn shared(word: &str) -> Rc<str> {
+    COMMON.with(|common| common.iter().find(|known| ***known == *word).cloned()).unwrap_or_else(|| word.into())
+}
+
 impl Entry {
     pub fn new(key: &str, node: Node) -> Self {
-        Self { key: key.into(), key_span: node.span.clone(), node }
+        Self { key: shared(key), key_span: node.span.clone(), node }
     }
 
     pub fn holding(&self, node: Node) -> Self {
@@ -18,7 +31,7 @@ impl Entry {
 
 impl Node {
     pub fn string(text: &str, span: &Span) -> Self {
-        Self { span: span.clone(), value: Value::Quoted(text.into()) }
+        Self { span: span.clone(), value: Value::Quoted(shared(text)) }
     }
 
     pub fn list(items: impl IntoIterator<Item = Node>, span: &Span) -> Self {

@@ -46,6 +46,8 @@ pub struct Context {
     pub altered_by: Vec<Rc<str>>,
     /// Values that are out of reach may add to it.
     pub is_incomplete: bool,
+    /// Its chart was rendered without some of its values.
+    pub lacks_values: bool,
     /// A chart or kustomize may put quotes around its annotations.
     pub may_be_quoted: bool,
     /// A chart or an operator will fill in its `{{ ... }}`.
@@ -57,10 +59,17 @@ pub struct Context {
 impl Context {
     /// What is known of one document, joined with what holds for its whole build.
     pub fn within(&self, build: &Rc<Self>) -> Rc<Self> {
-        if self.altered_by.is_empty() && !self.is_template {
+        let Self { is_template, lacks_values, .. } = *self;
+        if self.altered_by.is_empty() && !is_template && !lacks_values {
             return build.clone();
         }
-        Rc::new(Self { altered_by: self.altered_by.clone(), is_template: self.is_template, ..(**build).clone() })
+        Rc::new(Self { altered_by: self.altered_by.clone(), is_template, lacks_values, ..(**build).clone() })
+    }
+
+    /// `document` is anywhere in the document's own file.
+    pub(super) fn location(&self, span: &Span, document: &Span, quoting: Quoting) -> Location {
+        let is_own_line = span.is_in_file_of(document) && self.inferred_from.is_none();
+        span.location(if quoting == Quoting::Line && !is_own_line { Quoting::SpanAlone } else { quoting })
     }
 }
 
@@ -102,8 +111,7 @@ impl Manifest {
     }
 
     pub fn location(&self, span: &Span) -> Location {
-        let is_own_line = span.is_in_file_of(&self.root.span) && self.context.inferred_from.is_none();
-        span.location(if self.quoting == Quoting::Line && !is_own_line { Quoting::SpanAlone } else { self.quoting })
+        self.context.location(span, &self.root.span, self.quoting)
     }
 
     pub fn file(&self) -> &Path {

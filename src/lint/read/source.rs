@@ -60,13 +60,16 @@ impl Span {
         Rc::ptr_eq(&self.source, &other.source)
     }
 
+    pub fn text(&self) -> &str {
+        self.source.text.content.get(self.start as usize..self.end as usize).unwrap_or_default()
+    }
+
     pub fn position(&self) -> Location {
         self.location(Quoting::Never)
     }
 
     pub fn location(&self, quoting: Quoting) -> Location {
-        let text = self.source.text.content.get(self.start as usize..self.end as usize).unwrap_or_default();
-        let width = text.chars().take(QUOTED_BYTES).take_while(|&character| character != '\n').count() as u32;
+        let width = self.text().chars().take(QUOTED_BYTES).take_while(|&character| character != '\n').count() as u32;
         Location {
             file: self.source.name.clone(),
             line: self.line,

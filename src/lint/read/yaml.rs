@@ -118,7 +118,7 @@ pub fn is_blank(text: &str) -> bool {
 pub fn embedded(string: &Node) -> Vec<Node> {
     let (text, span) = (string.text().unwrap_or_default(), &string.span);
     let parsed = documents_in(text);
-    let written = span.source.text.content.get(span.start as usize..span.end as usize).unwrap_or_default();
+    let written = span.text();
     // A block's span begins at its first word, after the indentation that its other lines have too.
     let indent = span.column.saturating_sub(1) as usize;
     let offset = (span.start as usize).saturating_sub(indent);

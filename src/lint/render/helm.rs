@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::Result;
 
@@ -11,7 +12,7 @@ use super::{Failure, Renderer};
 use crate::api::names::{GATEWAY_GROUP, PREFIX};
 use crate::lint::read::files::{self, Text};
 use crate::lint::read::trace::Origins;
-use crate::lint::read::{Library, Node};
+use crate::lint::read::{Context, Library, Node};
 use crate::lint::repository::built::{Built, Usage};
 use crate::lint::repository::collect::read_unrendered;
 use crate::lint::repository::release::{Release, UNKNOWN_NAMESPACE};
@@ -45,6 +46,10 @@ impl Renderer {
         }
         Reader { library, origins: &origins, folder: None, place: &place, label: &release.label }
             .read(text, &mut built);
+        if !release.gaps.is_empty() {
+            let context = Rc::new(Context { lacks_values: true, ..Context::default() });
+            built.manifests.iter_mut().for_each(|manifest| manifest.context = context.clone());
+        }
         Ok(Built { is_exact: true, ..built })
     }
 

@@ -198,7 +198,8 @@ fn components(kustomization: &Kustomization, library: &Library) -> Vec<Kustomiza
 fn placed(manifest: &Manifest, namespace: Option<&Node>) -> Node {
     let field = if manifest.kind() == Some(Kind::Namespace) { "metadata.name" } else { "metadata.namespace" };
     let root = manifest.root.with_given(field, namespace);
-    if manifest.annotations().is_empty() {
+    // Most are strings as they stand, and a copy of each would add a third to a large input's memory.
+    if manifest.annotations().iter().all(|entry| entry.node.to_json().is_string() && !entry.node.mentions("$")) {
         return root;
     }
     let strings = manifest.annotations().iter().map(|entry| match &entry.node.value {

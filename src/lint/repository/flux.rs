@@ -1,10 +1,5 @@
 //! What Flux's kustomize-controller does around kustomize.
 
-use std::path::Path;
-
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use path_clean::PathClean;
-
 use super::checkout::{Checkout, Origin};
 use super::delivery::{Applier, Content, Followed, PostBuild};
 use super::kustomization::Kustomization;
@@ -108,7 +103,8 @@ pub fn follow_kustomization(checkout: &Checkout, manifest: &Manifest, leftovers:
             .iter()
             .for_each(|it| followed.pass_over("an included repository", manifest, &it.span));
         if let Some(patterns) = source.word_at("spec.ignore").filter(|_| kustomization.file.is_none()) {
-            kustomization.root = without_ignored(&kustomization, patterns, &checkout.root(&path));
+            kustomization =
+                Kustomization::of_pulled_files(&folder, &checkout.root(&path), patterns, &path.span, checkout.library);
         }
     }
     let mut overlay = Node::empty(&root.span);
@@ -126,19 +122,6 @@ pub fn follow_kustomization(checkout: &Checkout, manifest: &Manifest, leftovers:
     };
     followed.deliver(Content::Kustomization(kustomization), applier);
     followed
-}
-
-fn without_ignored(kustomization: &Kustomization, patterns: &str, top: &Path) -> Node {
-    let mut ignored = GitignoreBuilder::new(top);
-    // Like Git, Flux passes over a pattern that it cannot parse.
-    patterns.lines().for_each(|line| drop(ignored.add_line(None, line)));
-    let ignored = ignored.build().unwrap_or_else(|_| Gitignore::empty());
-    let is_pulled = |resource: &&Node| {
-        let path = kustomization.folder.join(resource.text().unwrap_or_default()).clean();
-        path.strip_prefix(top).is_ok_and(|it| !ignored.matched_path_or_any_parents(it, path.is_dir()).is_ignore())
-    };
-    let root = &kustomization.root;
-    root.with("resources", Node::list(root.items_at("resources").iter().filter(is_pulled).cloned(), &root.span))
 }
 
 pub fn destination(root: &Node) -> Option<String> {

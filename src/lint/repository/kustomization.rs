@@ -1,6 +1,10 @@
 //! A kustomization, and the files and folders that it names.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::lint::read::files::{self, KUSTOMIZATION_NAMES};
 use crate::lint::read::{Entry, Library, Node, Span, yaml};
@@ -78,7 +82,29 @@ impl Kustomization {
 
     /// What Flux makes up for a folder that has none: every YAML file, down to the folders that have their own.
     pub fn of_every_file(folder: &Path, named_at: &Span, library: &Library) -> Self {
-        let (span, paths) = (named_at.point(), scan(folder, library.skipped.clone()));
+        Self::of_files(folder, &scan(folder, library, true), named_at)
+    }
+
+    /// The same for a source with a `spec.ignore`, which has the last word over `.sourceignore`.
+    pub fn of_pulled_files(folder: &Path, top: &Path, patterns: &str, named_at: &Span, library: &Library) -> Self {
+        let mut ignored = GitignoreBuilder::new(top);
+        // Like Git, Flux passes over a pattern that it cannot parse.
+        patterns.lines().for_each(|line| drop(ignored.add_line(None, line)));
+        let ignored = ignored.build().unwrap_or_else(|_| Gitignore::empty());
+        let usual: HashSet<_> = scan(folder, library, true).into_iter().collect();
+        let mut paths = scan(folder, library, false);
+        paths.retain(|path| {
+            match path.strip_prefix(top).map(|it| ignored.matched_path_or_any_parents(it, path.is_dir())) {
+                Ok(Match::None) => usual.contains(path),
+                Ok(Match::Whitelist(_)) => true,
+                Ok(Match::Ignore(_)) | Err(_) => false,
+            }
+        });
+        Self::of_files(folder, &paths, named_at)
+    }
+
+    fn of_files(folder: &Path, paths: &[PathBuf], named_at: &Span) -> Self {
+        let span = named_at.point();
         let paths = paths.iter().flat_map(|path| path.strip_prefix(folder));
         let resources = paths.map(|path| Node::string(&format!("./{}", path.display()), &span));
         let root = Node::empty(&span).with("resources", Node::list(resources, &span));
@@ -142,9 +168,13 @@ pub fn describe(written: &Node, target: &Target, purpose: Use) -> String {
     format!("{shown} of {}", written.span.source.name)
 }
 
-fn scan(folder: &Path, skipped: Vec<PathBuf>) -> Vec<PathBuf> {
+fn scan(folder: &Path, library: &Library, obeys_sourceignore: bool) -> Vec<PathBuf> {
+    let (mut walker, skipped) = (files::walker(folder), library.skipped.clone());
+    if obeys_sourceignore {
+        walker.parents(true).add_custom_ignore_filename(".sourceignore");
+    }
     let has_own = |path: &Path| Kustomization::file_in(path).is_some();
-    let entries = (files::walker(folder).parents(true).add_custom_ignore_filename(".sourceignore"))
+    let entries = walker
         .filter_entry(move |entry| {
             // Another checkout inside this one, such as a pull request's base, is not in Git.
             !NEVER_PULLED.iter().any(|name| entry.file_name() == *name)

@@ -23,7 +23,7 @@ pub fn lint(binary: &Path, size: usize, table: &mut Table) -> Result<()> {
         ("routes whose Gateways are missing, beside as many Gateways", missing_gateways, size),
         ("routes under a tenth as many wildcards", wildcards, size),
         ("Gateways with `gateway-service: auto`, and as many Services", labelled_proxies, size),
-        ("kustomizations, each inside the last", nested_folders, size / 12),
+        ("kustomizations, each inside the last", nested_folders, size / 40),
     ];
     for (name, shape, size) in shapes {
         let ((time, memory), (time_at_ten, memory_at_ten)) =
@@ -31,8 +31,18 @@ pub fn lint(binary: &Path, size: usize, table: &mut Table) -> Result<()> {
         let figure = format!("{time:.0} ms, {memory:.0} MiB; {time_at_ten:.0} ms, {memory_at_ten:.0} MiB");
         table.report(format!("`lint` on {size} {name}; on ten times that"), figure);
     }
-    let (time, memory) = measure(binary, full_file, FILE_LIMIT)?;
-    table.report("`lint` on a 32 MiB file of published Services", format!("{time:.0} ms, {memory:.0} MiB"));
+    let files: [(&str, Shape); 3] = [
+        ("published Services", |folder, bytes| full_file(folder, bytes, String::new(), service)),
+        ("auto-published routes", |folder, bytes| {
+            let door = gateway("door", "towonel.io/gateway-service: 'door:443', towonel.io/auto-routes: 'true'");
+            full_file(folder, bytes, door, |number| route(number, "", &format!("r{number}.example.com"), "door"))
+        }),
+        ("HelmReleases that each publish a Service", |folder, bytes| full_file(folder, bytes, String::new(), release)),
+    ];
+    for (name, shape) in files {
+        let (time, memory) = measure(binary, shape, FILE_LIMIT)?;
+        table.report(format!("`lint` on a 32 MiB file of {name}"), format!("{time:.0} ms, {memory:.0} MiB"));
+    }
     Ok(())
 }
 
@@ -87,6 +97,14 @@ fn service(number: usize) -> String {
     )
 }
 
+fn release(number: usize) -> String {
+    format!(
+        "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: h{number}, namespace: web}}\n\
+         spec:\n  values:\n    service:\n      main:\n        annotations:\n          towonel.io/tunnel: 'true'\n          \
+         towonel.io/hostname: h{number}.example.com\n        ports: {{https: {{port: 443}}}}\n"
+    )
+}
+
 fn missing_gateways(folder: &Path, size: usize) -> Result<()> {
     let route = |number| route(number, "towonel.io/tunnel: 'true'", "a.example.com", &format!("g{number}x"));
     write(folder, (0..size).map(|number| gateway(&format!("g{number}"), "") + &route(number)))
@@ -120,13 +138,11 @@ fn nested_folders(top: &Path, size: usize) -> Result<()> {
 }
 
 /// All but the first thousand or so find the tunnel full, and so each has a finding too.
-fn full_file(folder: &Path, bytes: usize) -> Result<()> {
+fn full_file(folder: &Path, bytes: usize, first: String, document: fn(usize) -> String) -> Result<()> {
     let mut length = TUNNEL.len();
-    write(
-        folder,
-        (0..).map(service).take_while(|service| {
-            length += service.len();
-            length <= bytes
-        }),
-    )
+    let documents = [first].into_iter().chain((0..).map(document)).take_while(|document| {
+        length += document.len();
+        length <= bytes
+    });
+    write(folder, documents)
 }
