@@ -10,7 +10,7 @@ use super::source::{Quoting, Source, Span};
 use crate::lint::report::Location;
 
 const ROOT: u64 = 0;
-/// The step from a field to its value, where that stands in another file. No key holds a NUL.
+/// The step from a field to its value, where that stands in another file. No field that we read is so named.
 const VALUE: &str = "\0";
 
 pub struct Outline {
