@@ -76,9 +76,13 @@ impl Report {
     }
 
     pub fn add(&mut self, field: impl fmt::Display, fault: Fault) {
+        self.push(fault.at(&self.object, field.to_string()));
+    }
+
+    pub(crate) fn push(&mut self, finding: Finding) {
         // Most objects have one finding at most, and a first push would make room for four.
         self.findings.reserve_exact(usize::from(self.findings.is_empty()));
-        self.findings.push(fault.at(&self.object, field.to_string()));
+        self.findings.push(finding);
     }
 
     /// The value, or nothing once its fault is recorded.

@@ -36,7 +36,7 @@ pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mu
     }
     let (mut plan, assumed) = assume::plan(snapshot, &options.settings, &mut unknowns);
     for finding in envoy::mismatches(&plan, &traffic_policies, |gateway| Some(&planned.get(gateway)?.labels)) {
-        plan.report_on(finding.object.clone()).findings.push(finding);
+        plan.report_on(finding.object.clone()).push(finding);
     }
     report.objects += items.iter().filter(|item| item.is_applied() || !item.is_inferred()).count();
     let inferred_from = |source: &ObjectRef| planned.get(source)?.outline.context.inferred_from.as_deref();

@@ -99,7 +99,7 @@ pub(super) fn assess(plan: &mut Plan) {
         findings.append(&mut report.findings);
     }
     for finding in findings {
-        plan.report_on(finding.object.clone()).add(&finding.field, finding.fault());
+        plan.report_on(finding.object.clone()).push(finding);
     }
 }
 

@@ -91,9 +91,9 @@ pub fn follow_kustomization(checkout: &Checkout, manifest: &Manifest, leftovers:
     for entry in root.entries_at("spec").iter().filter(|entry| !is_followed(&entry.key)) {
         followed.pass_over(&entry.key, manifest, &entry.key_span);
     }
-    let mut kustomization = Kustomization::as_flux_reads(&folder, &path.span, checkout.library);
     let (reference, _) = in_source(checkout, root.get("spec.sourceRef"), path.clone());
-    if let Some(source) = reference.and_then(|reference| checkout.sources.get(&reference)) {
+    let source = reference.and_then(|reference| checkout.sources.get(&reference));
+    if let Some(source) = source {
         // Whichever branch a cluster was bootstrapped from is the one that the repository is about.
         let branch = source.given("spec.ref.branch").filter(|_| origin != Origin::Bootstrap);
         let pinned = ["commit", "name", "semver", "tag"].iter().find_map(|key| source.get("spec.ref")?.given(key));
@@ -102,11 +102,14 @@ pub fn follow_kustomization(checkout: &Checkout, manifest: &Manifest, leftovers:
             .items_at("spec.include")
             .iter()
             .for_each(|it| followed.pass_over("an included repository", manifest, &it.span));
-        if let Some(patterns) = source.word_at("spec.ignore").filter(|_| kustomization.file.is_none()) {
-            kustomization =
-                Kustomization::of_pulled_files(&folder, &checkout.root(&path), patterns, &path.span, checkout.library);
-        }
     }
+    let library = checkout.library;
+    let kustomization = match source.and_then(|source| source.word_at("spec.ignore")) {
+        Some(patterns) => Kustomization::read(&folder, library).unwrap_or_else(|| {
+            Kustomization::of_pulled_files(&folder, &checkout.root(&path), patterns, &path.span, library)
+        }),
+        None => Kustomization::as_flux_reads(&folder, &path.span, library),
+    };
     let mut overlay = Node::empty(&root.span);
     for (field, key) in OVERLAY {
         overlay = overlay.with_given(key, root.given(&format!("spec.{field}")).filter(|it| it.text() != Some("")));
