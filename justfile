@@ -36,6 +36,7 @@ lint: && lint-packaging
 lint-packaging:
     {{ checks }} scripts/generate --check
     {{ checks }} helm lint --strict --kube-version 1.31.0 charts/towonel-operator
+    {{ checks }} scripts/check-argocd-health
     {{ checks }} actionlint
     {{ checks }} shellcheck scripts/* certs/*.sh tests/e2e/{run,scenario,node-cluster}
     {{ checks }} cargo deny --locked check --hide-inclusion-graph licenses bans sources

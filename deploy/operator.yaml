@@ -289,6 +289,10 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.name
+            - name: POD_IPS
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIPs
           ports:
             - name: health
               containerPort: 8081
@@ -536,5 +540,48 @@ webhooks:
       - UPDATE
       resources:
       - httproutes
+    sideEffects: None
+    timeoutSeconds: 2
+  - admissionReviewVersions:
+    - v1
+    clientConfig:
+      service:
+        name: towonel-operator
+        namespace: towonel-system
+        path: /validate
+        port: 443
+    failurePolicy: Ignore
+    matchConditions:
+    - expression: request.resource.group == 'towonel.io' || (has(oldObject.metadata.annotations)
+        && oldObject.metadata.annotations.exists(k, k.startsWith('towonel.io/')))
+      name: uses-towonel
+    - expression: request.userInfo.username != "system:serviceaccount:towonel-system:towonel-operator"
+      name: not-the-operator
+    name: deletions.validate.towonel.io
+    rules:
+    - apiGroups:
+      - towonel.io
+      apiVersions:
+      - v1alpha1
+      operations:
+      - DELETE
+      resources:
+      - towoneltunnels
+    - apiGroups:
+      - gateway.networking.k8s.io
+      apiVersions:
+      - '*'
+      operations:
+      - DELETE
+      resources:
+      - gateways
+    - apiGroups:
+      - networking.k8s.io
+      apiVersions:
+      - v1
+      operations:
+      - DELETE
+      resources:
+      - ingressclasses
     sideEffects: None
     timeoutSeconds: 2

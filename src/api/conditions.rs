@@ -6,6 +6,7 @@ use k8s_openapi::{
 };
 
 pub const READY: &str = "Ready";
+pub const SERVING: &str = "Serving";
 pub const INVITE_ISSUED: &str = "InviteIssued";
 pub const INVITE_UP_TO_DATE: &str = "InviteUpToDate";
 pub const TOKEN_EXPIRING_SOON: &str = "TokenExpiringSoon";
@@ -25,8 +26,11 @@ pub const SYNCED: &str = "Synced";
 pub const API_ERROR: &str = "APIError";
 pub const INVALID_CONFIG: &str = "InvalidConfig";
 pub const INVITE_REVOKED: &str = "InviteRevoked";
+pub const TOKEN_LOST: &str = "TokenLost";
 pub const SECRET_CLASH: &str = "SecretClash";
 pub const FOREIGN_OBJECT: &str = "ForeignObject";
+pub const WITHDRAWAL_LATE: &str = "WithdrawalLate";
+pub const AGENT_UNAVAILABLE: &str = "AgentUnavailable";
 /// These three pass by themselves.
 pub const RECONCILING: &str = "Reconciling";
 pub const PENDING: &str = "Pending";
@@ -74,8 +78,16 @@ pub fn is_true(list: &[Condition], name: &str) -> bool {
     list.iter().any(|condition| condition.type_ == name && condition.status == "True")
 }
 
+pub fn is_troubled(condition: &Condition) -> bool {
+    (condition.status == "True") == (condition.type_ == TOKEN_EXPIRING_SOON)
+}
+
 /// Whether a person has to do something about it.
 pub fn needs_attention(condition: &Condition) -> bool {
-    (condition.status == "True") == (condition.type_ == TOKEN_EXPIRING_SOON)
-        && ![RECONCILING, PENDING, UNAVAILABLE].contains(&condition.reason.as_str())
+    is_troubled(condition) && ![RECONCILING, PENDING, UNAVAILABLE].contains(&condition.reason.as_str())
+}
+
+/// Whether a tunnel is down or stuck. One whose pods serve while a change rolls out is neither.
+pub fn is_out_of_service(list: &[Condition]) -> bool {
+    list.iter().any(|it| it.type_ == SERVING && is_troubled(it) && it.reason != RECONCILING)
 }

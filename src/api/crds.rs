@@ -13,6 +13,10 @@ pub fn crds() -> [CustomResourceDefinition; 2] {
         // The Go operator stores objects that have no spec.
         root.required = None;
         trim(root, 0);
+        // Flux takes an object with no status for healthy, but waits while this differs from the generation.
+        if let Some(status) = root.properties.as_mut().and_then(|fields| fields.get_mut("status")) {
+            status.default = Some(JSON(serde_json::json!({"observedGeneration": -1})));
+        }
     }
     // Not on the shared type: in `defaultAgent` a default would override --default-agent-replicas.
     let replicas = schema(&mut agent).and_then(|root| {

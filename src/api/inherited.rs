@@ -19,7 +19,9 @@ pub struct Inheritance {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Owners {
     sources: Vec<ObjectRef>,
+    /// Someone else wrote the whole entry too. Patching one field of it does not count.
     anyone_else: bool,
+    origin_is_patched: bool,
 }
 
 impl Inheritance {
@@ -29,7 +31,12 @@ impl Inheritance {
     }
 
     pub fn is_hand_written(&self, protocol: Protocol, key: &str) -> bool {
-        self.owners(protocol, key).is_none_or(|owners| owners.anyone_else)
+        self.owners(protocol, key).is_none_or(|owners| owners.anyone_else || owners.sources.is_empty())
+    }
+
+    /// Whether someone replaced the origin that its source was given.
+    pub fn has_patched_origin(&self, protocol: Protocol, key: &str) -> bool {
+        self.owners(protocol, key).is_some_and(|owners| owners.origin_is_patched)
     }
 
     fn owners(&self, protocol: Protocol, key: &str) -> Option<&Owners> {
@@ -71,11 +78,20 @@ struct Fields {
 #[serde(default)]
 struct SpecFields {
     #[serde(rename = "f:services")]
-    services: BTreeMap<String, IgnoredAny>,
+    services: BTreeMap<String, EntryFields>,
     #[serde(rename = "f:tcp")]
-    tcp: BTreeMap<String, IgnoredAny>,
+    tcp: BTreeMap<String, EntryFields>,
     #[serde(rename = "f:udp")]
-    udp: BTreeMap<String, IgnoredAny>,
+    udp: BTreeMap<String, EntryFields>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct EntryFields {
+    #[serde(rename = ".")]
+    itself: Option<IgnoredAny>,
+    #[serde(rename = "f:origin")]
+    origin: Option<IgnoredAny>,
 }
 
 impl From<RawMetadata> for Inheritance {
@@ -89,10 +105,12 @@ impl From<RawMetadata> for Inheritance {
             for (protocol, list) in
                 [(Protocol::Https, spec.services), (Protocol::Tcp, spec.tcp), (Protocol::Udp, spec.udp)]
             {
-                for key in list.keys().filter_map(|field| list_key(field)) {
+                for (key, fields) in list.iter().filter_map(|(field, fields)| Some((list_key(field)?, fields))) {
                     let owners = inheritance.entries.entry((protocol, key)).or_default();
                     owners.sources.extend(source.clone());
-                    owners.anyone_else |= source.is_none();
+                    let sets_origin = source.is_none() && fields.origin.is_some();
+                    owners.anyone_else |= sets_origin && fields.itself.is_some();
+                    owners.origin_is_patched |= sets_origin && fields.itself.is_none();
                 }
             }
             if source.is_some() {

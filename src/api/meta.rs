@@ -12,7 +12,8 @@ use super::{NamespacedName, names};
 type Pairs = Vec<(Box<str>, Box<str>)>;
 
 /// Labels and annotations of other projects that a rule reads.
-const HINTS: [&str; 8] = [
+const HINTS: [&str; 9] = [
+    names::LAST_TUNNEL,
     names::MANAGED_BY,
     names::GATEWAY_NAME,
     names::ENVOY_GATEWAY_NAME,
@@ -43,16 +44,22 @@ pub struct Meta {
     hints: Pairs,
 }
 
-/// The two annotations that we write. Neither is input.
+/// The annotations that we write.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Stamps {
     pub status: Option<Box<str>>,
     pub generated_agent: Option<Box<str>>,
+    /// The tunnel that a source with no `tunnel-ref` fell to. It outlives that tunnel, so that the source stays put.
+    pub last_tunnel: Option<Box<str>>,
 }
 
 impl Stamps {
-    pub fn by_key(&self) -> [(&'static str, Option<&str>); 2] {
-        [(names::STATUS, self.status.as_deref()), (names::GENERATED_AGENT, self.generated_agent.as_deref())]
+    pub fn by_key(&self) -> [(&'static str, Option<&str>); 3] {
+        [
+            (names::STATUS, self.status.as_deref()),
+            (names::GENERATED_AGENT, self.generated_agent.as_deref()),
+            (names::LAST_TUNNEL, self.last_tunnel.as_deref()),
+        ]
     }
 }
 
@@ -65,9 +72,9 @@ impl Meta {
         lookup(&self.hints, key)
     }
 
-    /// Whether `towonel.io/tunnel` is there as a label, or with capitals, where nothing reads it.
-    pub fn has_stray_switch(&self) -> bool {
-        self.hints.iter().any(|(key, _)| key.eq_ignore_ascii_case(names::SWITCH))
+    /// The value of `towonel.io/tunnel` where nothing reads it: as a label, or with capitals.
+    pub fn stray_switch(&self) -> Option<&str> {
+        self.hints.iter().find(|(key, _)| key.eq_ignore_ascii_case(names::SWITCH)).map(|(_, value)| &**value)
     }
 
     /// The Gateway whose controller made this object.
@@ -148,6 +155,7 @@ impl From<RawMeta> for Meta {
             match &*key {
                 names::STATUS => meta.stamps.status = Some(value),
                 names::GENERATED_AGENT => meta.stamps.generated_agent = Some(value),
+                names::LAST_TUNNEL => meta.stamps.last_tunnel = Some(value),
                 _ => meta.hints.push((key, value)),
             }
         }

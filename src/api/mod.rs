@@ -19,7 +19,7 @@ pub use crds::crds;
 pub use gateway::*;
 pub use inherited::Inheritance;
 pub use meta::{Meta, Stamps, Text};
-pub use object::{DecodeError, Object};
+pub use object::{DecodeError, Object, WithoutSpec};
 pub use reference::{Kind, NamespacedName, ObjectRef};
 pub use route::*;
 pub use service::*;

@@ -4,6 +4,8 @@ pub const PREFIX: &str = "towonel.io/";
 pub const SWITCH: &str = "towonel.io/tunnel";
 pub const STATUS: &str = "towonel.io/status";
 pub const GENERATED_AGENT: &str = "towonel.io/generated-agent";
+/// Outside [`PREFIX`], where earlier releases take any key that they do not know for a fault.
+pub const LAST_TUNNEL: &str = "status.towonel.io/tunnel";
 pub const LOAD_BALANCER_CLASS: &str = "towonel.io/tunnel";
 pub const FINALIZER: &str = "towonel-operator.towonel.io/finalizer";
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     Agent, Gateway, IngressClass, Inheritance, Kind, Meta, Namespace, ObjectRef, Route, Service, Stamps, Tunnel,
-    route::RawRoute,
+    TunnelStatus, route::RawRoute,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub enum Object {
     Agent(Arc<Agent>),
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{field}: {message}")]
 pub struct DecodeError {
     /// Like `spec.ports[0].port`.
@@ -52,6 +52,12 @@ impl Object {
                 Object::Agent(Agent { inheritance, ..parse(json)? }.into())
             }
         })
+    }
+
+    /// What can be saved of a stored object that [`decode`](Self::decode) refused: a tunnel's record of its routes.
+    pub fn salvage(kind: Kind, json: &str, error: DecodeError) -> Option<Object> {
+        let WithoutSpec { metadata: meta, status } = parse(json).ok().filter(|_| kind == Kind::Tunnel)?;
+        Some(Object::Tunnel(Tunnel { meta, status, spec_error: Some(error), ..Tunnel::default() }.into()))
     }
 
     pub fn kind(&self) -> Kind {
@@ -113,6 +119,14 @@ impl From<Service> for Object {
 struct Metadata<T: Default> {
     #[serde(default)]
     metadata: T,
+}
+
+/// A tunnel, but for the part that its owner can make unreadable.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct WithoutSpec {
+    pub metadata: Meta,
+    pub status: TunnelStatus,
 }
 
 #[derive(Default, Deserialize)]

@@ -6,7 +6,7 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentSettings, Meta, TunnelStatus, is_default};
+use super::{AgentSettings, DecodeError, Meta, TunnelStatus, is_default};
 
 pub const DEFAULT_REGION: &str = "EU";
 
@@ -17,6 +17,9 @@ pub struct Tunnel {
     pub meta: Meta,
     pub spec: TunnelSpec,
     pub status: TunnelStatus,
+    /// Why the stored spec cannot be read. `spec` then holds only defaults, and nothing may act on it.
+    #[serde(skip)]
+    pub spec_error: Option<DecodeError>,
 }
 
 /// What the tunnel should be.
@@ -33,6 +36,7 @@ pub struct Tunnel {
     printcolumn = r#"{"name":"InviteID","type":"string","jsonPath":".status.inviteId"}"#,
     printcolumn = r#"{"name":"Ready","type":"string","jsonPath":".status.conditions[?(@.type==\"Ready\")].status"}"#,
     printcolumn = r#"{"name":"Reason","type":"string","jsonPath":".status.conditions[?(@.type==\"Ready\")].reason"}"#,
+    printcolumn = r#"{"name":"Serving","type":"string","jsonPath":".status.conditions[?(@.type==\"Serving\")].status"}"#,
     printcolumn = r#"{"name":"Routes","type":"string","jsonPath":".status.summary"}"#,
     printcolumn = r#"{"name":"Age","type":"date","jsonPath":".metadata.creationTimestamp"}"#,
     printcolumn = r#"{"name":"Message","type":"string","priority":1,"jsonPath":".status.conditions[?(@.type==\"Ready\")].message"}"#
@@ -63,6 +67,9 @@ pub struct TunnelSpec {
     /// What other namespaces may do with this tunnel; its own namespace may do everything. When absent, the operator's --default-policy decides. An empty list allows no other namespace.
     #[serde(skip_serializing_if = "is_default")]
     pub policy: Option<Vec<PolicyRule>>,
+    /// Takes the new sources that name no tunnel, when several tunnels would admit them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub default: bool,
 }
 
 impl Default for TunnelSpec {
@@ -77,6 +84,7 @@ impl Default for TunnelSpec {
             dns: Dns::default(),
             default_agent: None,
             policy: None,
+            default: false,
         }
     }
 }

@@ -6,7 +6,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ObjectRef, is_default};
+use super::{NamespacedName, ObjectRef, is_default};
 
 pub const PRIMARY: &str = "primary";
 
@@ -17,13 +17,27 @@ pub struct TunnelStatus {
     /// Follows the Ready condition.
     #[serde(skip_serializing_if = "is_default")]
     pub phase: Option<TunnelPhase>,
-    /// How many routes are ready, pending and refused.
+    /// How many routes are ready, pending, refused and being withdrawn.
     #[serde(skip_serializing_if = "is_default")]
     pub summary: String,
     /// Every route, with its origin, sources and state. The first source of a route holds it against newcomers.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(extend("x-kubernetes-list-type" = "atomic"))]
     pub routes: Option<Vec<RouteStatus>>,
+    /// Routes that are no longer wanted, but that a pod may still serve. They count as public until they leave this list.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(extend("x-kubernetes-list-type" = "atomic"))]
+    pub withdrawing: Vec<RouteStatus>,
+    /// The agents whose pods may serve this tunnel.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(extend("x-kubernetes-list-type" = "atomic"))]
+    pub agents: Vec<AgentRecord>,
+    /// How often the agents had to start again because the hub had lost what they told it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub agent_restarts: i64,
+    /// A hash of the token with which an agent last became ready, by which a damaged one is told.
+    #[serde(skip_serializing_if = "is_default")]
+    pub token_hash: String,
     /// The invite's id on the hub.
     #[serde(skip_serializing_if = "is_default")]
     pub invite_id: String,
@@ -88,6 +102,27 @@ impl TunnelStatus {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct AgentRecord {
+    /// The namespace of the agent and its Deployment.
+    pub namespace: String,
+    /// Their name.
+    pub name: String,
+    /// Whether the operator made it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub generated: bool,
+}
+
+impl AgentRecord {
+    pub fn new(id: &NamespacedName, generated: bool) -> AgentRecord {
+        AgentRecord { namespace: id.namespace.to_string(), name: id.name.to_string(), generated }
+    }
+
+    pub fn id(&self) -> NamespacedName {
+        NamespacedName::new(self.namespace.as_str(), self.name.as_str())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub enum TunnelPhase {
     Pending,
@@ -113,6 +148,11 @@ impl Protocol {
             Protocol::Tcp => "tcp",
             Protocol::Udp => "udp",
         }
+    }
+
+    /// What the agent sends when nothing is set: a header for HTTPS, none for TCP, and UDP has none.
+    pub fn default_proxy_protocol(self) -> ProxyProtocol {
+        if self == Protocol::Https { ProxyProtocol::V2 } else { ProxyProtocol::None }
     }
 }
 
@@ -181,7 +221,7 @@ pub struct RouteStatus {
     /// What is wrong, and the fix.
     #[serde(default, skip_serializing_if = "is_default")]
     pub message: String,
-    /// When a held port is released, or a port that could not be bound is tried again.
+    /// When a held port is released, a port that could not be bound is tried again, or a withdrawal counts as late.
     #[serde(default, skip_serializing_if = "is_default")]
     pub until: Option<Time>,
 }
@@ -192,6 +232,16 @@ impl RouteStatus {
         let settings =
             |route: &RouteStatus| (route.port, route.port_end, route.proxy_protocol, route.idle_timeout_seconds);
         self.origin == other.origin && settings(self) == settings(other) && other.state != RouteState::Held
+    }
+
+    /// As a visitor knows it.
+    pub fn public_name(&self) -> String {
+        match (self.protocol, self.port, self.port_end) {
+            (Protocol::Https, ..) => self.hostname.clone(),
+            (protocol, Some(first), Some(last)) => format!("{protocol} ports {first}-{last}"),
+            (protocol, Some(port), None) => format!("{protocol} port {port}"),
+            (protocol, None, _) => format!("{protocol} entry {:?}", self.name),
+        }
     }
 
     /// Its hostname or its entry name.

@@ -1,6 +1,6 @@
 //! `plan`: what files, or a cluster, make public.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -98,6 +98,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Json => json::write(out, &report, changes.as_deref()),
         Format::Markdown => markdown::write(out, &report, changes.as_deref()),
     })?;
+    // Standard output stays a table that programs can read.
+    if let Some(note) = table::port_80_note(&report, changes.as_deref()).filter(|_| args.format == Format::Text) {
+        print(io::stderr().lock(), |out| writeln!(out, "note: {note}"))?;
+    }
     let newly_public = changes.iter().flatten().filter(|change| change.is_newly_public()).count();
     if newly_public > 0 && args.fail_on.contains(&Gate::NewlyPublic) {
         stops.push(format!("--fail-on newly-public: {newly_public} of the changes make something newly reachable"));

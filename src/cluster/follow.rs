@@ -41,6 +41,8 @@ pub enum Change<'a> {
     Gone(NamespacedName),
     /// Whatever was not `Present` since the list began is gone.
     ListEnds,
+    /// We lack the right to list the kind, as the API server says here. It is asked again.
+    Forbidden(&'a str),
 }
 
 #[derive(Deserialize)]
@@ -96,7 +98,14 @@ impl Collection {
                     tokio::time::sleep(FIRST_RETRY).await;
                     continue;
                 }
-                Err(error) => error,
+                Err(error) => {
+                    if let Some(kube::Error::Api(status)) = error.downcast_ref()
+                        && status.code == 403
+                    {
+                        sink(Change::Forbidden(&status.message));
+                    }
+                    error
+                }
             };
             tracing::warn!(path = self.paths.first(), error = format!("{error:#}"), "the watch broke; listing again");
             tokio::time::sleep(retry).await;

@@ -111,6 +111,7 @@ impl Mirror {
                 snapshot.remove(&id.of_kind(kind));
                 true
             }
+            Change::Forbidden(_) => false,
             Change::ListEnds => {
                 stale.iter().for_each(|object| snapshot.remove(object));
                 listed.insert(kind) | !std::mem::take(stale).is_empty()
@@ -158,7 +159,10 @@ fn store(snapshot: &mut Snapshot, reference: ObjectRef, json: &str) -> bool {
         Ok(object) => snapshot.insert(object),
         Err(error) => {
             tracing::warn!(object = %reference, field = error.field, "cannot read this object; it keeps the routes that it has");
-            snapshot.insert_unreadable(reference)
+            match Object::salvage(reference.kind, json, error) {
+                Some(object) => snapshot.insert(object),
+                None => snapshot.insert_unreadable(reference),
+            }
         }
     }
 }

@@ -40,9 +40,16 @@ const AGENT: usize = 1;
 const SERVICE: usize = 2;
 const GATEWAY: usize = 3;
 
-/// These act on the hub, so cluster tests hold them.
-const ON_THE_HUB: [&str; 6] =
-    ["region", "failoverRegions", "tokenExpiry", "deletionPolicy", "apiKeySecretRef/name", "apiKeySecretRef/key"];
+/// These act on the hub, or among several tunnels, so cluster tests hold them.
+const ON_THE_HUB: [&str; 7] = [
+    "default",
+    "region",
+    "failoverRegions",
+    "tokenExpiry",
+    "deletionPolicy",
+    "apiKeySecretRef/name",
+    "apiKeySecretRef/key",
+];
 
 const TUNNEL_EDITS: &str = "{extraHostnames/0: x.example.org, dns/mode: Disabled, dns/defaultTTL: 60, dns/namespace: dns,
     dns/cnameTarget: other.example.net, dns/includeWildcards: true, dns/labels: {a: b}, dns/annotations: {a: b},
@@ -86,7 +93,7 @@ fn observe(objects: &[Value]) -> Value {
     let tunnel = plan.tunnels.values().next().unwrap();
     let mut generated = Agent::default();
     generated.spec.settings = default_agent_settings(Some(&tunnel.tunnel), None, &Defaults::default());
-    let agents = tunnel.agents.iter().map(|agent| &**agent).chain([&generated]);
+    let agents = tunnel.agents.all().map(|agent| &**agent).chain([&generated]);
     let workloads: Vec<_> = agents.map(|agent| (deployment_for(agent, tunnel), node_port_service(agent))).collect();
     let target =
         Hostname::parse_target(&tunnel.tunnel.spec.dns.cname_target).or(Hostname::parse("edge.example.net")).unwrap();

@@ -55,6 +55,7 @@ fn describe(plan: &Plan) -> Result<String, std::fmt::Error> {
     for (id, tunnel) in &plan.tunnels {
         let agents = tunnel
             .agents
+            .hand_written
             .iter()
             .map(|agent| &agent.meta.id)
             .chain(tunnel.needs_generated_agent.then_some(&tunnel.generated_agent));
@@ -99,9 +100,10 @@ fn every_code_that_a_plan_can_give_has_a_case() {
         Code::BuildFailed,
         Code::ProxyProtocolMismatch,
     ];
-    let from_admission = [Code::UnreadableObject, Code::AutoPublished, Code::ReissueNeeded];
+    let from_admission = [Code::UnreadableObject, Code::AutoPublished, Code::ReissueNeeded, Code::WithdrawsRoutes];
     let too_big_for_a_file = [Code::TooManyAnnotations, Code::TableFull];
-    let elsewhere = [&from_files[..], &from_admission, &too_big_for_a_file, &[Code::TunnelNotReady]].concat();
+    let elsewhere =
+        [&from_files[..], &from_admission, &too_big_for_a_file, &[Code::TunnelNotReady, Code::StillPublic]].concat();
     let missing: Vec<_> = Code::ALL
         .iter()
         .filter(|code| !seen.contains(code) && !elsewhere.contains(code) && !code.is_after_planning())

@@ -3,6 +3,7 @@
 mod effects;
 mod golden;
 mod properties;
+mod tenants;
 mod values;
 
 use std::collections::BTreeSet;
@@ -51,6 +52,11 @@ fn deployment_for(agent: &Agent, tunnel: &TunnelPlan) -> Deployment {
     let serving =
         routes.map(|((key, route), picked)| (key.clone(), route.ports.or(Some(Ports::single(picked))))).collect();
     let hostnames: BTreeSet<String> = tunnel.hostnames().into_iter().map(String::from).collect();
-    deployment(agent, &Workload { table: &tunnel.table, serving, hostnames: &hostnames }, "token", &Defaults::default())
-        .0
+    deployment(
+        agent,
+        &Workload { table: &tunnel.table, serving, hostnames: &hostnames, restarts: 0 },
+        "token",
+        &Defaults::default(),
+    )
+    .0
 }

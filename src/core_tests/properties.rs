@@ -98,9 +98,13 @@ fn route() -> impl Strategy<Value = Value> {
     )
 }
 
+pub(super) fn any_source() -> impl Strategy<Value = Value> {
+    prop_oneof![4 => service(), 2 => agent(), 2 => gateway(), 2 => route()]
+}
+
 /// Sources with distinct names.
 fn sources() -> impl Strategy<Value = Vec<Value>> {
-    vec(prop_oneof![4 => service(), 2 => agent(), 2 => gateway(), 2 => route()], 0..16).prop_map(|objects| {
+    vec(any_source(), 0..16).prop_map(|objects| {
         objects
             .into_iter()
             .map(|object| (decode(&object).reference(), object))
@@ -211,7 +215,7 @@ proptest! {
     #[test]
     fn every_agent_gets_a_configuration_that_it_accepts(before in sources(), after in sources()) {
         let plan = plan_with(&after, &record_with_picks(&plan_with(&before, &[])));
-        for agent in tunnel(&plan).agents.iter().map(|agent| &**agent).chain([&Agent::default()]) {
+        for agent in tunnel(&plan).agents.all().map(|agent| &**agent).chain([&Agent::default()]) {
             let pod = deployment_for(agent, tunnel(&plan)).spec.unwrap().template.spec.unwrap();
             let variables = pod.containers[0].env.iter().flatten();
             let env = variables.map(|variable| (variable.name.clone(), variable.value.clone().unwrap_or("token".into()))).collect();

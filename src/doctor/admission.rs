@@ -1,5 +1,7 @@
 //! Failing open hides a broken webhook, so only a write that it answers proves that it works.
 
+use std::collections::BTreeSet;
+
 use anyhow::bail;
 use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::api::core::v1::Service;
@@ -32,8 +34,12 @@ pub async fn examine(client: &Client, namespace: &str, user: &str) -> anyhow::Re
         }
     }
     if let Some(service) = entries.iter().find_map(|entry| entry.client_config.service.as_ref()) {
-        checks.push(replicas(client, &service.namespace, &service.name).await);
-        checks.extend(leader(client, &service.namespace).await);
+        let pods = ready_pods(client, &service.namespace, &service.name).await;
+        checks.push(match &pods {
+            Ok(pods) => replicas(pods, &service.namespace, &service.name),
+            Err(error) => Check::unchecked("replicas", error),
+        });
+        checks.extend(leader(client, &service.namespace, pods.as_ref().ok()).await);
     }
 
     let silence = if checks.iter().any(|check| check.outcome == Outcome::Failed) {
@@ -60,16 +66,16 @@ fn registered(subject: &str, entries: &[Entry]) -> Check {
     }
 }
 
-async fn replicas(client: &Client, namespace: &str, service: &str) -> Check {
+async fn ready_pods(client: &Client, namespace: &str, service: &str) -> kube::Result<BTreeSet<String>> {
     let of_service = ListParams::default().labels(&format!("kubernetes.io/service-name={service}"));
-    let slices = match in_time(Api::<EndpointSlice>::namespaced(client.clone(), namespace).list(&of_service)).await {
-        Ok(slices) => slices,
-        Err(error) => return Check::unchecked("replicas", &error),
-    };
-    let endpoints = slices.iter().flat_map(|slice| &slice.endpoints);
+    let slices = in_time(Api::<EndpointSlice>::namespaced(client.clone(), namespace).list(&of_service)).await?;
+    let endpoints = slices.into_iter().flat_map(|slice| slice.endpoints);
     let ready = endpoints.filter(|endpoint| endpoint.conditions.as_ref().and_then(|it| it.ready) != Some(false));
     // A dual-stack pod is in two slices.
-    let pods: std::collections::BTreeSet<_> = ready.map(|it| it.target_ref.as_ref().map(|pod| &pod.name)).collect();
+    Ok(ready.map(|it| it.target_ref.and_then(|pod| pod.name).unwrap_or_default()).collect())
+}
+
+fn replicas(pods: &BTreeSet<String>, namespace: &str, service: &str) -> Check {
     match pods.len() {
         0 => Check::new(Outcome::Failed, "replicas", format!("the Service {namespace}/{service} has no ready pod"))
             .help(format!(
@@ -80,13 +86,21 @@ async fn replicas(client: &Client, namespace: &str, service: &str) -> Check {
 }
 
 /// Nothing when there is no Lease, as without leader election.
-async fn leader(client: &Client, namespace: &str) -> Option<Check> {
+async fn leader(client: &Client, namespace: &str, pods: Option<&BTreeSet<String>>) -> Option<Check> {
     let spec = match in_time(Api::<Lease>::namespaced(client.clone(), namespace).get_opt(lease::NAME)).await {
         Ok(lease) => lease?.spec?,
         Err(error) => return Some(Check::unchecked("leader", &error)),
     };
     let fresh = spec.renew_time.is_some_and(|renewed| Timestamp::now().duration_since(renewed.0) < STALE_LEASE);
+    // Both operators write the pod's name, an underscore, and something random.
+    let is_replica = |holder: &str| pods.is_none_or(|pods| pods.contains(holder.split('_').next().unwrap_or(holder)));
     Some(match spec.holder_identity.filter(|holder| fresh && !holder.is_empty()) {
+        Some(holder) if !is_replica(&holder) => Check::new(
+            Outcome::Failed,
+            "leader",
+            format!("{holder} holds the Lease, and is none of the ready replicas"),
+        )
+        .help("after an upgrade, wait 20 s for its term to end; if it stays so, stop that other operator"),
         Some(holder) => Check::new(Outcome::Ok, "leader", holder),
         None => Check::new(Outcome::Warning, "leader", "nobody holds the Lease")
             .help("unless leader election is off, nothing is being reconciled; see the operator's log"),

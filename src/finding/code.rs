@@ -66,8 +66,8 @@ codes! {
         DuplicateKey "duplicate-key" "A key is given twice. Tools disagree on which value wins."
     }
     Dependent {
-        TunnelNotFound "tunnel-not-found" "The tunnel does not exist. A reference never falls back to another tunnel."
-        AmbiguousTunnel "ambiguous-tunnel" "There are several tunnels and the object names none. An object that a tunnel already serves stays on it."
+        TunnelNotFound "tunnel-not-found" "The tunnel does not exist. Neither a reference nor a source whose tunnel was deleted falls back to another tunnel."
+        AmbiguousTunnel "ambiguous-tunnel" "The object names no tunnel, and of several either none or more than one would admit it, with no default among them. An object that a tunnel already serves stays on it."
         AgentNotFound "agent-not-found" "`towonel.io/agent-ref` names an agent that does not exist in the tunnel's agent namespace."
         AgentMismatch "agent-mismatch" "The agent that would serve this object belongs to another tunnel."
         GatewayNotFound "gateway-not-found" "The route's Gateway, or the Ingress's class, does not exist, so there is no origin."
@@ -82,13 +82,14 @@ codes! {
         NameConflict "name-conflict" "The agent exits when a TCP or UDP entry is named like a hostname or like another entry, and no free name was left."
         PolicyDenied "policy-denied" "The tunnel's policy, or the operator's default policy, does not allow this from this namespace."
         TableFull "table-full" "An agent reads its routes from variables that Linux limits to 128 KiB each. One more route would stop it from starting."
-        TakeoverPending "takeover-pending" "Taking this tunnel over from the Go operator would add or withdraw a hostname or public port, so it is left untouched."
+        TakeoverPending "takeover-pending" "Taking this tunnel over from the Go operator would add or withdraw a hostname or public port, or drop a setting that was patched in by hand, so it is left untouched."
         BuildFailed "build-failed" "With `--render`, kustomize or Helm fails on a folder or chart that mentions `towonel.io/`. Flux and Argo CD would apply none of it."
         HostnameRefused "hostname-refused" "The hub refused the hostname, usually because another invite holds it. It is asked again from time to time."
         PortRefused "port-refused" "The hub refused to reserve the public port. A pinned port is never replaced by another, because clients depend on the number."
         PortNotBound "port-not-bound" "The agent did not become ready with this port. One refused binding stalls a whole pod, so the port is left out and tried again later."
         TunnelNotReady "tunnel-not-ready" "The route waits for its tunnel, whose Ready condition says why."
         AgentUnavailable "agent-unavailable" "The hub holds the route, but an agent that should serve it cannot be started."
+        StillPublic "still-public" "The route is no longer wanted, but a pod may still serve it. It counts as public until the last such pod has gone."
     }
     Advice {
         PlainHttpOrigin "plain-http-origin" "An edge passes TLS through untouched, so the origin must speak TLS and hold the certificate. This one looks like plain HTTP."
@@ -98,7 +99,7 @@ codes! {
         PortLeftOut "port-left-out" "A port of a LoadBalancer Service is one that no hub grants, or is neither TCP nor UDP."
         RangeNotForwarded "range-not-forwarded" "A cluster IP forwards only the ports that its Service lists, so part of the UDP range would go nowhere."
         IgnoredSetting "ignored-setting" "The setting is valid but has no effect here."
-        NotOptedIn "not-opted-in" "The object has our annotations but no `towonel.io/tunnel`, so nothing is published."
+        NotOptedIn "not-opted-in" "The object has our annotations but no `towonel.io/tunnel`, or has that key as a label, so nothing is published."
         ObserveOnly "observe-only" "The object names an agent in ObserveOnly mode, so it claims nothing."
         AutoPublished "auto-published" "A Gateway's auto-routes makes this route public, although the route does not ask for it."
         WildcardRoute "wildcard-route" "Auto-routes publishes this route's wildcard, and with it every name in the zone that the Gateway serves."
@@ -106,6 +107,8 @@ codes! {
         StillReachable "still-reachable" "The route opts out, but a public hostname or wildcard leads to its Gateway and covers it."
         HostnameNotCovered "hostname-not-covered" "An edge's wildcard covers exactly one label, where a Gateway's covers any number, and neither covers the zone itself."
         ShadowsWildcard "shadows-wildcard" "An exact hostname beats a wildcard, so this claim takes traffic from another namespace."
+        Port80Reachable "port-80-reachable" "An edge may also listen on port 80. It then sends plain HTTP for the hostname to port 80 of the origin's host, whichever port the origin names, and the agent cannot turn that off."
+        WithdrawsRoutes "withdraws-routes" "This write takes routes off the internet. They may be other teams', so they are named before it happens, in a dry run too."
         ReissueNeeded "reissue-needed" "A hub cannot change an invite's regions or expiry. The change waits until `towonel.io/reissue` is given a new value."
         StatusInFile "status-in-file" "The operator writes this annotation. A copy in Git makes server-side apply conflict."
     }

@@ -1,6 +1,7 @@
 //! The client for a Towonel hub's user API.
 
 mod error;
+mod pause;
 mod token;
 mod types;
 
@@ -14,6 +15,7 @@ use serde::{Serialize, de::DeserializeOwned, de::IgnoredAny};
 pub use token::Token;
 pub use types::*;
 
+use self::pause::Pauses;
 use crate::{api::Protocol, source::Ports};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
@@ -25,6 +27,7 @@ const MAX_ANSWER_BYTES: usize = 16 << 20;
 pub struct Endpoint {
     http: reqwest::Client,
     url: Url,
+    pauses: Pauses,
 }
 
 /// The hub, as one API key sees it.
@@ -50,7 +53,7 @@ impl Endpoint {
         } else if url.scheme() == "http" {
             builder = builder.tls_certs_only([]);
         }
-        Ok(Endpoint { http: builder.build().context("cannot set up TLS for the hub")?, url })
+        Ok(Endpoint { http: builder.build().context("cannot set up TLS for the hub")?, url, pauses: Pauses::default() })
     }
 
     pub fn with_key(&self, key: SecretString) -> Hub {
@@ -96,6 +99,13 @@ impl Hub {
         Ok(self.get::<Reservations>("list_ports", &["tenants", tenant, "ports"]).await?.ports)
     }
 
+    /// The lowest numbers that are reserved on no edge. It holds none of them.
+    pub async fn available_ports(&self, protocol: Protocol) -> Result<Vec<u16>, HubError> {
+        let mut url = self.url(&["ports", "available"]);
+        url.query_pairs_mut().append_pair("protocol", protocol.as_str()).append_pair("count", "200");
+        Ok(self.exchange::<AvailablePorts>("available_ports", self.endpoint.http.get(url)).await?.ports)
+    }
+
     /// Not idempotent: asking twice for any port takes two.
     pub async fn reserve(&self, tenant: &str, request: &NewReservation<'_>) -> Result<Reservation, HubError> {
         self.call("reserve_port", Method::POST, &["tenants", tenant, "ports"], Some(request)).await
@@ -121,13 +131,25 @@ impl Hub {
         path: &[&str],
         body: Option<&impl Serialize>,
     ) -> Result<T, HubError> {
+        let request = self.endpoint.http.request(method, self.url(path));
+        self.exchange(operation, if let Some(body) = body { request.json(body) } else { request }).await
+    }
+
+    fn url(&self, path: &[&str]) -> Url {
         let mut url = self.endpoint.url.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().push("v1").extend(path);
         }
-        let mut request = self.endpoint.http.request(method, url);
-        if let Some(body) = body {
-            request = request.json(body);
+        url
+    }
+
+    async fn exchange<T: DeserializeOwned>(
+        &self,
+        operation: &'static str,
+        request: reqwest::RequestBuilder,
+    ) -> Result<T, HubError> {
+        if let Some(left) = self.endpoint.pauses.left(&self.key) {
+            return Err(HubError::RateLimited(Some(left)));
         }
         let started = Instant::now();
         // The parser's message could quote the answer, and the answer could hold a token.
@@ -141,7 +163,10 @@ impl Hub {
         metrics::histogram!("towonel_operator_hub_request_duration_seconds", "operation" => operation)
             .record(started.elapsed());
         tracing::debug!(operation, outcome, "called the hub");
-        answer
+        answer.map_err(|error| match error {
+            HubError::RateLimited(asked) => HubError::RateLimited(self.endpoint.pauses.begin(&self.key, asked)),
+            other => other,
+        })
     }
 
     async fn send(&self, operation: &'static str, request: reqwest::RequestBuilder) -> Result<Vec<u8>, HubError> {

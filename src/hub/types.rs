@@ -99,6 +99,11 @@ pub(super) struct Reservations {
     pub ports: Vec<Reservation>,
 }
 
+#[derive(Deserialize)]
+pub(super) struct AvailablePorts {
+    pub ports: Vec<u16>,
+}
+
 #[derive(Clone, Debug, Deserialize)]
 pub struct Reservation {
     pub protocol: Protocol,

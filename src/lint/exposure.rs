@@ -34,6 +34,9 @@ pub struct Exposure {
     /// A source is known only from a chart's values, or from another operator's resource.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub inferred: bool,
+    /// It is no longer wanted, but a pod may still serve it. Only a live cluster can tell.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub withdrawing: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub covers: Vec<Covered>,
     /// The same as `covers`, for a hostname that is no wildcard.
@@ -90,6 +93,26 @@ pub fn list<'a>(
     exposures
 }
 
+/// What a live cluster may serve beyond its plan.
+pub fn still_public(plan: &Plan) -> impl Iterator<Item = Exposure> {
+    let given = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+    plan.withdrawing.iter().flat_map(move |(id, routes)| {
+        routes.iter().map(move |route| Exposure {
+            tunnel: id.to_string(),
+            protocol: route.protocol,
+            hostname: given(&route.hostname),
+            name: given(&route.name),
+            port: route.port,
+            port_end: route.port_end,
+            origin: Some(route.origin.clone()),
+            proxy_protocol: Some(route.proxy_protocol.unwrap_or(route.protocol.default_proxy_protocol()).as_str()),
+            sources: route.sources.iter().map(ToString::to_string).collect(),
+            withdrawing: true,
+            ..Exposure::default()
+        })
+    })
+}
+
 fn describe<'a>(route: &Route, unknowns: &Unknowns, inferred_from: impl Fn(&ObjectRef) -> Option<&'a str>) -> Exposure {
     let show = |item: &dyn ToString| unknowns.restore(&item.to_string());
     let key = &route.entry.key;
@@ -121,6 +144,7 @@ fn describe<'a>(route: &Route, unknowns: &Unknowns, inferred_from: impl Fn(&Obje
         proxy_protocol: Some(route.entry.effective_proxy_protocol().as_str()),
         sources,
         inferred: route.sources().any(|source| inferred_from(source).is_some()),
+        withdrawing: false,
         covers,
         shared_with,
     }

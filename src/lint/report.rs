@@ -81,6 +81,8 @@ impl Report {
             exposures: exposure::list(plan, &none, None, |_| None),
             ..Self::default()
         };
+        report.exposures.extend(exposure::still_public(plan));
+        report.exposures.sort();
         for object in &plan.snapshot.unreadable {
             report.unchecked.push(Unchecked::new(Reason::Unreadable, object.to_string()));
         }

@@ -3,9 +3,11 @@
 //! [`plan`] judges every object; [`Plan::review`] judges one against a finished plan, by the same rules.
 
 mod agent_entry;
+mod agents;
 mod attach;
 mod elsewhere;
 mod exposure;
+mod fallback;
 mod front;
 mod holders;
 pub mod naming;
@@ -17,6 +19,7 @@ mod snapshot;
 mod table;
 mod takeover;
 mod target;
+pub mod withdrawal;
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
@@ -25,6 +28,7 @@ use std::{
 };
 
 pub use agent_entry::{AgentEntry, variable_name};
+pub use agents::{Agents, Permitted, looks_generated};
 pub use exposure::Covered;
 pub use holders::holds;
 pub use settings::{DefaultPolicy, Settings};
@@ -35,9 +39,9 @@ use self::{
     elsewhere::Elsewhere, exposure::Exposure, front::Front, holders::Candidate, proxies::Proxies, request::Request,
 };
 use crate::{
-    api::{Agent, Kind, NamespacedName, Object, ObjectRef, RouteState, RouteStatus, Tunnel, names},
+    api::{Kind, NamespacedName, Object, ObjectRef, RouteState, RouteStatus, Tunnel, names},
     finding::{Code, Fault, Finding, Report, list},
-    source::{Claim, Hostname, Key, Policy, read_tunnel},
+    source::{Claim, Hostname, Key, Policy, RouteKey, read_tunnel},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -50,6 +54,8 @@ pub struct Plan {
     pub tunnels: BTreeMap<NamespacedName, TunnelPlan>,
     /// Every object that claims something or has a finding.
     pub outcomes: BTreeMap<ObjectRef, Outcome>,
+    /// The routes that are no longer wanted but may still be served, also of tunnels that are being deleted.
+    pub withdrawing: BTreeMap<NamespacedName, Vec<RouteStatus>>,
     proxies: Proxies,
     fronts: HashMap<ObjectRef, Front>,
     /// The tunnel on whose record each source stands.
@@ -64,8 +70,10 @@ pub struct TunnelPlan {
     pub table: Table,
     /// Held on the invite, with no route.
     pub extra_hostnames: BTreeSet<Hostname>,
-    /// The hand-written agents that may run.
-    pub agents: Vec<Arc<Agent>>,
+    /// The routes whose proxy Service is missing. They stay in the table, since it may be back in a moment.
+    pub dead_ends: BTreeMap<RouteKey, Fault>,
+    /// Those that may run.
+    pub agents: Agents,
     /// Where the generated agent is, or would be.
     pub generated_agent: NamespacedName,
     pub needs_generated_agent: bool,
@@ -85,6 +93,8 @@ pub struct Outcome {
     pub is_source: bool,
     /// The tunnel that it names or falls to, which may not exist.
     pub tunnel: Option<NamespacedName>,
+    /// Whether it names no tunnel, and has had routes on this one.
+    pub stays_on_tunnel: bool,
     /// The claims that stand, under the names that the table gave them, or that wait for a missing tunnel.
     pub claims: Vec<Claim>,
     /// Whether the generated agent serves it.
@@ -99,11 +109,16 @@ pub fn plan(snapshot: &Snapshot, settings: &Settings) -> Plan {
     plan.fronts = front::read_all(&plan);
     plan.elsewhere = Elsewhere::confirmed(snapshot);
     plan.served_by.reserve(snapshot.tunnels.values().map(|tunnel| tunnel.status.routes().len()).sum());
-    let mut records = BTreeMap::new();
     for (id, tunnel) in snapshot.tunnels.iter().filter(|(_, tunnel)| !tunnel.meta.deleting) {
-        let record = takeover::record(tunnel, snapshot);
-        plan.remember_sources(id, &record);
         plan.tunnels.insert(id.clone(), plan.open_tunnel(tunnel));
+    }
+    for agent in snapshot.agents.values().filter(|agent| !agent.meta.deleting) {
+        plan.tunnels.entry(agent.tunnel()).and_modify(|tunnel| tunnel.enlist(agent));
+    }
+    let mut records = BTreeMap::new();
+    for (id, tunnel) in &snapshot.tunnels {
+        let record = takeover::record(tunnel, plan.tunnels.get(id).map(|work| &work.agents));
+        plan.remember_sources(id, &record);
         records.insert(id, record);
     }
 
@@ -118,9 +133,6 @@ pub fn plan(snapshot: &Snapshot, settings: &Settings) -> Plan {
         if let Some((id, tunnel)) = request.outcome.tunnel.as_ref().and_then(|id| Some((id, plan.tunnels.get_mut(id)?)))
         {
             tunnel.table.refused.append(&mut request.refused);
-            if let (Object::Agent(agent), true) = (&object, request.runs) {
-                tunnel.agents.push(agent.clone());
-            }
             let claims = request.claims.into_iter().map(|claim| Candidate::new(&object, claim));
             candidates.entry(id.clone()).or_default().extend(claims);
         } else {
@@ -136,6 +148,7 @@ pub fn plan(snapshot: &Snapshot, settings: &Settings) -> Plan {
         let mut candidates = candidates.remove(id).unwrap_or_default();
         candidates.extend(holders::kept(record, &unreadable));
         plan.fill_table(id, record, candidates);
+        plan.note_withdrawals(id, record);
     }
     exposure::assess(&mut plan);
     plan
@@ -173,14 +186,16 @@ impl Plan {
 
     fn open_tunnel(&self, tunnel: &Arc<Tunnel>) -> TunnelPlan {
         let reading = read_tunnel(tunnel, &mut Report::new(tunnel.meta.id.of_kind(Kind::Tunnel)));
-        let closed = self.settings.default_policy == DefaultPolicy::SameNamespace;
+        // Unknown is not absent: a policy that cannot be read withdraws nothing, and no pass publishes under it.
+        let closed = self.settings.default_policy == DefaultPolicy::SameNamespace && tunnel.spec_error.is_none();
         let generated_agent = self.settings.generated_agent(&tunnel.meta.id);
         TunnelPlan {
             without_agent_ref: self.generates_agent(&tunnel.meta.id, &generated_agent, None),
             tunnel: tunnel.clone(),
             table: Table::default(),
             extra_hostnames: reading.extra_hostnames,
-            agents: Vec::new(),
+            dead_ends: BTreeMap::new(),
+            agents: Agents::default(),
             generated_agent,
             needs_generated_agent: false,
             takeover_pending: None,
@@ -190,7 +205,8 @@ impl Plan {
     }
 
     fn remember_sources(&mut self, tunnel: &NamespacedName, record: &[RouteStatus]) {
-        for route in record {
+        // A tunnel that only refused a source has no claim on it.
+        for route in record.iter().filter(|route| route.reason != Code::PolicyDenied.as_str()) {
             for source in &route.sources {
                 // A held port is only a trace of where the source used to be.
                 if route.state != RouteState::Held || !self.served_by.contains_key(source) {
@@ -226,12 +242,24 @@ impl Plan {
         if self.snapshot.offline {
             // Files have no hub to say who came first.
             self.elsewhere.add_table(id, &tunnel.table);
+        } else {
+            tunnel.dead_ends = front::dead_ends(&tunnel.table, &self.snapshot);
         }
         if tunnel.tunnel.status.is_inherited() && !tunnel.takeover_accepted {
             tunnel.takeover_pending = takeover::difference(tunnel, record);
         }
         if let Some(fault) = tunnel.takeover_pending.clone() {
             self.report_on(id.of_kind(Kind::Tunnel)).add(Key::Takeover.field(), fault);
+        }
+    }
+
+    fn note_withdrawals(&mut self, id: &NamespacedName, record: &[RouteStatus]) {
+        let Some(tunnel) = self.snapshot.tunnels.get(id) else { return };
+        let nothing = Table::default();
+        let table = self.tunnels.get(id).map_or(&nothing, |work| &work.table);
+        let unwanted = withdrawal::unwanted(&tunnel.status, record, table);
+        if !unwanted.is_empty() {
+            self.withdrawing.insert(id.clone(), unwanted);
         }
     }
 
@@ -246,6 +274,7 @@ impl Outcome {
             report: Report::new(object),
             is_source: false,
             tunnel: None,
+            stays_on_tunnel: false,
             claims: Vec::new(),
             generates_agent: false,
             selected_by: None,
@@ -265,25 +294,36 @@ impl Outcome {
 }
 
 impl TunnelPlan {
+    pub fn id(&self) -> &NamespacedName {
+        &self.tunnel.meta.id
+    }
+
     /// Every hostname that the invite should hold.
     pub fn hostnames(&self) -> BTreeSet<&str> {
         let routed = self.table.routes.keys().filter(|key| key.is_https()).map(|key| &*key.name);
         routed.chain(self.extra_hostnames.iter().map(Hostname::as_str)).collect()
     }
 
-    /// Changes when the work to be done does, but not when a pass only records its progress.
+    /// Changes when the work to be done does, but not with a pass's own progress, nor with what is refused.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        for meta in self.agents.iter().map(|agent| &agent.meta).chain([&self.tunnel.meta]) {
+        for meta in self.agents.hand_written.iter().map(|agent| &agent.meta).chain([&self.tunnel.meta]) {
             (&meta.uid, meta.generation).hash(&mut hasher);
         }
         for route in self.table.routes.values() {
             (&route.entry, &route.holder, &route.sharers, &route.own).hash(&mut hasher);
         }
-        for refusal in &self.table.refused {
-            (refusal.key(), &refusal.sources, &refusal.message).hash(&mut hasher);
+        for (key, fault) in &self.dead_ends {
+            (key, &fault.message).hash(&mut hasher);
         }
         (self.needs_generated_agent, self.takeover_pending.as_ref().map(|fault| &fault.message)).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// Changes with the refusals that the status lists.
+    pub fn refusals_fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.table.refused.iter().for_each(|it| (it.key(), &it.sources, &it.message).hash(&mut hasher));
         hasher.finish()
     }
 }

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::api::{Agent, NamespacedName, names};
+use crate::api::NamespacedName;
 
 pub fn sha256_hex(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))
@@ -20,13 +20,6 @@ pub fn default_agent_name(tunnel: &NamespacedName) -> String {
     let stem = format!("{:.54}", words.join("-"));
     let name = format!("{}-{}", stem.trim_end_matches('-'), short_hash(&tunnel.to_string(), 8));
     name.trim_start_matches('-').into()
-}
-
-/// Whether an operator made this agent. People copy the label alone, so all three marks are needed.
-pub fn is_generated(agent: &Agent) -> bool {
-    agent.meta.annotation(names::AUTO_CREATED) == Some("true")
-        && agent.meta.hint(names::MANAGED_BY) == Some(names::OPERATOR)
-        && *agent.meta.id.name == default_agent_name(&agent.tunnel())
 }
 
 /// `name` if it fits in `limit` bytes, or else its beginning and a hash of the whole.

@@ -1,12 +1,12 @@
 //! What one object asks for, once the objects that it refers to have been looked up.
 
-use super::{Outcome, Plan, front::Front, naming::is_generated, table::refusal};
+use super::{Outcome, Plan, TunnelPlan, agents::looks_generated, front::Front, table::refusal};
 use crate::{
-    api::{Gateway, Kind, Object, Protocol, RouteStatus, Tunnel},
+    api::{Agent, Gateway, Kind, Object, Protocol, RouteStatus, Tunnel},
     finding::{Code, Fault, Report},
     source::{
         Claim, Key, NamedHostname, RouteKey, Targeting, agent_claims, check_agent, is_gateway_copy, is_local_alias,
-        opts_out, read_tunnel, service_claims,
+        opts_out, port_80, read_tunnel, service_claims,
     },
 };
 
@@ -17,8 +17,6 @@ pub(super) struct Request {
     pub claims: Vec<Claim>,
     /// Those that do not, for the tunnel's status.
     pub refused: Vec<RouteStatus>,
-    /// Whether this is a hand-written agent that may run.
-    pub runs: bool,
     pub waits_for_unreadable: bool,
 }
 
@@ -42,12 +40,23 @@ impl Request {
 
 impl Plan {
     pub(super) fn request(&self, object: &Object) -> Request {
+        let request = self.request_for(object, None);
+        if request.outcome.report.findings.iter().all(|finding| finding.code != Code::AmbiguousProxy) {
+            return request;
+        }
+        // Anyone can copy a proxy's labels, and only the tunnel can say whose Services count.
+        let named = request.outcome.tunnel.clone().or(request.targeting.tunnel.clone());
+        let tunnel = named.or_else(|| self.choose_tunnel(&object.meta().id.namespace, &[]).ok());
+        tunnel.and_then(|id| self.tunnels.get(&id)).map_or(request, |tunnel| self.request_for(object, Some(tunnel)))
+    }
+
+    /// With a tunnel, a proxy is sought only in the namespaces that may choose an origin on it.
+    fn request_for(&self, object: &Object, tunnel: Option<&TunnelPlan>) -> Request {
         let mut request = Request {
             outcome: Outcome::new(object.reference()),
             targeting: Targeting::default(),
             claims: Vec::new(),
             refused: Vec::new(),
-            runs: false,
             waits_for_unreadable: false,
         };
         match object {
@@ -57,17 +66,17 @@ impl Plan {
                 self.refuse_local_alias(&mut request);
             }
             Object::Service(_) | Object::Namespace(_) => return request,
-            Object::Gateway(gateway) => self.request_gateway(gateway, &mut request),
-            Object::Route(route) => self.request_route(route, &mut request),
+            Object::Gateway(gateway) => self.request_gateway(gateway, tunnel, &mut request),
+            Object::Route(route) => self.request_route(route, tunnel, &mut request),
             Object::IngressClass(class) => {
-                Front::read(&class.meta, None, self, request.report());
+                Front::read(&class.meta, None, self, None, request.report());
                 return request;
             }
             Object::Tunnel(tunnel) => {
                 self.check_tunnel(tunnel, request.report());
                 return request;
             }
-            Object::Agent(agent) if is_generated(agent) => {
+            Object::Agent(agent) if self.is_generated(agent) => {
                 // Its lists are output; only its settings are anyone's to get wrong.
                 check_agent(agent, request.report());
                 return request;
@@ -82,9 +91,35 @@ impl Plan {
         outcome.is_source = (outcome.is_source || outcome.report.is_invalid())
             && (object.kind() == Kind::Agent || !opts_out(object.meta()));
         if outcome.is_source {
-            self.target(&mut request);
+            self.target(object.meta(), &mut request);
+        }
+        if matches!(object, Object::Service(_) | Object::Agent(_)) {
+            self.advise_port_80(object, &mut request);
         }
         request
+    }
+
+    /// A copy in a namespace that may run no agent is judged, and refused, like any other agent there.
+    pub fn is_generated(&self, agent: &Agent) -> bool {
+        looks_generated(agent) && self.tunnels.get(&agent.tunnel()).is_none_or(|tunnel| tunnel.role_of(agent).is_ok())
+    }
+
+    fn advise_port_80(&self, object: &Object, request: &mut Request) {
+        let meta = object.meta();
+        let found = request.claims.iter().filter(|claim| claim.entry.key.is_https()).find_map(|claim| {
+            let origin = &claim.entry.origin;
+            let service = match object {
+                Object::Service(service) if claim.origin_author.is_none() => service,
+                _ => match (object, origin.qualified(&meta.id.namespace).service()?) {
+                    (Object::Service(service), id) if id == meta.id => service,
+                    (_, id) => self.snapshot.services.get(&id)?,
+                },
+            };
+            Some((&claim.field, port_80(origin, service)?))
+        });
+        if let Some((field, fault)) = found {
+            request.outcome.report.add(field, fault);
+        }
     }
 
     /// An origin that names an ExternalName Service is one more spelling of that Service's target.
@@ -103,7 +138,7 @@ impl Plan {
 
     fn check_tunnel(&self, tunnel: &Tunnel, report: &mut Report) {
         read_tunnel(tunnel, report);
-        if self.settings.trusts(&tunnel.meta.id) {
+        if self.settings.trusts(&tunnel.meta.id) || tunnel.spec_error.is_some() {
             return;
         }
         let denied = |what: &str, help| {
@@ -120,8 +155,8 @@ impl Plan {
         }
     }
 
-    fn request_gateway(&self, gateway: &Gateway, request: &mut Request) {
-        let front = Front::read(&gateway.meta, Some(gateway), self, request.report());
+    fn request_gateway(&self, gateway: &Gateway, tunnel: Option<&TunnelPlan>, request: &mut Request) {
+        let front = Front::read(&gateway.meta, Some(gateway), self, tunnel, request.report());
         request.outcome.is_source = !front.hostnames.is_empty();
         match (&front.proxy, request.outcome.report.first_invalid().map(|finding| finding.fault())) {
             (_, Some(fault)) => request.refuse_hostnames(&front.hostnames, &fault),

@@ -1,19 +1,21 @@
 //! The claims of a route of any kind: its hostnames, with the origin of what stands in front of it.
 
+use std::borrow::Cow;
+
 use super::{
-    Plan, attach,
+    Plan, TunnelPlan, attach,
     front::Front,
     request::Request,
     target::{neighbours, not_found},
 };
 use crate::{
     api::{Kind, NamespacedName, Parent, Route, names},
-    finding::{Code, Fault},
-    source::{Key, Keys, NamedHostname, route_hostnames},
+    finding::{Code, Fault, Report},
+    source::{Key, Keys, NamedHostname, route_hostnames, stray_switch},
 };
 
 impl Plan {
-    pub(super) fn request_route(&self, route: &Route, request: &mut Request) {
+    pub(super) fn request_route(&self, route: &Route, tunnel: Option<&TunnelPlan>, request: &mut Request) {
         let keys = Keys::read(&route.meta, request.report());
         let is_unreadable = |parent: &Parent| self.snapshot.unreadable.contains(&parent.gateway.of_kind(Kind::Gateway));
         if keys.tunnel != Some(false) && route.parents.iter().any(is_unreadable) {
@@ -21,8 +23,8 @@ impl Plan {
             return;
         }
         let may_be_selected = !keys.has(Key::Tunnel) && route.kind == Kind::HttpRoute;
-        let parents: Vec<(&Parent, &Front)> = (route.parents.iter())
-            .filter_map(|parent| Some((parent, self.fronts.get(&parent.gateway.of_kind(Kind::Gateway))?)))
+        let fronts: Vec<_> = route.parents.iter().filter_map(|it| Some((it, self.front_of(it, tunnel)?))).collect();
+        let parents: Vec<(&Parent, &Front)> = (fronts.iter().map(|(parent, front)| (*parent, &**front)))
             .filter(|(_, front)| front.proxy.is_some())
             .filter(|(_, front)| keys.opts_in() || may_be_selected && front.selects(&route.meta.id.namespace))
             .collect();
@@ -36,11 +38,8 @@ impl Plan {
             return;
         }
         // It may be an opt-out, so the safe reading is to publish nothing.
-        if !keys.opts_in() && route.meta.has_stray_switch() {
-            let message =
-                format!("auto-routes leaves the route out, because {} is a label or has capitals", names::SWITCH);
-            let help = "write it as an annotation, in lower case";
-            return request.report().add("metadata", Fault::new(Code::NotOptedIn, message, help));
+        if !keys.opts_in() && route.meta.stray_switch().is_some() {
+            return request.report().add("metadata", stray_switch("auto-routes leaves the route out"));
         }
         let hostnames = route_hostnames(route, keys.opts_in(), request.report());
         request.outcome.is_source = route.hostnames.iter().any(|hostname| !hostname.is_empty());
@@ -69,6 +68,21 @@ impl Plan {
                 request.outcome.report.add(&claim.field, Fault::new(Code::WildcardRoute, message, help));
             }
         }
+    }
+
+    fn front_of(&self, parent: &Parent, tunnel: Option<&TunnelPlan>) -> Option<Cow<'_, Front>> {
+        let front = self.fronts.get(&parent.gateway.of_kind(Kind::Gateway))?;
+        if tunnel.is_none() {
+            return Some(Cow::Borrowed(front));
+        }
+        let gateway = self.snapshot.gateways.get(&parent.gateway)?;
+        Some(Cow::Owned(Front::read(
+            &gateway.meta,
+            Some(gateway),
+            self,
+            tunnel,
+            &mut Report::new(front.object.clone()),
+        )))
     }
 
     /// Gives the Gateway through which the route is published.
@@ -155,7 +169,7 @@ impl Plan {
     fn claim_through_class(&self, ingress: &Route, keys: &Keys, hostnames: &[NamedHostname], request: &mut Request) {
         let own;
         let front = if keys.has(Key::GatewayService) {
-            own = Front::with_keys(keys, None, self, request.report());
+            own = Front::with_keys(keys, None, self, None, request.report());
             Ok(&own)
         } else {
             self.class_of(ingress)

@@ -35,6 +35,10 @@ impl Settings {
             || self.operator_namespace.as_deref().is_none_or(|ours| *ours == *tunnel.namespace)
     }
 
+    pub(super) fn is_beside_operator(&self, tunnel: &NamespacedName) -> bool {
+        self.operator_namespace.as_deref() == Some(&tunnel.namespace)
+    }
+
     pub fn generated_agent(&self, tunnel: &NamespacedName) -> NamespacedName {
         let shared = Some(self.agent_namespace.as_str()).filter(|name| !name.is_empty() && self.trusts(tunnel));
         NamespacedName::new(shared.map_or_else(|| tunnel.namespace.clone(), Into::into), default_agent_name(tunnel))

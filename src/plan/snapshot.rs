@@ -45,8 +45,11 @@ impl Snapshot {
         changed
     }
 
-    /// An earlier version that could be read stays in force.
+    /// An earlier version that could be read stays in force, but for a tunnel's: its record would be out of date.
     pub fn insert_unreadable(&mut self, object: ObjectRef) -> bool {
+        if object.kind == Kind::Tunnel {
+            self.tunnels.remove(&object.id());
+        }
         self.get(&object).is_none() && self.unreadable.insert(object)
     }
 

@@ -2,10 +2,13 @@
 
 use std::{collections::BTreeMap, fmt::Display};
 
-use super::{Plan, TunnelPlan, naming::is_generated, request::Request, table::refusal};
+use super::{Plan, TunnelPlan, agents::looks_generated, request::Request, table::refusal};
 use crate::{
-    api::{AgentMode, Kind, NamespacedName, ObjectRef, names::PREFIX},
-    finding::{Code, Fault, list, nearest},
+    api::{
+        AgentMode, Kind, Meta, NamespacedName, ObjectRef,
+        names::{LAST_TUNNEL, PREFIX},
+    },
+    finding::{Code, Fault, nearest},
     source::Key,
 };
 
@@ -14,7 +17,7 @@ const NEIGHBOURS: usize = 24;
 
 impl Plan {
     /// Leaves in `request.claims` only what may go on to the table.
-    pub(super) fn target(&self, request: &mut Request) {
+    pub(super) fn target(&self, meta: &Meta, request: &mut Request) {
         let source = request.outcome.report.object.clone();
         let invalid = request.outcome.report.first_invalid().map(|finding| finding.fault());
         if let Some(fault) = &invalid {
@@ -22,7 +25,10 @@ impl Plan {
         }
         let tunnel_ref = Key::TunnelRef.field();
         let field: &dyn Display = if source.kind == Kind::Agent { &"spec.tunnelRef" } else { &tunnel_ref };
-        let id = match request.targeting.tunnel.clone().map_or_else(|| self.default_tunnel(&source), Ok) {
+        let named = request.targeting.tunnel.clone();
+        let last = named.is_none().then(|| self.last_tunnel(&source, meta)).flatten();
+        let id = match named.or(last.clone()).map_or_else(|| self.choose_tunnel(&source.namespace, &request.claims), Ok)
+        {
             Ok(id) => id,
             // Its reference may be the very thing that could not be read.
             Err(_) if invalid.is_some() => return,
@@ -35,39 +41,36 @@ impl Plan {
         match self.tunnels.get(&id) {
             Some(tunnel) => self.admit(tunnel, &source, request),
             // The claims stay, so that a dry run can preview them before the tunnel exists.
-            None if self.snapshot.tunnels.contains_key(&id) => {
-                let fault =
-                    Fault::new(Code::TunnelNotFound, format!("tunnel {id} is being deleted"), "name another tunnel");
-                request.report().add(field, fault);
-            }
-            None => request.report().add(
-                field,
-                not_found(Code::TunnelNotFound, "tunnel", &id, neighbours(&self.tunnels, &id).map(|(id, _)| id)),
-            ),
+            None => request.report().add(field, self.missing_tunnel(&id, last.is_some())),
         }
+        request.outcome.stays_on_tunnel = request.targeting.tunnel.is_none()
+            && (!request.claims.is_empty() || last.is_some() && meta.stamps.last_tunnel.is_some());
         request.outcome.tunnel = Some(id);
     }
 
-    fn default_tunnel(&self, source: &ObjectRef) -> Result<NamespacedName, Fault> {
-        let mut tunnels = self.tunnels.keys();
-        match (self.served_by.get(source), tunnels.next(), tunnels.next()) {
-            (Some(tunnel), ..) | (None, Some(tunnel), None) => Ok(tunnel.clone()),
-            (None, None, _) => Err(Fault::new(Code::TunnelNotFound, "there is no TowonelTunnel", "create one")),
-            (None, Some(_), Some(_)) => Err(Fault::new(
-                Code::AmbiguousTunnel,
-                "there are several tunnels, and none is named",
-                format!("set {PREFIX}tunnel-ref to one of {}", list(self.tunnels.keys())),
-            )),
+    fn missing_tunnel(&self, id: &NamespacedName, was_on_it: bool) -> Fault {
+        let fault = if self.snapshot.tunnels.contains_key(id) {
+            Fault::new(Code::TunnelNotFound, format!("tunnel {id} is being deleted"), "name another tunnel")
+        } else if self.snapshot.unreadable.contains(&id.of_kind(Kind::Tunnel)) {
+            return Fault::new(Code::TunnelNotFound, format!("tunnel {id} cannot be read"), "see the operator's log");
+        } else {
+            not_found(Code::TunnelNotFound, "tunnel", id, neighbours(&self.tunnels, id).map(|(id, _)| id))
+        };
+        if !was_on_it {
+            return fault;
         }
+        Fault::new(
+            fault.code,
+            format!("{}, and what it published does not move to another by itself", fault.message),
+            format!("create it again, set {PREFIX}tunnel-ref, or remove the annotation {LAST_TUNNEL}"),
+        )
     }
 
     fn admit(&self, tunnel: &TunnelPlan, source: &ObjectRef, request: &mut Request) {
         let id = &tunnel.tunnel.meta.id;
         let agent_ref = Key::AgentRef.field();
         let (field, permitted): (&dyn Display, _) = if source.kind == Kind::Agent {
-            let permitted = tunnel.policy.as_ref().map_or(Ok(()), |policy| policy.check_agent(id, &source.namespace));
-            request.runs = permitted.is_ok();
-            (&"spec.tunnelRef", permitted)
+            (&"spec.tunnelRef", tunnel.check_agent(&source.namespace))
         } else {
             let generates = match &request.targeting.agent {
                 None => tunnel.without_agent_ref.clone(),
@@ -118,7 +121,7 @@ impl Plan {
                 format!("agent {id} serves tunnel {}, not {tunnel}", agent.tunnel()),
                 format!("make {PREFIX}tunnel-ref and {PREFIX}agent-ref agree"),
             )),
-            Some(agent) if is_generated(agent) => Ok(true),
+            Some(agent) if looks_generated(agent) => Ok(true),
             Some(agent) if agent.spec.mode == AgentMode::ObserveOnly && agent_ref.is_some() => Err(Fault::new(
                 Code::ObserveOnly,
                 format!("agent {id} is ObserveOnly, so this object claims nothing"),

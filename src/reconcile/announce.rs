@@ -1,20 +1,23 @@
-//! Tells each object how it stands, in annotations and Events, and the same in metrics. All of it follows from the plan.
+//! Tells each object how it stands, in annotations and Events. All of it follows from the plan.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    time::{Duration, Instant},
+};
 
 use futures::{StreamExt, stream};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     Reconciler, events,
+    pace::{Repeats, WRITE_UNDONE, undone},
     pass::POLL,
     store::{Place, StoreError},
 };
 use crate::{
-    api::{Kind, Object, ObjectRef, Protocol, RouteState, Stamps, conditions},
-    cluster::Mirror,
+    api::{Kind, Object, ObjectRef, Stamps, conditions},
     finding::Code,
-    plan::{Outcome, Plan},
+    plan::{Outcome, Plan, naming::short_hash},
     render::{Progress, Verdict, ignored_variables, is_stamped, stamps},
 };
 
@@ -24,107 +27,164 @@ const PAUSE: Duration = Duration::from_millis(100);
 /// Events expire, so what is still true is said again.
 const REPEAT: Duration = Duration::from_secs(300);
 
+#[derive(Default)]
+struct Written {
+    /// The version of each object that the last round patched. Until the watch moves past it, it is only an echo.
+    versions: HashMap<ObjectRef, Box<str>>,
+    repeats: HashMap<ObjectRef, Repeats>,
+}
+
+struct Patch {
+    subresource: Option<&'static str>,
+    body: Value,
+}
+
+enum Told {
+    Nothing,
+    /// With a hash of the write.
+    Wrote(String),
+    HeldBack(Duration),
+}
+
 /// Never returns.
 pub(super) async fn run(shared: &Reconciler<'_>) {
-    let mut plans = shared.mirror.subscribe();
-    // The version of each object that the last round patched. Until the watch moves past it, it is only an echo.
-    let mut patched = HashMap::<ObjectRef, Box<str>>::new();
+    let (mut plans, mut written) = (shared.mirror.subscribe(), Written::default());
     loop {
-        let began = tokio::time::Instant::now();
-        let failed = round(shared, &shared.mirror.plan(), &mut patched).await;
+        let began = Instant::now();
+        let again = round(shared, &shared.mirror.plan(), &mut written).await;
         tokio::time::sleep(began.elapsed().clamp(PAUSE, PAUSE * 5)).await;
-        let _ = tokio::time::timeout(if failed { POLL } else { REPEAT }, plans.changed()).await;
+        let _ = tokio::time::timeout(again, plans.changed()).await;
     }
 }
 
-/// Says whether any write failed.
-async fn round(shared: &Reconciler<'_>, plan: &Plan, patched: &mut HashMap<ObjectRef, Box<str>>) -> bool {
-    let progress = Progress::of(plan);
-    patched
+/// Says how soon the next round is due.
+async fn round(shared: &Reconciler<'_>, plan: &Plan, written: &mut Written) -> Duration {
+    let (progress, now) = (Progress::of(plan), Instant::now());
+    let Written { versions, repeats } = written;
+    versions
         .retain(|object, version| plan.snapshot.get(object).is_some_and(|it| it.meta().resource_version == *version));
+    repeats.retain(|_, repeats| !repeats.is_forgotten(now));
     let is_concerned = |object: &Object| {
         let (meta, reference) = (object.meta(), object.reference());
         let has_news = matches!(object.kind(), Kind::Tunnel | Kind::Agent)
             || meta.stamps != Stamps::default()
-            || plan.outcomes.contains_key(&reference);
-        has_news && !patched.contains_key(&reference)
+            || plan.outcomes.contains_key(&reference)
+            || progress.is_still_public(&reference)
+            || matches!(object, Object::Service(service) if service.is_our_load_balancer());
+        has_news && !versions.contains_key(&reference)
     };
     let announcements = plan.snapshot.objects().filter(is_concerned).map(async |object| {
         let nothing = Outcome::new(object.reference());
         let outcome = plan.outcomes.get(&nothing.report.object).unwrap_or(&nothing);
         send_events(shared, &progress, &object, outcome).await;
-        let written = stamp(shared, plan, &progress, &object, outcome).await;
-        (!matches!(written, Ok(false))).then(|| (object.reference(), object.meta().resource_version.clone(), written))
+        let told = match next_patch(shared, plan, &progress, &object, outcome) {
+            Some(patch) => tell(shared, &object, outcome, patch, repeats.get(&outcome.report.object)).await,
+            None => Ok(Told::Nothing),
+        };
+        (!matches!(told, Ok(Told::Nothing))).then(|| (object.reference(), object.meta().resource_version.clone(), told))
     });
     let writes: Vec<_> =
         stream::iter(announcements).buffer_unordered(CONCURRENT_WRITES).filter_map(std::future::ready).collect().await;
-    let mut failed = false;
-    for (object, version, written) in writes {
-        match written {
-            Ok(_) | Err(StoreError::Conflict | StoreError::NotFound(_)) => drop(patched.insert(object, version)),
+    let mut again = REPEAT;
+    for (object, version, told) in writes {
+        match told {
+            Ok(Told::Wrote(hash)) => {
+                repeats.entry(object.clone()).or_default().wrote(hash, now);
+                versions.insert(object, version);
+            }
+            Ok(Told::HeldBack(wait)) => again = again.min(wait),
+            Ok(Told::Nothing) | Err(StoreError::Conflict | StoreError::NotFound(_)) => {
+                drop(versions.insert(object, version))
+            }
             Err(error) => {
                 tracing::warn!(%object, %error, "cannot write the status");
-                failed = true;
+                again = again.min(POLL);
             }
         }
     }
-    failed
+    again
 }
 
-/// Makes one write at most, and says whether it did. Its echo brings the next.
-async fn stamp(
+/// One write at a time. Its echo brings the next.
+fn next_patch(
     shared: &Reconciler<'_>,
     plan: &Plan,
     progress: &Progress<'_>,
     object: &Object,
     outcome: &Outcome,
-) -> Result<bool, StoreError> {
+) -> Option<Patch> {
     let meta = object.meta();
     if !is_stamped(object) || meta.deleting {
-        return Ok(false);
+        return None;
     }
-    let (reference, verdict) = (object.reference(), progress.verdict(outcome));
+    let verdict = progress.verdict(outcome);
     let is_passing = matches!(verdict, Verdict::Pending | Verdict::Stuck(Code::AgentUnavailable, _));
-    let (subresource, mut patch) = if let Object::Service(service) = object
+    if let Object::Service(service) = object
         && service.is_our_load_balancer()
         && let addresses = progress.load_balancer(outcome)
         && *service.status.load_balancer.ingress != addresses
         // An address that came and went with each change would take DNS records with it.
         && !(addresses.is_empty() && is_passing && !outcome.claims.is_empty())
+        && !(addresses.is_empty() && progress.is_still_public(&outcome.report.object))
     {
-        (Some("status"), json!({"status": {"loadBalancer": {"ingress": addresses}}}))
-    } else {
-        let wanted = stamps(plan, object, outcome, &verdict, &shared.config.defaults);
-        if wanted == meta.stamps {
-            return Ok(false);
-        }
-        (None, json!({"metadata": {"annotations": HashMap::from(wanted.by_key())}}))
-    };
+        let body = json!({"status": {"loadBalancer": {"ingress": addresses}}});
+        return Some(Patch { subresource: Some("status"), body });
+    }
+    let wanted = stamps(plan, object, outcome, &verdict, &shared.config.defaults);
+    let body = || json!({"metadata": {"annotations": BTreeMap::from(wanted.by_key())}});
+    (wanted != meta.stamps).then(|| Patch { subresource: None, body: body() })
+}
+
+async fn tell(
+    shared: &Reconciler<'_>,
+    object: &Object,
+    outcome: &Outcome,
+    Patch { subresource, mut body }: Patch,
+    repeats: Option<&Repeats>,
+) -> Result<Told, StoreError> {
+    let (reference, meta) = (&outcome.report.object, object.meta());
+    // After an edit by its owner the same status is no repeat.
+    let hash =
+        short_hash(&format!("{body} {:?}", (&meta.uid, meta.generation, &meta.annotations, &outcome.claims)), 16);
+    if let Some(wait) = repeats.and_then(|repeats| repeats.wait(&hash, Instant::now())) {
+        shared.events.warn(reference, &meta.uid, WRITE_UNDONE, &undone("this object's status")).await;
+        return Ok(Told::HeldBack(wait));
+    }
     // Otherwise Ready could land on a version that asks for something else.
-    patch["metadata"]["resourceVersion"] = json!(meta.resource_version);
-    let mut written = Ok(true);
+    body["metadata"]["resourceVersion"] = json!(meta.resource_version);
+    let mut written = Ok(());
     for version in reference.kind.versions() {
-        written =
-            shared.store.merge(&Place::of_object(&reference, version), subresource, patch.clone()).await.map(|_| true);
+        written = shared.store.merge(&Place::of_object(reference, version), subresource, body.clone()).await.map(drop);
         if !matches!(written, Err(StoreError::NotFound(_))) {
             break;
         }
     }
-    written
+    written.map(|()| Told::Wrote(hash))
 }
 
 async fn send_events(shared: &Reconciler<'_>, progress: &Progress<'_>, object: &Object, outcome: &Outcome) {
     let (reference, uid) = (&outcome.report.object, &object.meta().uid);
-    let findings = outcome.report.findings.iter().filter(|finding| finding.code != Code::TakeoverPending);
-    let mut warnings: Vec<(String, String)> =
-        findings.map(|it| (events::reason(it.code, &it.field), it.to_string())).collect();
-    if let Verdict::Stuck(code, advice) = progress.after_planning(outcome) {
-        warnings.push((events::reason(code, ""), format!("{advice} [{code}]")));
+    // A tunnel's conditions say these already.
+    let is_news = |code: Code| ![Code::TakeoverPending, Code::UnreadableObject].contains(&code);
+    let mut by_code = BTreeMap::new();
+    for finding in outcome.report.findings.iter().filter(|finding| is_news(finding.code)) {
+        by_code.entry(finding.code).or_insert((finding, 0)).1 += 1;
+    }
+    let mut warnings: Vec<(String, String)> = Vec::new();
+    for (code, (first, count)) in by_code {
+        let others = if count > 1 { format!(" (and {} more like it)", count - 1) } else { String::new() };
+        warnings.push((events::reason(code, &first.field), format!("{first}{others}")));
+    }
+    let late = progress.late_notice(reference).map(|notice| Verdict::Stuck(Code::StillPublic, notice));
+    for verdict in late.into_iter().chain([progress.after_planning(outcome)]) {
+        if let Verdict::Stuck(code, advice) = verdict {
+            warnings.push((events::reason(code, ""), format!("{advice} [{code}]")));
+        }
     }
     let states = match object {
         Object::Tunnel(tunnel) => &tunnel.status.conditions[..],
         Object::Agent(agent) => {
-            let ignored = ignored_variables(agent, &shared.config.defaults.agent_env).into_iter();
+            let ignored = ignored_variables(agent, &shared.config.defaults).into_iter();
             warnings.extend(ignored.map(|name| {
                 ("EnvIgnored".into(), format!("--agent-env {name} is dropped, because the operator sets it"))
             }));
@@ -148,41 +208,4 @@ async fn send_events(shared: &Reconciler<'_>, progress: &Progress<'_>, object: &
             )
             .await;
     }
-}
-
-/// Runs on every replica, so that the gauges never go stale when the Lease moves. Never returns.
-pub async fn keep_gauges(mirror: &Mirror) {
-    let mut plans = mirror.subscribe();
-    while plans.changed().await.is_ok() {
-        set_gauges(&mirror.plan());
-        tokio::time::sleep(PAUSE * 2).await;
-    }
-}
-
-fn set_gauges(plan: &Plan) {
-    let statuses = || plan.snapshot.tunnels.values().map(|tunnel| &tunnel.status);
-    let routes = || statuses().flat_map(|status| status.routes());
-    let after_planning =
-        routes().filter_map(|route| route.reason.parse().ok()).filter(|code: &Code| code.is_after_planning());
-    let mut counts: HashMap<Code, u32> = Code::ALL.iter().map(|code| (*code, 0)).collect();
-    for code in plan.findings().map(|finding| finding.code).chain(after_planning) {
-        *counts.entry(code).or_default() += 1;
-    }
-    for (code, count) in counts {
-        metrics::gauge!("towonel_operator_findings", "code" => code.as_str()).set(count);
-    }
-    for protocol in Protocol::ALL {
-        for state in RouteState::ALL {
-            let count = routes().filter(|route| route.protocol == protocol && route.state == state).count();
-            metrics::gauge!("towonel_operator_routes", "protocol" => protocol.as_str(), "state" => state.as_str())
-                .set(count as f64);
-        }
-    }
-    for (label, is_ready) in [("true", true), ("false", false)] {
-        let count =
-            statuses().filter(|status| conditions::is_true(&status.conditions, conditions::READY) == is_ready).count();
-        metrics::gauge!("towonel_operator_tunnels", "ready" => label).set(count as f64);
-    }
-    let soonest = statuses().filter_map(|status| status.expires_at).min().unwrap_or_default();
-    metrics::gauge!("towonel_operator_token_expiry_timestamp_seconds").set((soonest / 1000) as f64);
 }

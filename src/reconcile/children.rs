@@ -11,10 +11,10 @@ use k8s_openapi::api::{
     core::v1::{Secret, Service, ServiceAccount},
     rbac::v1::{Role, RoleBinding},
 };
-use kube::{Client, Resource};
+use kube::{Client, Resource, api::ObjectMeta};
 use tokio::sync::Notify;
 
-use super::store::{Place, Store, StoreError, Stored, annotation, owning_agent};
+use super::store::{Place, Store, StoreError, Stored, annotation, has_no_owner, owning_agent};
 use crate::{
     api::{NamespacedName, names},
     cluster::{
@@ -22,7 +22,7 @@ use crate::{
         follow::{Change, Collection},
     },
     plan::Plan,
-    render::{DnsEndpoint, token_secret_name},
+    render::{DnsEndpoint, is_labelled_for, token_secret_name},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,6 +51,8 @@ pub struct Child {
 pub struct Children {
     known: RefCell<BTreeMap<(ChildKind, NamespacedName), Child>>,
     listed: RefCell<BTreeSet<ChildKind>>,
+    /// The kinds that we may not list, each with the API server's words.
+    forbidden: RefCell<BTreeMap<ChildKind, String>>,
     workers: RefCell<HashMap<NamespacedName, Weak<Notify>>>,
     /// For the one task that looks after all of them.
     pub changed: Notify,
@@ -109,6 +111,14 @@ impl Children {
         bell
     }
 
+    /// Why we cannot see what we have made of some of these kinds.
+    pub fn blindness(&self, is_needed: impl Fn(ChildKind) -> bool) -> Option<String> {
+        let forbidden = self.forbidden.borrow();
+        let (_, refusal) = forbidden.iter().find(|(kind, _)| is_needed(**kind))?;
+        Some(format!("{refusal:.600}; give the operator the rights in its chart's rbac.yaml"))
+    }
+
+    /// A kind that is forbidden counts too, or it would stop every pass and nothing would say so.
     pub async fn until_listed(&self) {
         while self.listed.borrow().len() < ChildKind::ALL.len() {
             self.changed.notified().await;
@@ -145,22 +155,37 @@ impl Children {
             Change::Gone(id) => forget(id),
             Change::ListEnds => {
                 std::mem::take(stale).into_iter().for_each(forget);
-                if self.listed.borrow_mut().insert(kind) {
-                    self.changed.notify_one();
-                }
+                let was_forbidden = self.forbidden.borrow_mut().remove(&kind).is_some();
+                self.end_list(kind, was_forbidden);
             }
+            Change::Forbidden(refusal) => {
+                let was_allowed = self.forbidden.borrow_mut().insert(kind, refusal.into()).is_none();
+                self.end_list(kind, was_allowed);
+            }
+        }
+    }
+
+    fn end_list(&self, kind: ChildKind, rights_changed: bool) {
+        if self.listed.borrow_mut().insert(kind) {
+            self.changed.notify_one();
+        }
+        if rights_changed {
+            self.workers.borrow().values().filter_map(Weak::upgrade).for_each(|bell| bell.notify_one());
         }
     }
 
     fn ring(&self, child: Option<&Child>, plan: &Plan) {
         let Some(child) = child else { return };
         self.changed.notify_one();
-        let through_agent =
-            child.agent.as_ref().and_then(|agent| plan.snapshot.agents.get(agent)).map(|agent| agent.tunnel());
         for (tunnel, bell) in self.workers.borrow().iter() {
             let is_its_token =
                 || child.id == NamespacedName::new(tunnel.namespace.clone(), token_secret_name(&tunnel.name));
-            if [&through_agent, &child.tunnel].iter().any(|owner| owner.as_ref() == Some(tunnel)) || is_its_token() {
+            // Anyone can copy our marks, so an agent's objects count only if the agent does.
+            let is_its_child = match &child.agent {
+                Some(agent) => plan.has_agent(tunnel, agent),
+                None => child.tunnel.as_ref() == Some(tunnel),
+            };
+            if is_its_child || is_its_token() {
                 bell.upgrade().inspect(|bell| bell.notify_one());
             }
         }
@@ -171,11 +196,17 @@ fn read(kind: ChildKind, id: &NamespacedName, json: &str) -> Option<Child> {
     let Stored { metadata } = serde_json::from_str(json).ok()?;
     let tunnel = annotation(&metadata, names::OWNER_TUNNEL_REF).and_then(|text| text.split_once('/'));
     let tunnel = tunnel.map(|(namespace, name)| NamespacedName::new(namespace, name));
+    let agent = if kind == ChildKind::Deployment { agent_of_deployment(&metadata) } else { owning_agent(&metadata) };
     Some(Child {
         kind,
         id: id.clone(),
-        agent: owning_agent(&metadata).map(|name| NamespacedName::new(id.namespace.clone(), name)),
+        agent: agent.map(|name| NamespacedName::new(id.namespace.clone(), name)),
         tunnel: tunnel.filter(|tunnel| kind != ChildKind::DnsEndpoint || super::dns::is_for(&metadata, tunnel)),
         uid: metadata.uid?,
     })
+}
+
+/// Also one that was restored without its owner, since its pods serve all the same.
+pub fn agent_of_deployment(meta: &ObjectMeta) -> Option<&str> {
+    owning_agent(meta).or(meta.name.as_deref().filter(|name| has_no_owner(meta) && is_labelled_for(meta, name)))
 }

@@ -161,6 +161,10 @@ impl Pass<'_> {
     }
 
     pub async fn delete_dns_endpoints(&self, keep: Option<&NamespacedName>) -> Result<(), StoreError> {
+        let is_in_use = self.publishes_dns() || self.status.condition(DNS_ENDPOINT_SYNCED).is_some();
+        if let Some(why) = self.shared.children.blindness(|kind| is_in_use && kind == ChildKind::DnsEndpoint) {
+            return Err(StoreError::Failed(why));
+        }
         let ours = self
             .shared
             .children

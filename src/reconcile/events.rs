@@ -1,6 +1,6 @@
-//! Events, each sent once an hour at most for as long as it is true.
+//! Events, each sent once an hour at most for as long as it is true, and only a few for one object and reason.
 
-use std::{cell::RefCell, collections::HashSet};
+use std::{cell::RefCell, collections::HashMap};
 
 use k8s_openapi::{
     api::core::v1::{Event, EventSource, ObjectReference},
@@ -19,10 +19,19 @@ use crate::{
 /// The API server's limit.
 const MAX_MESSAGE_BYTES: usize = 1024;
 
+/// An object whose fault changes with every edit must not fill etcd.
+const MAX_PER_HOUR: usize = 10;
+
 pub struct Events {
     store: Store,
-    /// The current hour, and the Events sent in it.
-    sent: RefCell<(i64, HashSet<Box<str>>)>,
+    sent: RefCell<Sent>,
+}
+
+#[derive(Default)]
+struct Sent {
+    hour: i64,
+    /// The Events of that hour, for each object and reason.
+    by_subject: HashMap<String, Vec<Box<str>>>,
 }
 
 impl Events {
@@ -44,7 +53,7 @@ impl Events {
         let hour = now.as_second() / 3600;
         // Named by its content, so that a restart finds it there and adds no second one.
         let suffix = short_hash(&format!("{object} {uid} {reason} {message} {hour}"), 16);
-        if !self.is_new(hour, &suffix) {
+        if !self.is_due(hour, format!("{object} {uid} {reason}"), &suffix) {
             return;
         }
         let namespace = if object.kind.is_namespaced() { &object.namespace } else { "default" };
@@ -75,12 +84,15 @@ impl Events {
         }
     }
 
-    fn is_new(&self, hour: i64, suffix: &str) -> bool {
+    fn is_due(&self, hour: i64, subject: String, suffix: &str) -> bool {
         let mut sent = self.sent.borrow_mut();
-        if sent.0 != hour {
-            *sent = (hour, HashSet::new());
+        if sent.hour != hour {
+            *sent = Sent { hour, ..Sent::default() };
         }
-        sent.1.insert(suffix.into())
+        let earlier = sent.by_subject.entry(subject).or_default();
+        let is_due = earlier.len() < MAX_PER_HOUR && earlier.iter().all(|it| **it != *suffix);
+        earlier.extend(is_due.then(|| suffix.into()));
+        is_due
     }
 }
 

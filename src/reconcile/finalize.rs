@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
-use k8s_openapi::api::apps::v1::Deployment;
 use kube::api::ObjectMeta;
 use tokio::time::Instant;
 
 use super::{
     children::ChildKind,
+    idle,
+    ledger::summary,
     pass::{Pass, Stop},
     rollout::Rollout,
     secret::TokenSecret,
 };
 use crate::{
-    api::{DeletionPolicy, Kind, NamespacedName, names},
+    api::{DeletionPolicy, Kind, NamespacedName, RouteState, names},
     hub::Hub,
-    render::without_ports,
+    plan::{Table, holds},
 };
 
 /// How long agents get to drop their ports. A hub keeps a deleted tenant's bindings until it restarts.
@@ -29,11 +30,32 @@ pub fn way_out(problem: &str) -> String {
 
 impl Pass<'_> {
     pub async fn finalize(&mut self, live: &ObjectMeta) -> Result<(), Stop> {
+        let nothing = Table::default();
+        self.track_withdrawals(&nothing);
+        // Every route is being withdrawn, and its port is the invite's until that goes.
+        for routes in self.status.routes.iter_mut() {
+            routes.retain(|route| route.port.is_some() && holds(route));
+            routes.iter_mut().for_each(|route| route.advance(RouteState::Held));
+        }
+        self.status.summary = summary(self.status.routes().iter(), self.status.withdrawing.len());
+        self.describe_serving();
+        match self.let_go(live).await {
+            Err(Stop::Stale) => Err(Stop::Stale),
+            Err(stop) => {
+                let taken_out = self.take_out_withdrawn(&nothing).await;
+                self.first_of(Err(stop), taken_out)
+            }
+            Ok(()) => Ok(()),
+        }
+    }
+
+    async fn let_go(&mut self, live: &ObjectMeta) -> Result<(), Stop> {
         let (ours, others): (Vec<String>, _) =
             live.finalizers.clone().unwrap_or_default().into_iter().partition(|it| it == names::FINALIZER);
         if ours.is_empty() {
-            return Ok(());
+            return self.stop_agents().await;
         }
+        self.check_readable()?;
         let store = &self.shared.store;
         let read =
             TokenSecret::read(store, self.id()).await.and_then(|secret| self.refuse_borrowed(&secret).map(|()| secret));
@@ -52,7 +74,16 @@ impl Pass<'_> {
                 return Ok(());
             }
         }
+        self.stop_agents().await?;
         self.set_finalizers(others).await
+    }
+
+    /// While the tunnel is still there to say what they serve.
+    async fn stop_agents(&self) -> Result<(), Stop> {
+        for (agent, _) in self.survey.iter().filter(|(_, pods)| pods.is_for_tunnel) {
+            idle::stop(self.shared, agent, &[ChildKind::Deployment]).await?;
+        }
+        Ok(())
     }
 
     /// False while agents are still dropping their ports.
@@ -109,25 +140,9 @@ impl Pass<'_> {
         let began = *self.memory.deletion_drain.get_or_insert_with(Instant::now);
         let has_ports = self.status.routes().iter().any(|route| route.port.is_some());
         let Some(left) = DRAIN_DEADLINE.checked_sub(began.elapsed()).filter(|_| has_ports) else { return Ok(true) };
-        let (store, mut is_drained) = (&self.shared.store, true);
-        for child in self.shared.children.select(|child| {
-            child.kind == ChildKind::Deployment && child.agent.is_some() && child.tunnel.as_ref() == Some(self.id())
-        }) {
-            let deployment: Option<Deployment> = store.get(&child.place()).await?;
-            let Some(mut deployment) =
-                deployment.filter(|it| it.status.as_ref().is_some_and(|status| status.available_replicas > Some(0)))
-            else {
-                continue;
-            };
-            let containers =
-                deployment.spec.iter_mut().flat_map(|spec| &mut spec.template.spec).flat_map(|pod| &mut pod.containers);
-            if containers.flat_map(|container| &mut container.env).any(without_ports) {
-                deployment = store.replace(&child.place(), &deployment).await?;
-            }
-            is_drained &= Rollout::of(&deployment, self.now) != Rollout::Progressing;
-        }
+        self.take_out_withdrawn(&Table::default()).await?;
         self.again_in(left);
-        Ok(is_drained)
+        Ok(self.survey.values().all(|pods| !pods.is_up || pods.rollout != Rollout::Progressing))
     }
 
     fn namespace_is_terminating(&self) -> bool {

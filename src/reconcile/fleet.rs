@@ -6,6 +6,8 @@ use k8s_openapi::{apimachinery::pkg::apis::meta::v1::Time, jiff::SignedDuration}
 use tokio::time::Instant;
 
 use super::{
+    children::ChildKind,
+    idle,
     invite::Session,
     ledger::Ledger,
     pass::{Pass, Stop},
@@ -15,11 +17,11 @@ use super::{
     worker::fingerprint,
 };
 use crate::{
-    api::{Agent, NamespacedName, RouteState, RouteStatus, TowonelAgent, conditions},
+    api::{Agent, RouteState, RouteStatus, TowonelAgent, conditions},
     finding::{Code, Fault},
-    plan::TunnelPlan,
+    plan::{Permitted, TunnelPlan},
     render::Workload,
-    source::Ports,
+    source::{Ports, RouteKey},
 };
 
 /// Under endless change, agents still get a table this often.
@@ -40,18 +42,15 @@ impl Pass<'_> {
         &mut self,
         session: &Session,
         work: &TunnelPlan,
-        generated: Option<Agent>,
+        generated: Option<Permitted>,
         hostnames: &BTreeSet<String>,
         ports: &Reserved,
         ledger: &mut Ledger<'_>,
     ) -> Result<Fleet, Stop> {
         let mut agents = Vec::new();
-        for planned in &work.agents {
+        for planned in &work.agents.hand_written {
             let live: Option<Agent> = self.shared.store.get(&Place::of::<TowonelAgent>(&planned.meta.id)).await?;
-            agents.push(
-                live.filter(|live| live.spec == planned.spec && live.meta.uid == planned.meta.uid)
-                    .ok_or(Stop::Stale)?,
-            );
+            agents.push(live.and_then(|live| planned.refreshed(live)).ok_or(Stop::Stale)?);
         }
         if self.is_superseded(work) {
             self.again_in(Duration::ZERO);
@@ -59,12 +58,17 @@ impl Pass<'_> {
         }
 
         self.retry_a_binding(ledger);
-        let mut workload = Workload { table: &work.table, serving: Default::default(), hostnames };
+        let restarts = self.status.agent_restarts;
+        let mut workload = Workload { table: &work.table, serving: Default::default(), hostnames, restarts };
         for (key, route) in &mut ledger.routes {
             if session.is_draining() && !key.is_https() {
                 route.advance(RouteState::Pending);
             } else if route.state != RouteState::Refused && (key.is_https() || ports.by_route.contains_key(key)) {
                 workload.serving.insert(key.clone(), Ports::of(route));
+                // Under steady change the next rollout begins in this very pass, and the agents are never at rest.
+                if route.reason.is_empty() && self.is_rolled_out(key, work) {
+                    route.advance(RouteState::Ready);
+                }
             }
         }
         let mut rollouts = Vec::new();
@@ -77,22 +81,34 @@ impl Pass<'_> {
         let is_wanted = work.needs_generated_agent
             || !has_successor && (owes_ports || rollouts.iter().any(|(_, it)| *it == Rollout::Progressing));
         let mut is_replaced = !is_wanted;
-        if let Some(agent) = generated.filter(|_| is_wanted) {
-            let rollout = self.sync_agent(&agent, session, &workload).await?;
-            is_replaced = rollout == Rollout::Finished;
-            rollouts.push((agent.meta.id, rollout));
+        let mut former: Vec<&Permitted> = work.agents.former.iter().collect();
+        match &generated {
+            Some(agent) if is_wanted => {
+                let rollout = self.sync_agent(agent, session, &workload).await?;
+                is_replaced = rollout == Rollout::Finished;
+                rollouts.push((agent.meta.id.clone(), rollout));
+            }
+            Some(agent) => former.push(agent),
+            // A restore can bring back a Deployment without its agent.
+            None if !work.needs_generated_agent && !self.plan.snapshot.agents.contains_key(&work.generated_agent) => {
+                idle::stop(self.shared, &work.generated_agent, &[ChildKind::Deployment]).await?
+            }
+            None => {}
         }
-        for former in self.former_generated_agents(Some(&work.generated_agent).filter(|_| is_wanted)) {
+        for former in former {
             if is_replaced {
-                self.delete_generated_agent(&former).await?;
+                self.delete_generated_agent(former).await?;
             } else {
-                rollouts.push((former.meta.id.clone(), self.sync_agent(&former, session, &workload).await?));
+                rollouts.push((former.meta.id.clone(), self.sync_agent(former, session, &workload).await?));
             }
         }
 
         let is_rolling = rollouts.iter().any(|(_, rollout)| *rollout == Rollout::Progressing);
         let is_up = rollouts.iter().any(|(_, rollout)| *rollout == Rollout::Finished);
         let at_rest = !is_rolling && !rollouts.iter().any(|(_, rollout)| rollout.serves_old_table());
+        if let Some(token) = session.secret.token.as_ref().filter(|_| is_up) {
+            self.status.token_hash = token.hash();
+        }
         let mut served: Vec<&mut RouteStatus> = ledger
             .routes
             .iter_mut()
@@ -102,7 +118,7 @@ impl Pass<'_> {
         if !is_up && rollouts.iter().any(|(_, rollout)| matches!(rollout, Rollout::Stalled { .. })) {
             self.leave_out_new_ports(&mut served);
         }
-        let problem = rollouts.iter().find_map(|(agent, rollout)| Some(unavailable(agent, rollout.problem()?)));
+        let problem = rollouts.iter().find_map(|(agent, rollout)| rollout.problem(agent, self.id()));
         for route in served.into_iter().filter(|route| route.state != RouteState::Refused) {
             match &problem {
                 _ if is_up && at_rest => route.advance(RouteState::Ready),
@@ -117,7 +133,7 @@ impl Pass<'_> {
             self.again_in(Duration::ZERO);
         }
         let (holds, reason, message) = match problem {
-            Some(fault) => (false, "AgentUnavailable", fault.to_string()),
+            Some(fault) => (false, conditions::AGENT_UNAVAILABLE, fault.to_string()),
             None if is_rolling => (false, conditions::RECONCILING, "a rollout is under way".into()),
             None if is_up => (true, "Available", "every agent runs the current routes".into()),
             None => (true, "NoAgents", "the tunnel has no agent".into()),
@@ -127,9 +143,23 @@ impl Pass<'_> {
         Ok(Fleet { is_rolling, is_outdated, at_rest })
     }
 
+    /// Whether every pod has the route, as the survey found them.
+    pub fn is_rolled_out(&self, key: &RouteKey, work: &TunnelPlan) -> bool {
+        let started_for = Some(self.started_for());
+        let mut running = self.survey.iter().filter(|(_, pods)| pods.rollout != Rollout::ScaledToZero).peekable();
+        running.peek().is_some()
+            && running.all(|(agent, pods)| {
+                pods.rollout == Rollout::Finished
+                    && pods.started_for == started_for
+                    && pods.lists_as_planned(agent, key, &work.table)
+            })
+    }
+
     /// Whether the routes have changed since the pass began, so that its Deployments would be outdated at once.
     fn is_superseded(&mut self, work: &TunnelPlan) -> bool {
-        let changed = fingerprint(&self.shared.mirror.plan(), self.id()) != Some(work.fingerprint());
+        // A withdrawal is worth a rollout of its own.
+        let changed = self.status.withdrawing.is_empty()
+            && fingerprint(&self.shared.mirror.plan(), self.id()) != Some(work.fingerprint());
         let since = self.memory.postponed_since.take().unwrap_or_else(Instant::now);
         self.memory.postponed_since = Some(since).filter(|since| changed && since.elapsed() < MAX_POSTPONEMENT);
         self.memory.postponed_since.is_some()
@@ -141,6 +171,9 @@ impl Pass<'_> {
             served.iter_mut().filter(|route| route.port.is_some() && route.state != RouteState::Ready).collect();
         // Of several, each gets a rollout of its own at once. One that stalled alone waits.
         let wait = if suspects.len() > 1 { SignedDuration::ZERO } else { BINDING_RETRY };
+        if let [alone] = &suspects[..] {
+            *self.memory.stalled_alone.entry(RouteKey::of(alone)).or_default() += 1;
+        }
         for route in &mut suspects {
             let message = format!(
                 "the agent did not become ready with public port {}, so it is left out for now",
@@ -170,9 +203,4 @@ impl Pass<'_> {
             route.advance(RouteState::Pending);
         }
     }
-}
-
-fn unavailable(agent: &NamespacedName, problem: &str) -> Fault {
-    let help = format!("see `kubectl describe twa {} -n {}`", agent.name, agent.namespace);
-    Fault::new(Code::AgentUnavailable, format!("agent {agent} {problem}"), help)
 }

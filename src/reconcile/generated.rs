@@ -1,45 +1,24 @@
-//! The generated TowonelAgent, and the entries that the Go operator wrote into agents.
-
-use std::sync::Arc;
+//! The generated TowonelAgent.
 
 use super::{
     pass::{Pass, Stop},
     store::{Place, StoreError, decode},
 };
 use crate::{
-    api::{Agent, NamespacedName, TowonelAgent, names},
-    plan::{TunnelPlan, naming::is_generated},
+    api::{Agent, TowonelAgent, names},
+    plan::{Permitted, TunnelPlan},
     render::{default_agent_settings, generated_agent},
 };
 
 impl Pass<'_> {
-    /// Must follow the first write of `status.routes`: until then these managers are the only record of who holds what.
-    pub async fn release_source_managers(&mut self, work: &TunnelPlan) -> Result<(), Stop> {
-        let mut released = false;
-        let generated = self.plan.snapshot.agents.values().filter(|agent| self.is_our_generated(agent));
-        for agent in work.agents.iter().chain(generated) {
-            for manager in &agent.inheritance.managers {
-                self.shared.store.release_manager(&agent.meta.id, &agent.meta.uid, manager).await?;
-                released = true;
-            }
-        }
-        if released { Err(Stop::Stale) } else { Ok(()) }
-    }
-
     /// Creates the agent when it is needed, and keeps one that exists current.
-    pub async fn sync_generated_agent(&mut self, work: &TunnelPlan) -> Result<Option<Agent>, Stop> {
+    pub async fn sync_generated_agent(&mut self, work: &TunnelPlan) -> Result<Option<Permitted>, Stop> {
         match self.write_generated_agent(work).await {
-            Ok(agent) => Ok(agent),
+            Ok(agent) => Ok(agent.and_then(|agent| work.permit_generated(agent))),
             Err(StoreError::Conflict) => Err(Stop::Stale),
             Err(error) => {
                 self.note(Stop::Failed(format!("cannot write agent {}: {error}", work.generated_agent)))?;
-                Ok(self
-                    .plan
-                    .snapshot
-                    .agents
-                    .get(&work.generated_agent)
-                    .filter(|agent| self.is_our_generated(agent))
-                    .map(|agent| (**agent).clone()))
+                Ok(work.agents.generated.clone())
             }
         }
     }
@@ -49,7 +28,7 @@ impl Pass<'_> {
         let place = Place::of::<TowonelAgent>(id);
         let text = store.get_text(&place).await?;
         let existing: Option<Agent> = text.as_deref().map(decode).transpose()?;
-        if existing.as_ref().map_or(!work.needs_generated_agent, |agent| !self.is_our_generated(agent)) {
+        if existing.as_ref().map_or(!work.needs_generated_agent, |agent| !work.generates(agent)) {
             return Ok(None);
         }
         let settings = default_agent_settings(Some(self.tunnel), existing.as_ref(), &self.shared.config.defaults);
@@ -70,16 +49,6 @@ impl Pass<'_> {
             Some(_) => store.replace(&place, &desired).await.map(Some),
             None => store.create(&place, &desired).await.map(Some),
         }
-    }
-
-    fn is_our_generated(&self, agent: &Agent) -> bool {
-        is_generated(agent) && agent.tunnel() == *self.id() && !agent.meta.deleting
-    }
-
-    /// The tunnel's generated agents, all but `current`. A changed `--agent-namespace` leaves one behind.
-    pub fn former_generated_agents(&self, current: Option<&NamespacedName>) -> Vec<Arc<Agent>> {
-        let agents = self.plan.snapshot.agents.values();
-        agents.filter(|agent| self.is_our_generated(agent) && Some(&agent.meta.id) != current).cloned().collect()
     }
 
     pub async fn delete_generated_agent(&self, agent: &Agent) -> Result<(), StoreError> {

@@ -28,6 +28,7 @@ impl Pass<'_> {
     ) -> Result<BTreeSet<String>, Stop> {
         let mut held: BTreeSet<String> =
             session.invite.hostnames.iter().map(|name| name.to_ascii_lowercase()).collect();
+        self.restart_agents_if_lost(ledger, |key, _| key.is_https() && !held.contains(&*key.name)).await?;
         let mut refused = BTreeMap::new();
         let synced = self.change_hostnames(session, &work.hostnames(), &mut held, &mut refused).await;
         held.retain(|name| !is_placeholder(name));

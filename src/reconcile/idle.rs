@@ -17,7 +17,7 @@ use crate::{
         conditions::{self, Conditions},
     },
     finding::Code,
-    plan::{Plan, naming::is_generated},
+    plan::{Plan, looks_generated},
     render,
 };
 
@@ -58,23 +58,23 @@ async fn stop_if_idle(shared: &Reconciler<'_>, plan: &Plan, agent: &Agent) -> Re
     let children = shared.children.of_agent(id);
     let Some(work) = plan.tunnels.get(&tunnel) else {
         let message = format!("tunnel {tunnel} does not exist");
-        let has_work = children.iter().any(|child| WORKLOAD.contains(&child.kind)) || is_generated(agent);
+        let has_work = children.iter().any(|child| WORKLOAD.contains(&child.kind)) || looks_generated(agent);
         let is_known = plan.snapshot.tunnels.contains_key(&tunnel)
             || plan.snapshot.unreadable.contains(&tunnel.of_kind(Kind::Tunnel));
         // The watch on tunnels may be behind the one on agents.
         if is_known || has_work && exists(shared, &tunnel).await? {
             return Ok(());
         }
-        if is_generated(agent) {
+        if looks_generated(agent) {
             return shared.store.delete(&Place::of::<TowonelAgent>(id), &agent.meta.uid).await;
         }
         stop(shared, id, &WORKLOAD).await?;
         return set_waiting(shared, agent, "TunnelNotFound", &message).await;
     };
-    if work.takeover_pending.is_some() || is_generated(agent) {
+    if work.takeover_pending.is_some() || work.tunnel.spec_error.is_some() {
         return Ok(());
     }
-    if !work.agents.iter().any(|running| running.meta.id == *id) {
+    if !work.agents.contains(id) {
         let denial =
             plan.findings_of(&id.of_kind(Kind::Agent)).iter().find(|finding| finding.code == Code::PolicyDenied);
         stop(shared, id, &WORKLOAD).await?;
@@ -113,13 +113,10 @@ pub(super) async fn set_waiting(
 ) -> Result<(), StoreError> {
     let generation = agent.meta.generation;
     let mut list = agent.status.conditions.clone();
-    list.retain(|condition| condition.type_ == conditions::TUNNEL_READY);
-    Conditions { list: &mut list, generation, now: Timestamp::now() }.set(
-        conditions::TUNNEL_READY,
-        false,
-        reason,
-        message,
-    );
+    let waiting = [conditions::TUNNEL_READY, conditions::READY];
+    list.retain(|condition| waiting.contains(&condition.type_.as_str()));
+    let mut states = Conditions { list: &mut list, generation, now: Timestamp::now() };
+    waiting.into_iter().for_each(|name| states.set(name, false, reason, message));
     let status = AgentStatus {
         phase: Some(AgentPhase::WaitingForTunnel),
         conditions: list,
@@ -144,11 +141,9 @@ async fn grant_node_access(
     // The RoleBinding is made only once the ServiceAccount is known to be ours.
     let bound = shared.children.select(|child| child.kind == ChildKind::RoleBinding);
     let is_bound = |agent: &Agent| bound.iter().any(|child| child.agent.as_ref() == Some(&agent.meta.id));
-    let agents = plan
-        .snapshot
-        .agents
-        .values()
-        .filter(|agent| agent.spec.settings.connectivity.autodiscovers() && is_bound(agent));
+    let is_permitted = |agent: &Agent| plan.has_agent(&agent.tunnel(), &agent.meta.id);
+    let agents = (plan.snapshot.agents.values())
+        .filter(|agent| agent.spec.settings.connectivity.autodiscovers() && is_bound(agent) && is_permitted(agent));
     let subjects: Vec<Subject> = agents.map(|agent| render::subject(agent)).collect();
     if granted.as_ref() == Some(&subjects) {
         return Ok(());

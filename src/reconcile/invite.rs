@@ -57,9 +57,18 @@ impl Pass<'_> {
         let mut secret = TokenSecret::read(store, self.id()).await?;
         self.refuse_borrowed(&secret)?;
         secret.adopt(store).await?;
+        let (invite_id, proven) = (&self.status.invite_id, &self.status.token_hash);
+        secret.token.take_if(|token| token.invite_id == *invite_id && !proven.is_empty() && token.hash() != *proven);
         let asked = self.tunnel.meta.annotation(names::REISSUE).unwrap_or_default().trim();
         if self.status.invite_id.is_empty() {
             if secret.invite_ids().next().is_none() {
+                if secret.is_damaged {
+                    let message = format!(
+                        "the token in Secret {} is damaged; restore it, or delete the Secret to get a new invite",
+                        secret.id
+                    );
+                    return Err(Stop::Blocked(conditions::TOKEN_LOST, message));
+                }
                 let hostnames: Vec<&str> = work.hostnames().into_iter().take(BATCH).collect();
                 secret.token = Some(self.create_invite(&hub, &hostnames, asked).await?);
                 self.store_token(&mut secret).await?;
@@ -102,6 +111,7 @@ impl Pass<'_> {
         }
         if invite.invite_id != self.status.invite_id {
             ledger.restart();
+            self.status.token_hash.clear();
             self.memory.refusals.clear();
             self.conditions().remove(conditions::PORTS_RESERVED);
         }

@@ -11,7 +11,7 @@ use super::{
     secret::TokenSecret,
 };
 use crate::{
-    api::{NameRef, conditions, failover_set, names, normal_region},
+    api::{NameRef, NamespacedName, conditions, failover_set, names, normal_region},
     hub::Invite,
 };
 
@@ -21,8 +21,10 @@ const EXPIRY_SLACK_SECONDS: u64 = 30;
 
 impl Pass<'_> {
     pub async fn invite_is_gone(&mut self, ledger: &mut Ledger<'_>) -> Stop {
-        let message =
-            format!("the invite was revoked or deleted, or the API key is another user's; {}", self.how_to_reissue());
+        let message = format!(
+            "the invite was revoked or deleted, or the API key is another user's; {}",
+            how_to_reissue(self.id())
+        );
         ledger.restart();
         (self.status.authorized_hostnames, self.status.port_allocations, self.status.edges) = Default::default();
         for condition in [conditions::INVITE_ISSUED, conditions::HOSTNAMES_SYNCED] {
@@ -41,7 +43,7 @@ impl Pass<'_> {
             Some(NameRef { name: secret.id.name.to_string(), namespace: secret.id.namespace.to_string() });
         self.conditions().set(conditions::INVITE_ISSUED, true, conditions::SYNCED, "the hub holds the invite");
 
-        let reissue = self.how_to_reissue();
+        let reissue = how_to_reissue(self.id());
         let (is_soon, reason, message) = match expiry(invite) {
             Some(at) if at.duration_since(self.now) <= EXPIRY_WARNING => {
                 (true, "ExpiringSoon", format!("no agent can start after {at:.0}; {reissue}"))
@@ -87,15 +89,15 @@ impl Pass<'_> {
 
     /// Running agents outlive both of these, so nothing else would show them.
     pub fn check_token(&self, session: &Session) -> Result<(), Stop> {
-        let (secret, reissue) = (&session.secret, self.how_to_reissue());
+        let (secret, reissue) = (&session.secret, how_to_reissue(self.id()));
         match secret.token {
             _ if session.is_being_replaced() => Ok(()),
             None => {
                 let message = format!(
-                    "the token in Secret {} is lost; restore it from a backup or an agent's copy, or {reissue}",
+                    "the token in Secret {} is lost or damaged; restore it from a backup or an agent's copy, or {reissue}",
                     secret.id
                 );
-                Err(Stop::Blocked("TokenLost", message))
+                Err(Stop::Blocked(conditions::TOKEN_LOST, message))
             }
             Some(_) if self.has_expired(&session.invite) => Err(Stop::Blocked(
                 "TokenExpired",
@@ -108,16 +110,13 @@ impl Pass<'_> {
     pub fn has_expired(&self, invite: &Invite) -> bool {
         expiry(invite).is_some_and(|at| at <= self.now)
     }
+}
 
-    fn how_to_reissue(&self) -> String {
-        let id = self.id();
-        format!(
-            "get a new invite with `kubectl annotate twt {} -n {} --overwrite {}=$(date +%s)`",
-            id.name,
-            id.namespace,
-            names::REISSUE
-        )
-    }
+pub fn how_to_reissue(NamespacedName { namespace, name }: &NamespacedName) -> String {
+    format!(
+        "get a new invite with `kubectl annotate twt {name} -n {namespace} --overwrite {}=$(date +%s)`",
+        names::REISSUE
+    )
 }
 
 fn expiry(invite: &Invite) -> Option<Timestamp> {

@@ -69,16 +69,20 @@ impl<'a> Ledger<'a> {
 
     pub fn write_to(&self, status: &mut TunnelStatus) {
         status.routes = Some(self.all().cloned().collect());
-        status.summary = self.summary();
+        status.summary = summary(self.all(), status.withdrawing.len());
     }
 
     pub fn summary(&self) -> String {
-        let counts = RouteState::ALL
-            .into_iter()
-            .map(|state| (self.all().filter(|route| route.state == state).count(), state.as_str()));
-        let parts: Vec<String> =
-            counts.filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")).collect();
-        if parts.is_empty() { "none".into() } else { parts.join(", ") }
+        summary(self.all(), 0)
+    }
+
+    /// The agents run these routes, but no visitor gets an answer.
+    pub fn mark_dead_ends(&mut self, dead_ends: &BTreeMap<RouteKey, Fault>) {
+        for (key, fault) in dead_ends {
+            if let Some(route) = self.routes.get_mut(key).filter(|route| route.state == RouteState::Ready) {
+                route.stall(RouteState::Pending, fault);
+            }
+        }
     }
 
     /// For when the invite is gone or new, and nothing is known to be served.
@@ -90,9 +94,16 @@ impl<'a> Ledger<'a> {
         self.routes.values().chain(self.held.values()).any(|route| route.port.is_some())
     }
 
-    fn all(&self) -> impl Iterator<Item = &RouteStatus> {
+    fn all(&self) -> impl Iterator<Item = &RouteStatus> + Clone {
         self.routes.values().chain(self.held.values()).chain(self.refused)
     }
+}
+
+pub fn summary<'a>(routes: impl Iterator<Item = &'a RouteStatus> + Clone, withdrawing: usize) -> String {
+    let counts = RouteState::ALL.map(|state| (routes.clone().filter(|it| it.state == state).count(), state.as_str()));
+    let counts = counts.into_iter().chain([(withdrawing, "withdrawing")]).filter(|(count, _)| *count > 0);
+    let parts: Vec<String> = counts.map(|(count, word)| format!("{count} {word}")).collect();
+    if parts.is_empty() { "none".into() } else { parts.join(", ") }
 }
 
 /// The steps that a route's record goes through.

@@ -2,21 +2,30 @@
 
 mod announce;
 mod children;
+mod connectivity;
 mod dns;
 mod events;
 mod finalize;
 mod fleet;
+mod gauges;
 mod generated;
 mod hostnames;
 mod idle;
+mod inherited;
 mod invite;
 mod invite_status;
 mod ledger;
+mod pace;
 mod pass;
+mod pick;
 mod ports;
+mod repair;
 mod rollout;
 mod secret;
+mod serving;
 mod store;
+mod survey;
+mod withdraw;
 mod worker;
 mod workload;
 
@@ -26,7 +35,7 @@ use futures::{StreamExt, stream::FuturesUnordered};
 use kube::Client;
 use secrecy::SecretString;
 
-pub use announce::keep_gauges;
+pub use gauges::keep_gauges;
 
 use self::{children::Children, events::Events, store::Store};
 use crate::{

@@ -10,20 +10,24 @@ use tokio::time::Instant;
 
 use super::{
     Reconciler,
+    children::ChildKind,
     invite::Session,
     ledger::Ledger,
+    serving::serving,
     store::{Place, StoreError},
+    survey::Survey,
     worker::{Memory, Refusal},
 };
 use crate::{
     api::{
-        Kind, NamespacedName, RouteState, TowonelTunnel, Tunnel, TunnelPhase, TunnelStatus,
+        Kind, NamespacedName, RouteState, TowonelTunnel, Tunnel, TunnelPhase, TunnelStatus, WithoutSpec,
         conditions::{self, Conditions},
         names,
     },
     finding::{Class, Finding},
     hub::HubError,
     plan::{Plan, TunnelPlan},
+    source::unreadable,
 };
 
 /// How often to look for something that no watch tells us of, such as a Secret that is not ours.
@@ -31,7 +35,6 @@ pub const POLL: Duration = Duration::from_secs(5);
 const STALE_RETRY: Duration = Duration::from_millis(300);
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
 const MAX_REFUSAL_WAIT: Duration = Duration::from_secs(300);
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 /// Why a pass ends early.
 #[derive(Debug)]
@@ -71,6 +74,7 @@ pub(super) struct Pass<'a> {
     /// In whole seconds, as the API server stores it.
     pub now: Timestamp,
     pub status: TunnelStatus,
+    pub survey: Survey,
     /// The first failure that did not end the pass.
     pub trouble: Option<String>,
     stored: TunnelStatus,
@@ -85,7 +89,19 @@ impl<'a> Pass<'a> {
         memory.refusals.retain(|_, refusal| refusal.retry_at.elapsed() < MAX_REFUSAL_WAIT);
         let (status, stored, now) =
             (tunnel.status.clone(), tunnel.status.clone(), Timestamp::from_second(now.as_second()).unwrap_or(now));
-        Pass { shared, memory, plan, tunnel, now, status, stored, version, trouble: None, again: None }
+        Pass {
+            shared,
+            memory,
+            plan,
+            tunnel,
+            now,
+            status,
+            stored,
+            version,
+            survey: Survey::new(),
+            trouble: None,
+            again: None,
+        }
     }
 
     /// Says how soon the next pass is due.
@@ -119,13 +135,7 @@ impl<'a> Pass<'a> {
         self.memory.failures += u32::from(!matches!(stop, Stop::Stale));
         let (outcome, wait) = match stop {
             Stop::Stale => ("superseded", STALE_RETRY),
-            Stop::RateLimited(asked) => {
-                // The header is rounded down, so 0 is possible.
-                let wait = asked.map_or(backoff, |asked| asked.min(MAX_RETRY_AFTER) + Duration::from_secs(1));
-                tracing::warn!(seconds = wait.as_secs(), "the hub asks us to wait");
-                self.memory.not_before = Some(Instant::now() + wait);
-                ("rate_limited", wait)
-            }
+            Stop::RateLimited(wait) => ("rate_limited", wait.unwrap_or(backoff)),
             Stop::Failed(message) => {
                 tracing::warn!(error = message, "the pass failed");
                 ("error", backoff)
@@ -141,12 +151,17 @@ impl<'a> Pass<'a> {
     async fn steps(&mut self) -> Result<(), Stop> {
         let live = self.shared.store.metadata(&self.place()).await?;
         let live = live.filter(|live| live.resource_version.as_ref() == Some(&self.version)).ok_or(Stop::Stale)?;
-        let Some(work) = self.plan.tunnels.get(self.id()) else { return self.finalize(&live).await };
-        if let Some(fault) = &work.takeover_pending {
+        let work = self.plan.tunnels.get(self.id());
+        if let Some(fault) = work.and_then(|work| work.takeover_pending.as_ref()) {
             self.not_ready("TakeoverPending", fault.to_string());
+            self.status.observed_generation = self.tunnel.meta.generation;
             return Ok(());
         }
+        self.take_survey(work).await?;
+        self.status.withdrawing = self.plan.withdrawing.get(self.id()).cloned().unwrap_or_default();
+        let Some(work) = work else { return self.finalize(&live).await };
         let mut ledger = Ledger::open(work, self.now, self.shared.config.port_hold);
+        self.track_withdrawals(&work.table);
         // Who holds what is on record before anything acts on it.
         ledger.write_to(&mut self.status);
         if self.status.condition(conditions::READY).is_none() {
@@ -154,18 +169,47 @@ impl<'a> Pass<'a> {
         }
         self.save().await?;
         let converged = self.converge(work, &live, &mut ledger).await;
+        // After a stale pass another follows at once, and may need only one rollout.
+        let is_last_resort = !matches!(converged, Err(Stop::Stale));
+        let taken_out = if is_last_resort { self.take_out_withdrawn(&work.table).await } else { Ok(()) };
+        if is_last_resort && converged.is_err() {
+            self.report_agents(work, &mut ledger).await;
+        }
+        ledger.mark_dead_ends(&work.dead_ends);
         ledger.write_to(&mut self.status);
+        self.describe_serving();
         self.status.observed_generation = self.tunnel.meta.generation;
-        converged
+        self.first_of(converged, taken_out)
+    }
+
+    /// The first failure is the one to report, but the second step must not wait for its back-off.
+    pub fn first_of(&mut self, first: Result<(), Stop>, second: Result<(), Stop>) -> Result<(), Stop> {
+        if let Err(stop) = &second {
+            self.again_in(if matches!(stop, Stop::Stale) { STALE_RETRY } else { POLL });
+        }
+        first.and(second)
+    }
+
+    pub fn describe_serving(&mut self) {
+        let (holds, reason, message) = serving(self.id(), &self.status, &self.survey);
+        self.conditions().set(conditions::SERVING, holds, reason, message);
+    }
+
+    /// With a spec that cannot be read, neither the policy nor the key is known.
+    pub fn check_readable(&self) -> Result<(), Stop> {
+        let Some(error) = &self.tunnel.spec_error else { return Ok(()) };
+        let message = format!("{}: {}; until then routes can only be withdrawn", error.field, unreadable(error));
+        Err(Stop::Blocked(conditions::INVALID_CONFIG, message))
     }
 
     async fn converge(&mut self, work: &TunnelPlan, live: &ObjectMeta, ledger: &mut Ledger<'_>) -> Result<(), Stop> {
+        self.check_readable()?;
         self.release_source_managers(work).await?;
         let generated = self.sync_generated_agent(work).await?;
         let session = match self.connect(work, live, ledger).await {
             Ok(session) => session,
             Err(stop) if self.status.invite_id.is_empty() => {
-                self.tell_agents_to_wait(work.agents.iter().map(|agent| &**agent).chain(&generated)).await;
+                self.tell_agents_to_wait(work.agents.hand_written.iter().chain(&generated)).await;
                 return Err(stop);
             }
             Err(stop) => return Err(stop),
@@ -180,6 +224,10 @@ impl<'a> Pass<'a> {
             self.release_ports(&session, ports.spare, ledger).await?;
         }
         self.retire_invite(&session, &fleet).await?;
+        if let Some(why) = self.shared.children.blindness(|kind| kind != ChildKind::DnsEndpoint) {
+            self.note(Stop::Failed(why))?;
+        }
+        ledger.mark_dead_ends(&work.dead_ends);
         self.conclude(&session, ledger)
     }
 
@@ -278,6 +326,10 @@ impl<'a> Pass<'a> {
         let patch = json!({"metadata": {"resourceVersion": self.version, "finalizers": finalizers}});
         let stored = self.shared.store.merge(&self.place(), None, patch).await?;
         self.wrote(stored.version());
+        if self.tunnel.meta.deleting && finalizers.is_empty() {
+            // It has gone, and its status with it.
+            self.stored = self.status.clone();
+        }
         Ok(())
     }
 
@@ -286,14 +338,19 @@ impl<'a> Pass<'a> {
             return Ok(());
         }
         let object = self.id().of_kind(Kind::Tunnel);
-        let stored: Tunnel = self.shared.store.replace_status(&object, &self.version, &self.status).await?;
-        self.wrote(stored.meta.resource_version.into());
+        let stored: WithoutSpec = self.shared.store.replace_status(&object, &self.version, &self.status).await?;
+        self.wrote(stored.metadata.resource_version.into());
         let was_pruned = self.status.routes.is_some() && stored.status.routes.is_none();
         self.stored = self.status.clone();
         if was_pruned {
             let message =
                 "the TowonelTunnel CRD is the Go operator's and has no status.routes; apply `towonel-operator crds`";
             return Err(Stop::Blocked("OutdatedCRD", message.into()));
+        }
+        if stored.status.agents != self.status.agents {
+            let message = "the TowonelTunnel CRD is an earlier release's, so withdrawals cannot be tracked; \
+                           apply `towonel-operator crds`";
+            self.shared.events.warn(&object, &self.tunnel.meta.uid, "OutdatedCRD", message).await;
         }
         Ok(())
     }

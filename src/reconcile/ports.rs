@@ -1,7 +1,7 @@
 //! Reserves public ports before agents bind them, and releases them afterwards. The hub says what the hub holds.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     net::IpAddr,
     time::Duration,
 };
@@ -10,17 +10,21 @@ use super::{
     invite::Session,
     ledger::Ledger,
     pass::{Pass, Stop},
+    pick::Wish,
 };
 use crate::{
     api::{Edge, Kind, PortAllocation, RouteState, RouteStatus, conditions},
     finding::{Code, Fault, list},
-    hub::{HubError, NewReservation, Reservation},
-    plan::TunnelPlan,
+    hub::{HubError, Reservation},
+    plan::{TunnelPlan, holds},
     source::{Ports, RouteKey},
 };
 
 /// After so many failed calls in one pass the hub counts as down.
 const MAX_FAILURES: usize = 3;
+
+/// One stalled rollout may have had another cause.
+const STALLS_BEFORE_RENUMBERING: u32 = 2;
 
 pub struct Reserved {
     pub by_route: BTreeMap<RouteKey, Reservation>,
@@ -57,11 +61,17 @@ impl Pass<'_> {
             self.again_in(self.shared.config.port_hold);
         }
 
+        self.restart_agents_if_lost(ledger, |key, _| !key.is_https() && !by_route.contains_key(key)).await?;
+        let unbindable = self.unbindable_ports(work, ledger);
+        spare.extend(unbindable.iter().filter_map(|key| by_route.remove(key)));
+
         let mut missing: Vec<_> =
             ledger.routes.iter_mut().filter(|(key, _)| !key.is_https() && !by_route.contains_key(key)).collect();
         // Known numbers go first, or the hub might pick one of them for a route that has none.
-        missing.sort_by_key(|(_, route)| route.port.is_none());
-        let mut wishes: VecDeque<_> = missing.into_iter().map(|(key, route)| (key, Ports::of(route), route)).collect();
+        missing.sort_by_key(|(_, route)| (route.port.is_none(), route.port));
+        let wish_of = |key, route: &RouteStatus| Ports::of(route).filter(|_| !unbindable.contains(key));
+        let mut wishes: VecDeque<_> =
+            missing.into_iter().map(|(key, route)| (key, wish_of(key, route), route)).collect();
         let (mut failures, mut may_pick) = (Vec::new(), true);
         while let Some((key, wish, route)) = wishes.pop_front() {
             route.advance(RouteState::Pending);
@@ -97,6 +107,28 @@ impl Pass<'_> {
         Ok(Reserved { by_route, spare })
     }
 
+    /// The hub's picks with which no agent becomes ready, although agents work without them.
+    fn unbindable_ports(&mut self, work: &TunnelPlan, ledger: &Ledger) -> BTreeSet<RouteKey> {
+        let stalls = &mut self.memory.stalled_alone;
+        stalls.retain(|key, _| ledger.routes.get(key).is_some_and(|route| route.state != RouteState::Ready));
+        let is_left_out =
+            |key: &RouteKey| ledger.routes.get(key).is_some_and(|it| it.is_stalled_by(Code::PortNotBound));
+        let is_hopeless = |key: &RouteKey, count: &mut u32| {
+            self.memory.agents_settled
+                && *count >= STALLS_BEFORE_RENUMBERING
+                && is_left_out(key)
+                && !is_pinned(work, key)
+        };
+        stalls.extract_if(is_hopeless).map(|(key, _)| key).collect()
+    }
+
+    /// The numbers that clients may still take for another route's.
+    fn numbers_of_others(&self, key: &RouteKey) -> BTreeSet<u16> {
+        let records = self.tunnel.status.routes().iter().chain(self.status.routes()).chain(&self.status.withdrawing);
+        let others = records.filter(|it| it.protocol == key.protocol && *it.name != *key.name && holds(it));
+        others.filter_map(Ports::of).flat_map(Ports::numbers).collect()
+    }
+
     /// By number where the status has one, then by label, which covers a reservation whose answer was lost.
     fn match_reservations(
         &mut self,
@@ -112,24 +144,24 @@ impl Pass<'_> {
         }
         let mut expired = Vec::new();
         ledger.held.retain(|key, record| {
-            let Some(reservation) =
-                Ports::of(record).and_then(|ports| take(spare, |it| it.is_for(key.protocol, ports)))
-            else {
-                return false;
+            let reservation = Ports::of(record).and_then(|ports| take(spare, |it| it.is_for(key.protocol, ports)));
+            // A hold outlives its reservation, as in a reissue, so that nobody else is given the number.
+            let Some(until) = record.until.as_ref().filter(|until| until.0 > self.now) else {
+                return reservation.map(|reservation| expired.push(reservation)).is_some();
             };
-            match record.until.as_ref().filter(|until| until.0 > self.now) {
-                Some(until) => self.again_at(until.0),
-                None => expired.push(reservation),
-            }
+            self.again_at(until.0);
             true
         });
         for key in ledger.routes.keys().filter(|key| !key.is_https() && !is_pinned(work, key)) {
-            let label = Some(self.label(&key.name));
-            let is_its =
-                |it: &Reservation| it.protocol == key.protocol && it.label == label && it.ports().last.is_none();
-            if !by_route.contains_key(key) {
-                by_route.extend(take(spare, is_its).map(|reservation| (key.clone(), reservation)));
+            if by_route.contains_key(key) {
+                continue;
             }
+            let (label, avoided) = (Some(self.label(&key.name)), self.numbers_of_others(key));
+            let is_its = |it: &Reservation| {
+                let Ports { first, last } = it.ports();
+                it.protocol == key.protocol && it.label == label && last.is_none() && !avoided.contains(&first)
+            };
+            by_route.extend(take(spare, is_its).map(|reservation| (key.clone(), reservation)));
         }
         spare.append(&mut expired);
         by_route
@@ -144,25 +176,12 @@ impl Pass<'_> {
         ports: Option<Ports>,
     ) -> Result<Reservation, HubError> {
         let label = self.label(&key.name);
-        let reserve = async |ip| {
-            session.hub.reserve(&session.invite.tenant_id, &NewReservation::new(key.protocol, &label, ports, ip)).await
-        };
-        let attempts = async {
-            let ip = Some(route.address.as_str()).filter(|address| address.parse::<IpAddr>().is_ok());
-            let mut answer = reserve(ip).await;
-            if ip.is_some() && answer.as_ref().is_err_and(HubError::is_refusal) {
-                answer = reserve(None).await;
-            }
-            // A hub from before ranges ignores the fields that it does not know, and picks one port instead.
-            if let (Ok(other), Some(pin)) = (&answer, ports)
-                && !other.is_for(key.protocol, pin)
-            {
-                session.hub.release(&session.invite.tenant_id, other.protocol, other.ports()).await?;
-                let message = "it offers another port instead, as a hub that is too old for port ranges does".into();
-                return Err(HubError::Refused { code: "unsupported".into(), message });
-            }
-            answer
-        };
+        let ip = Some(route.address.as_str()).filter(|address| address.parse::<IpAddr>().is_ok());
+        let wish =
+            Wish { hub: &session.hub, tenant: &session.invite.tenant_id, protocol: key.protocol, label: &label, ip };
+        let avoided = if ports.is_none() { self.numbers_of_others(key) } else { BTreeSet::new() };
+        let attempts =
+            async { if ports.is_some() { wish.reserve(ports).await } else { wish.pick(route.port, &avoided).await } };
         let request = format!("reserve {} for {key}", ports.map_or("any port".into(), |ports| ports.to_string()));
         let reservation = self.ask(request, attempts).await?;
         tracing::info!(route = %key, ports = %reservation.ports(), "reserved");
@@ -202,7 +221,7 @@ impl Pass<'_> {
         }
         let addresses =
             self.status.port_allocations.iter().flat_map(|it| &it.edge).flat_map(|edge| edge.addresses.clone());
-        self.status.edges = addresses.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+        self.status.edges = addresses.collect::<BTreeSet<_>>().into_iter().collect();
     }
 
     fn describe_ports(&mut self, work: &TunnelPlan, ledger: &Ledger, failure: Option<&String>) {
@@ -243,13 +262,20 @@ impl Pass<'_> {
                 continue;
             }
             let release = session.hub.release(&session.invite.tenant_id, protocol, ports);
-            match self.ask(format!("release {protocol} {ports}"), release).await {
+            let request = format!("release {protocol} {ports}");
+            let is_first_try = !self.memory.refusals.contains_key(&request);
+            match self.ask(request, release).await {
                 Ok(()) => {
                     tracing::info!(%protocol, %ports, "released");
                     ledger.held.retain(|_, record| !is_it(record));
                     self.again_in(Duration::ZERO);
                 }
                 Err(error) if error.has_code("port_in_use") => {
+                    // The pods started without it, so the binding has come back, as from a hub's backup.
+                    if is_first_try && std::mem::take(&mut self.memory.agents_settled) {
+                        self.status.agent_restarts += 1;
+                        self.again_in(Duration::ZERO);
+                    }
                     for record in ledger.held.values_mut().filter(|record| is_it(record)) {
                         record.message =
                             "the hub keeps its binding until an agent of this tunnel starts without it".into();

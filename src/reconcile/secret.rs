@@ -23,6 +23,8 @@ pub struct TokenSecret {
     pub token: Option<Token>,
     pub next: Option<Token>,
     pub reissued_for: Option<String>,
+    /// It holds something under the token's key that is no token.
+    pub is_damaged: bool,
     live: Option<Secret>,
 }
 
@@ -31,7 +33,7 @@ impl TokenSecret {
     pub async fn read(store: &Store, tunnel: &NamespacedName) -> Result<TokenSecret, Stop> {
         let id = NamespacedName::new(tunnel.namespace.clone(), token_secret_name(&tunnel.name));
         let Some(live) = store.get::<Secret>(&Place::of::<Secret>(&id)).await? else {
-            return Ok(TokenSecret { id, token: None, next: None, reissued_for: None, live: None });
+            return Ok(TokenSecret { id, token: None, next: None, reissued_for: None, is_damaged: false, live: None });
         };
         let meta = &live.metadata;
         let under = |key, note| Token::parse(&live.data.as_ref()?.get(key)?.0, annotation(meta, note));
@@ -46,6 +48,7 @@ impl TokenSecret {
         }
         Ok(TokenSecret {
             id,
+            is_damaged: token.is_none() && live.data.as_ref().is_some_and(|data| data.contains_key(TOKEN_KEY)),
             token,
             next,
             reissued_for: annotation(meta, REISSUED_FOR).map(String::from),

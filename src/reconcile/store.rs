@@ -17,6 +17,7 @@ use serde_json::value::RawValue;
 use crate::{
     api::{Kind, NamespacedName, ObjectRef, names},
     cluster::in_time,
+    render::is_labelled_for,
     source::value::is_object_name,
 };
 
@@ -155,19 +156,6 @@ impl Store {
         decode(&self.send(place, request).await?)
     }
 
-    /// An apply with no fields gives up all that `manager` owned on an agent. The uid keeps it from creating one.
-    pub async fn release_manager(&self, agent: &NamespacedName, uid: &str, manager: &str) -> Result<(), StoreError> {
-        let place = Place::of_object(&agent.of_kind(Kind::Agent), OUR_VERSION);
-        let body = serde_json::json!({
-            "apiVersion": Kind::Agent.api_version(OUR_VERSION),
-            "kind": Kind::Agent.as_str(),
-            "metadata": {"name": agent.name, "namespace": agent.namespace, "uid": uid},
-        });
-        self.send(&place, place.collection.patch(&agent.name, &PatchParams::apply(manager), &Patch::Apply(body)))
-            .await
-            .map(drop)
-    }
-
     /// Only the object with this uid, never a newer one of the same name.
     pub async fn delete(&self, place: &Place, uid: &str) -> Result<(), StoreError> {
         let params =
@@ -183,10 +171,12 @@ impl Store {
         let id = id_of(desired.meta());
         let place = Place::of::<K>(&id);
         let Some(live) = self.get::<K>(&place).await? else { return self.create(&place, &desired).await };
-        if owning_agent(live.meta()) != owning_agent(desired.meta()) {
+        let mut updated = live.clone();
+        if is_restored(live.meta(), desired.meta()) {
+            updated.meta_mut().owner_references.clone_from(&desired.meta().owner_references);
+        } else if owning_agent(live.meta()) != owning_agent(desired.meta()) {
             return Err(StoreError::Foreign(format!("{} {id}", K::kind(&()))));
         }
-        let mut updated = live.clone();
         sync(&mut updated, &mut desired);
         let (meta, wanted) = (updated.meta_mut(), desired.meta().clone());
         for (present, wanted) in [(&mut meta.labels, wanted.labels), (&mut meta.annotations, wanted.annotations)] {
@@ -232,6 +222,18 @@ pub fn label<'a>(meta: &'a ObjectMeta, key: &str) -> Option<&'a str> {
 /// The name of the agent that controls the object.
 pub fn owning_agent(meta: &ObjectMeta) -> Option<&str> {
     meta.owner_references.iter().flatten().find(|owner| is_agent(owner)).map(|owner| owner.name.as_str())
+}
+
+pub fn has_no_owner(meta: &ObjectMeta) -> bool {
+    meta.owner_references.as_ref().is_none_or(Vec::is_empty)
+}
+
+/// A backup tool drops owner references. Our labels remain, and on a token's copy the invite that it is for.
+fn is_restored(live: &ObjectMeta, desired: &ObjectMeta) -> bool {
+    let is_same_token = annotation(desired, names::INVITE_ID).is_some_and(|id| {
+        annotation(live, names::INVITE_ID) == Some(id) && label(live, names::PART_OF) == Some(names::OPERATOR)
+    });
+    has_no_owner(live) && (is_same_token || owning_agent(desired).is_some_and(|agent| is_labelled_for(live, agent)))
 }
 
 fn is_agent(owner: &OwnerReference) -> bool {

@@ -9,7 +9,11 @@ use tokio::{
 };
 use tracing::Instrument;
 
-use super::{Reconciler, pass::Pass};
+use super::{
+    Reconciler,
+    pace::{Pace, Repeats},
+    pass::Pass,
+};
 use crate::{
     api::{Edge, NamespacedName},
     hub::HubError,
@@ -22,6 +26,8 @@ const MERGE_WINDOW: Duration = Duration::from_secs(1);
 const MAX_MERGE: Duration = Duration::from_secs(15);
 /// For news that changes no route, such as a rollout's progress.
 const SHORT_PAUSE: Duration = Duration::from_millis(100);
+/// What is refused changes only the status, and whoever is refused must not set the pace of our calls.
+const REFUSALS_PAUSE: Duration = Duration::from_secs(3);
 /// A hub tells nobody of a revoked invite or a lost port, so we look.
 const RESYNC: Duration = Duration::from_secs(300);
 
@@ -31,8 +37,6 @@ pub struct Memory {
     /// The resourceVersions that the last pass read or wrote, whose echoes are no news.
     pub versions: Vec<String>,
     pub failures: u32,
-    /// Set by a 429.
-    pub not_before: Option<Instant>,
     pub refusals: HashMap<String, Refusal>,
     /// The hub names a port's edge only once.
     pub edges: HashMap<RouteKey, Edge>,
@@ -42,10 +46,21 @@ pub struct Memory {
     pub api_key: Option<SecretString>,
     /// Whether the last pass found the agents running the current table.
     pub agents_settled: bool,
+    /// By agent.
+    pub workloads: HashMap<NamespacedName, DeploymentWrites>,
+    /// How often each port was the only new one in a rollout that stalled.
+    pub stalled_alone: HashMap<RouteKey, u32>,
     pub postponed_since: Option<Instant>,
     /// When agents began to drop their ports for a reissue, and for a deletion.
     pub reissue_drain: Option<Instant>,
     pub deletion_drain: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct DeploymentWrites {
+    pub pace: Pace,
+    pub specs: Repeats,
+    pub removals: Repeats,
 }
 
 pub struct Refusal {
@@ -58,13 +73,13 @@ pub struct Refusal {
 #[derive(PartialEq)]
 struct Inputs {
     work: Option<u64>,
-    /// The uid and generation of each agent that names the tunnel.
+    /// The uid and generation of each agent that may run.
     agents: Vec<(Box<str>, i64)>,
 }
 
 impl Inputs {
     fn of(plan: &Plan, id: &NamespacedName) -> Inputs {
-        let agents = plan.snapshot.agents.values().filter(|agent| agent.tunnel() == *id);
+        let agents = plan.tunnels.get(id).into_iter().flat_map(|work| work.agents.all());
         Inputs {
             work: fingerprint(plan, id),
             agents: agents.map(|agent| (agent.meta.uid.clone(), agent.meta.generation)).collect(),
@@ -81,9 +96,6 @@ pub(super) async fn run(shared: &Reconciler<'_>, id: NamespacedName) -> Namespac
     let (mut plans, bell) = (shared.mirror.subscribe(), shared.children.bell_for(&id));
     let (mut memory, mut uid, mut last_work) = (Memory::default(), Box::default(), None);
     loop {
-        if let Some(not_before) = memory.not_before.take() {
-            sleep_until(not_before).await;
-        }
         settle(shared, &id, last_work, &mut plans).await;
         let plan = shared.mirror.plan();
         let Some(tunnel) = plan.snapshot.tunnels.get(&id).cloned() else { return id };
@@ -91,6 +103,8 @@ pub(super) async fn run(shared: &Reconciler<'_>, id: NamespacedName) -> Namespac
             (memory, uid) = (Memory::default(), tunnel.meta.uid.clone());
         }
         let inputs = Inputs::of(&plan, &id);
+        let refusals = |plan: &Plan| plan.tunnels.get(&id).map(TunnelPlan::refusals_fingerprint);
+        let recorded_refusals = refusals(&plan);
         last_work = inputs.work;
         let again = Pass::new(shared, &mut memory, &plan, &tunnel)
             .run()
@@ -104,8 +118,12 @@ pub(super) async fn run(shared: &Reconciler<'_>, id: NamespacedName) -> Namespac
             plan.snapshot.tunnels.get(&id).is_none_or(|tunnel| !is_known(&tunnel.meta.resource_version))
                 || Inputs::of(&plan, &id) != inputs
         };
-        let due = Instant::now() + again.unwrap_or(RESYNC).min(RESYNC);
+        let ended = Instant::now();
+        let mut due = ended + again.unwrap_or(RESYNC).min(RESYNC);
         while !has_news() {
+            if refusals(&shared.mirror.plan()) != recorded_refusals {
+                due = due.min(ended + REFUSALS_PAUSE);
+            }
             tokio::select! {
                 () = sleep_until(due) => break,
                 () = bell.notified() => break,

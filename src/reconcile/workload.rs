@@ -1,41 +1,73 @@
-//! One agent's Secret, ServiceAccount, Deployment and node port, and its status.
+//! One agent's Secret, ServiceAccount and Deployment, and its status.
 
-use k8s_openapi::api::{
-    apps::v1::Deployment,
-    core::v1::{Secret, Service},
-    rbac::v1::ClusterRoleBinding,
-};
+use std::time::{Duration, Instant};
+
+use k8s_openapi::api::{apps::v1::Deployment, core::v1::Secret};
 use kube::Resource;
 
 use super::{
     children::ChildKind,
-    idle::{self, node_reader_binding},
+    idle,
     invite::Session,
+    ledger::Ledger,
+    pace::{WRITE_UNDONE, undone},
     pass::{POLL, Pass, Stop},
     rollout::{self, Rollout},
-    store::{Place, StoreError, Stored, annotation, id_of, owning_agent},
+    store::{Place, StoreError, Stored, annotation, has_no_owner, owning_agent},
+    survey::STARTED_FOR,
+    worker::DeploymentWrites,
 };
 use crate::{
     api::{
-        Agent, AgentPhase, AgentStatus, Kind, NameRef, NamespacedName,
-        conditions::{
-            self, CONFIG_RENDERED, Conditions, IROH_CONNECTIVITY_READY, PORTS_ALLOCATED, TUNNEL_READY,
-            WORKLOAD_AVAILABLE,
-        },
+        Agent, AgentPhase, AgentStatus, Kind, NameRef, NamespacedName, RouteState,
+        conditions::{self, CONFIG_RENDERED, Conditions, PORTS_ALLOCATED, READY, TUNNEL_READY, WORKLOAD_AVAILABLE},
         names,
     },
+    finding::Code,
     hub::Token,
-    plan::naming::short_hash,
-    render::{self, CONFIG_HASH, TOKEN_KEY, Workload},
+    plan::{Permitted, TunnelPlan, naming::short_hash},
+    render::{self, CONFIG_HASH, TOKEN_KEY, Workload, listed_routes},
 };
 
 /// A hash of the spec that we wrote, and the generation that the write made. Any edit by hand raises the generation.
 const RENDERED: &str = "towonel.io/rendered";
 
+/// What a pass does about a Deployment's spec.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    Current,
+    Write {
+        interrupts: bool,
+    },
+    /// A rollout must finish first.
+    Queued(Duration),
+    /// Someone keeps undoing this very spec.
+    Undone(Duration),
+}
+
+impl Turn {
+    fn of(live: &Deployment, hash: &str, rollout: &Rollout, writes: &DeploymentWrites, now: Instant) -> Turn {
+        let interrupts = *rollout == Rollout::Progressing;
+        // The API server fills in defaults, so comparing specs cannot show that nothing changed.
+        if annotation(&live.metadata, RENDERED) == Some(&mark(hash, live.metadata.generation.unwrap_or_default())) {
+            return Turn::Current;
+        }
+        match (writes.specs.wait(hash, now), writes.pace.wait(now).filter(|_| interrupts)) {
+            (Some(wait), _) => Turn::Undone(wait),
+            (None, Some(wait)) => Turn::Queued(wait),
+            (None, None) => Turn::Write { interrupts },
+        }
+    }
+}
+
+fn mark(hash: &str, generation: i64) -> String {
+    format!("{hash}/{generation}")
+}
+
 impl Pass<'_> {
     pub async fn sync_agent(
         &mut self,
-        agent: &Agent,
+        agent: &Permitted,
         session: &Session,
         workload: &Workload<'_>,
     ) -> Result<Rollout, Stop> {
@@ -73,24 +105,19 @@ impl Pass<'_> {
         // An agent named like its tunnel reads the tunnel's own Secret.
         let copy = (secret != session.secret.id).then(|| render::token_copy(agent, token.expose(), &token.invite_id));
         let rollout = match self.write_workload(agent, copy, desired).await {
-            Ok(live) => {
-                states.set(CONFIG_RENDERED, true, "Rendered", "the Deployment has the current routes");
-                match rollout::is_available(&live) {
-                    true => states.set(WORKLOAD_AVAILABLE, true, "Available", "the Deployment is available"),
-                    false => states.set(
-                        WORKLOAD_AVAILABLE,
-                        false,
-                        conditions::UNAVAILABLE,
-                        "too few pods are ready; see their log",
-                    ),
+            Ok((live, has_routes)) => {
+                let rollout = Rollout::of(&live, self.now);
+                self.describe_workload(agent, rollout::is_available(&live), &rollout, &mut states);
+                if has_routes {
+                    states.set(CONFIG_RENDERED, true, "Rendered", "the Deployment has the current routes");
+                    status.observed_config_hash = hash;
+                } else {
+                    let message = "the current routes are next in line for the Deployment";
+                    states.set(CONFIG_RENDERED, false, conditions::RECONCILING, message);
                 }
-                status.observed_config_hash = hash;
                 status.rendered_secret_ref =
                     Some(NameRef { name: secret.name.to_string(), namespace: secret.namespace.to_string() });
-                if let Some(end) = rollout::grace_ends(&live).filter(|end| *end > self.now) {
-                    self.again_at(end);
-                }
-                Rollout::of(&live, self.now)
+                if has_routes || rollout == Rollout::Progressing { rollout } else { Rollout::Outdated }
             }
             Err(StoreError::Conflict) => return Err(Stop::Stale),
             Err(StoreError::Foreign(what)) => {
@@ -123,18 +150,75 @@ impl Pass<'_> {
                 if is_deployed { Rollout::Outdated } else { Rollout::Absent("cannot be deployed") }
             }
         };
+        self.save_agent(agent, status, &rollout).await;
+        Ok(rollout)
+    }
+
+    /// For a pass that did not get as far as the agents. Their pods can fail, and come back, while the hub is down.
+    pub async fn report_agents(&mut self, work: &TunnelPlan, ledger: &mut Ledger<'_>) {
+        let mut problem = None;
+        for agent in work.agents.all().filter(|it| conditions::is_true(&it.status.conditions, CONFIG_RENDERED)) {
+            let (rollout, is_up) = match self.survey.get(&agent.meta.id) {
+                Some(pods) => (pods.rollout.clone(), pods.is_up),
+                None => (Rollout::Absent("has no Deployment"), false),
+            };
+            problem = problem.or(rollout.problem(&agent.meta.id, self.id()));
+            // Only a whole pass can speak for a spec that has changed since.
+            if agent.status.observed_generation == agent.meta.generation || !is_up {
+                let mut status = agent.status.clone();
+                let (generation, now) = (status.observed_generation, self.now);
+                self.describe_workload(
+                    agent,
+                    is_up,
+                    &rollout,
+                    &mut Conditions { list: &mut status.conditions, generation, now },
+                );
+                self.save_agent(agent, status, &rollout).await;
+            }
+        }
+        let outage = problem.filter(|_| self.survey.values().all(|pods| !pods.is_up));
+        for (key, route) in &mut ledger.routes {
+            match &outage {
+                Some(fault) if route.state == RouteState::Ready => route.stall(RouteState::Pending, fault),
+                None if route.is_stalled_by(Code::AgentUnavailable) && self.is_rolled_out(key, work) => {
+                    route.advance(RouteState::Ready)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn describe_workload(&self, agent: &Agent, is_available: bool, rollout: &Rollout, states: &mut Conditions) {
+        let (reason, message) = match rollout.problem(&agent.meta.id, self.id()) {
+            _ if is_available => ("Available", "the Deployment is available".into()),
+            Some(fault) => (conditions::AGENT_UNAVAILABLE, fault.to_string()),
+            None => (conditions::UNAVAILABLE, "too few pods are ready; see their log".into()),
+        };
+        states.set(WORKLOAD_AVAILABLE, is_available, reason, message);
+    }
+
+    /// Sums the other conditions up. `Ready` leaves out the ports, which may be another team's mistake.
+    async fn save_agent(&mut self, agent: &Agent, mut status: AgentStatus, rollout: &Rollout) {
+        let unrendered = status.conditions.iter().find(|it| it.type_ == CONFIG_RENDERED && it.status != "True");
+        let (holds, reason, message) = match (unrendered, rollout, rollout.problem(&agent.meta.id, self.id())) {
+            (Some(it), ..) => (false, it.reason.clone(), it.message.clone()),
+            (None, Rollout::Finished, _) => (true, READY.into(), "its pods run the current routes".into()),
+            (None, Rollout::ScaledToZero, _) => (true, "ScaledToZero".into(), "it is meant to have no pod".into()),
+            (None, _, Some(fault)) => (false, conditions::AGENT_UNAVAILABLE.into(), fault.to_string()),
+            (None, _, None) => (false, conditions::RECONCILING.into(), "its pods are starting".into()),
+        };
+        Conditions { list: &mut status.conditions, generation: agent.meta.generation, now: self.now }
+            .set(READY, holds, &reason, message);
         let is_ready = [CONFIG_RENDERED, PORTS_ALLOCATED, WORKLOAD_AVAILABLE]
             .iter()
             .all(|name| conditions::is_true(&status.conditions, name));
         status.phase = Some(if is_ready { AgentPhase::Ready } else { AgentPhase::Pending });
-        if status != agent.status {
-            let object = agent.meta.id.of_kind(Kind::Agent);
-            if self.shared.store.replace_status::<Stored>(&object, &agent.meta.resource_version, &status).await.is_err()
-            {
-                self.again_in(POLL / 5);
-            }
+        let (object, version) = (agent.meta.id.of_kind(Kind::Agent), &agent.meta.resource_version);
+        if status != agent.status
+            && self.shared.store.replace_status::<Stored>(&object, version, &status).await.is_err()
+        {
+            self.again_in(POLL / 5);
         }
-        Ok(rollout)
     }
 
     /// When the tunnel's Secret is lost an agent goes on with its copy, so that routes can still be withdrawn.
@@ -148,107 +232,67 @@ impl Pass<'_> {
             return Ok(Some(token.clone()));
         }
         let copy: Option<Secret> = self.shared.store.get(&Place::of::<Secret>(copy)).await?;
-        let copy = copy.filter(|copy| owning_agent(&copy.metadata) == Some(&agent.meta.id.name));
+        let copy =
+            copy.filter(|it| owning_agent(&it.metadata) == Some(&agent.meta.id.name) || has_no_owner(&it.metadata));
         let token = copy
             .and_then(|copy| Token::parse(&copy.data?.get(TOKEN_KEY)?.0, annotation(&copy.metadata, names::INVITE_ID)));
-        Ok(token.filter(|token| token.invite_id == session.invite.invite_id))
+        let is_proven = |token: &Token| ["", &token.hash()].contains(&self.status.token_hash.as_str());
+        Ok(token.filter(|token| token.invite_id == session.invite.invite_id && is_proven(token)))
     }
 
+    /// Gives the Deployment, and whether it has the desired routes.
     async fn write_workload(
-        &self,
+        &mut self,
         agent: &Agent,
         copy: Option<Secret>,
         mut desired: Deployment,
-    ) -> Result<Deployment, StoreError> {
-        let store = &self.shared.store;
+    ) -> Result<(Deployment, bool), StoreError> {
+        let (store, id) = (&self.shared.store, &agent.meta.id);
         store.ensure(render::service_account(agent), |_, _| {}).await?;
         if let Some(copy) = copy {
             store.ensure(copy, |live, desired| live.data = desired.data.take()).await?;
         }
         let hash = short_hash(&serde_json::to_string(&desired.spec).unwrap_or_default(), 16);
-        let mark = |generation: i64| (RENDERED.to_string(), format!("{hash}/{generation}"));
-        desired.metadata.annotations.get_or_insert_default().extend([mark(1)]);
-        // The API server fills in defaults, so comparing specs cannot show that nothing changed.
+        let notes = [(RENDERED.into(), mark(&hash, 1)), (STARTED_FOR.into(), self.started_for())];
+        desired.metadata.annotations.get_or_insert_default().extend(notes);
+        let (writes, now) = (self.memory.workloads.entry(id.clone()).or_default(), Instant::now());
+        let (mut turn, mut has_routes) = (Turn::Write { interrupts: false }, true);
         let sync = |live: &mut Deployment, desired: &mut Deployment| {
-            let generation = live.metadata.generation.unwrap_or_default();
-            let is_current = annotation(&live.metadata, RENDERED) == Some(&mark(generation).1);
-            desired.metadata.annotations.get_or_insert_default().extend([mark(generation + i64::from(!is_current))]);
-            if !is_current {
-                tracing::info!(agent = %agent.meta.id, "updating the Deployment");
+            turn = Turn::of(live, &hash, &Rollout::of(live, self.now), writes, now);
+            if let Turn::Write { .. } = turn {
+                tracing::info!(agent = %id, "updating the Deployment");
+                let next = mark(&hash, live.metadata.generation.unwrap_or_default() + 1);
+                desired.metadata.annotations.get_or_insert_default().insert(RENDERED.into(), next);
                 keep_restart_marks(live, desired);
                 live.spec = desired.spec.take();
+            } else {
+                desired.metadata.annotations = None;
+                has_routes = match turn {
+                    Turn::Undone(_) => listed_routes(live) == listed_routes(desired),
+                    turn => turn == Turn::Current,
+                };
             }
         };
-        store.ensure(desired, sync).await
-    }
-
-    async fn sync_connectivity(&mut self, agent: &Agent, states: &mut Conditions<'_>) -> Result<(), Stop> {
-        let connectivity = &agent.spec.settings.connectivity;
-        let (reason, message) = match self.write_connectivity(agent).await {
-            Err(StoreError::Conflict) => return Err(Stop::Stale),
-            Err(error @ StoreError::Foreign(_)) => (conditions::FOREIGN_OBJECT, error.to_string()),
-            Err(error) => (conditions::API_ERROR, error.to_string()),
-            Ok(false) => {
-                let message = "autodiscovery cannot read nodes; install the chart with agentNodeRBAC.create";
-                (
-                    "NodeRBACShellMissing",
-                    format!("ClusterRoleBinding {} is missing, so {message}", node_reader_binding()),
-                )
+        let live = store.ensure(desired, sync).await?;
+        match turn {
+            Turn::Current if Rollout::of(&live, self.now) == Rollout::Finished => writes.pace = Default::default(),
+            Turn::Current => {}
+            Turn::Write { interrupts } => {
+                writes.pace.begin(interrupts, now);
+                writes.specs.wrote(hash, now);
             }
-            Ok(true) => {
-                if connectivity.is_incomplete() {
-                    let message = "autodiscovery needs all three of autodiscover, irohPort and nodePort.create";
-                    states.set(IROH_CONNECTIVITY_READY, false, "ConnectivitySkipped", message);
-                } else if connectivity.iroh_port > 0 || !connectivity.extra_local_addrs.is_empty() {
-                    states.set(
-                        IROH_CONNECTIVITY_READY,
-                        true,
-                        "ConnectivityReady",
-                        "the agent is set up for direct paths",
-                    );
-                } else {
-                    states.remove(IROH_CONNECTIVITY_READY);
-                }
-                return Ok(());
-            }
-        };
-        states.set(IROH_CONNECTIVITY_READY, false, reason, message);
-        self.again_in(POLL * 3);
-        Ok(())
-    }
-
-    /// False when autodiscovery is on but cannot be given access to nodes.
-    async fn write_connectivity(&self, agent: &Agent) -> Result<bool, StoreError> {
-        let store = &self.shared.store;
-        let service = agent.spec.settings.connectivity.autodiscovers().then(|| render::node_port_service(agent));
-        // First, so that a renamed Service can take over the old one's node port.
-        for child in self.shared.children.of_agent(&agent.meta.id) {
-            let is_spare = match child.kind {
-                ChildKind::Service => service.as_ref().is_none_or(|service| id_of(&service.metadata) != child.id),
-                ChildKind::Role | ChildKind::RoleBinding => service.is_none(),
-                _ => false,
-            };
-            if is_spare {
-                child.delete(store).await?;
+            Turn::Queued(wait) => self.again_in(wait),
+            Turn::Undone(wait) => {
+                let message = undone(&format!("Deployment {id}"));
+                self.shared.events.warn(&id.of_kind(Kind::Agent), &agent.meta.uid, WRITE_UNDONE, &message).await;
+                self.again_in(wait);
             }
         }
-        let Some(service) = service else { return Ok(true) };
-        let sync_service = |live: &mut Service, desired: &mut Service| {
-            let (live, mut desired) = (live.spec.get_or_insert_default(), desired.spec.take().unwrap_or_default());
-            let assigned = live.ports.iter().flatten().find_map(|port| port.node_port);
-            desired.ports.iter_mut().flatten().for_each(|port| port.node_port = port.node_port.or(assigned));
-            (live.type_, live.external_traffic_policy) = (desired.type_, desired.external_traffic_policy);
-            (live.selector, live.ports) = (desired.selector, desired.ports);
-        };
-        store.ensure(service, sync_service).await?;
-        // Rights go only to an account that is ours.
-        store.ensure(render::service_account(agent), |_, _| {}).await?;
-        store.ensure(render::role(agent), |live, desired| live.rules = desired.rules.take()).await?;
-        store.ensure(render::role_binding(agent), |live, desired| live.subjects = desired.subjects.take()).await?;
-        Ok(store.metadata(&Place::of::<ClusterRoleBinding>(&node_reader_binding())).await?.is_some())
+        self.observe(id, &live);
+        Ok((live, has_routes))
     }
 
-    pub async fn tell_agents_to_wait(&mut self, agents: impl Iterator<Item = &Agent>) {
+    pub async fn tell_agents_to_wait(&mut self, agents: impl Iterator<Item = &Permitted>) {
         let message = format!("tunnel {} has no token; its Ready condition says why", self.id());
         for agent in agents {
             if idle::set_waiting(self.shared, agent, "TokenSecretMissing", &message).await.is_err() {

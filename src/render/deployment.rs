@@ -32,6 +32,11 @@ const DEFAULT_IMAGE: &str = "codeberg.org/towonel/towonel-agent:1.13.4";
 const AGENT_USER: i64 = 10001;
 /// How long a port that the hub will not bind can hold up a rollout.
 const PROGRESS_DEADLINE_SECONDS: i32 = 300;
+/// An agent is ready with its first edge, and the old pod should outlast its dialling of the others.
+const MIN_READY_SECONDS: i32 = 5;
+/// As in Towonel's own chart.
+const PROBE_TIMEOUT_SECONDS: i32 = 3;
+const STARTUP_PERIOD_SECONDS: i32 = 2;
 const MEMORY_REQUEST_MIB: u16 = 128;
 const MEMORY_LIMIT_MIB: u16 = 512;
 
@@ -42,6 +47,8 @@ pub struct Workload<'a> {
     pub serving: BTreeMap<RouteKey, Option<Ports>>,
     /// An agent publishes the invite's hostnames only when it starts.
     pub hostnames: &'a BTreeSet<String>,
+    /// Raised to start new pods although nothing else has changed.
+    pub restarts: i64,
 }
 
 /// Also gives the hash of all that makes a running pod outdated.
@@ -57,8 +64,9 @@ pub fn deployment(agent: &Agent, workload: &Workload, token: &str, defaults: &De
     let settings = &agent.spec.settings;
     let pods = &settings.workload;
     let image = Some(pods.image.trim()).filter(|image| !image.is_empty()).unwrap_or(DEFAULT_IMAGE);
-    let env = environment(agent, &entries, &defaults.agent_env);
-    let hash = sha256_hex(&serde_json::to_string(&(image, token, &env, workload.hostnames)).unwrap_or_default());
+    let env = environment(agent, &entries, defaults);
+    let inputs = (image, token, &env, workload.hostnames, workload.restarts);
+    let hash = sha256_hex(&serde_json::to_string(&inputs).unwrap_or_default());
 
     let iroh =
         Some(settings.connectivity.iroh_port).filter(|port| *port > 0).map(|port| container_port("iroh", port, "UDP"));
@@ -67,6 +75,12 @@ pub fn deployment(agent: &Agent, workload: &Workload, token: &str, defaults: &De
         image: Some(image.into()),
         env: Some(env),
         ports: Some([container_port("metrics", HEALTH_PORT, "TCP")].into_iter().chain(iroh).collect()),
+        // `/healthz` opens only once every origin has been resolved, which can take 5 s for each.
+        startup_probe: Some(Probe {
+            period_seconds: Some(STARTUP_PERIOD_SECONDS),
+            failure_threshold: Some(PROGRESS_DEADLINE_SECONDS / STARTUP_PERIOD_SECONDS),
+            ..probe("/healthz")
+        }),
         liveness_probe: Some(probe("/healthz")),
         readiness_probe: Some(Probe { period_seconds: Some(3), failure_threshold: Some(10), ..probe("/readyz") }),
         resources: Some(with_default_memory(pods.resources.clone())),
@@ -98,6 +112,7 @@ pub fn deployment(agent: &Agent, workload: &Workload, token: &str, defaults: &De
         replicas: Some(pods.replicas.unwrap_or(1)),
         selector: LabelSelector { match_labels: Some(selector(agent)), match_expressions: None },
         strategy: Some(DeploymentStrategy { type_: Some("RollingUpdate".into()), rolling_update: Some(new_pod_first) }),
+        min_ready_seconds: Some(MIN_READY_SECONDS),
         progress_deadline_seconds: Some(PROGRESS_DEADLINE_SECONDS),
         // Each old ReplicaSet holds a copy of the whole route table.
         revision_history_limit: Some(2),
@@ -121,7 +136,7 @@ fn container_port(name: &str, port: i32, protocol: &str) -> ContainerPort {
 fn probe(path: &str) -> Probe {
     let get =
         HTTPGetAction { path: Some(path.into()), port: IntOrString::Int(HEALTH_PORT), ..HTTPGetAction::default() };
-    Probe { http_get: Some(get), ..Probe::default() }
+    Probe { http_get: Some(get), timeout_seconds: Some(PROBE_TIMEOUT_SECONDS), ..Probe::default() }
 }
 
 fn restricted_pod() -> PodSecurityContext {

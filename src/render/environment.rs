@@ -1,10 +1,10 @@
 //! An agent's environment, which is its whole configuration.
 
-use std::str::FromStr;
+use std::{net::IpAddr, str::FromStr};
 
 use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource, ObjectFieldSelector, SecretKeySelector};
 
-use super::{TOKEN_KEY, deployment::HEALTH_PORT, support::node_port_name, token_secret_name};
+use super::{Defaults, TOKEN_KEY, deployment::HEALTH_PORT, support::node_port_name, token_secret_name};
 use crate::{
     api::{Agent, Protocol},
     plan::{AgentEntry, variable_name},
@@ -34,14 +34,15 @@ impl FromStr for AgentVariable {
 }
 
 /// `entries` holds one list for each protocol, in the order of [`Protocol::ALL`].
-pub(super) fn environment(agent: &Agent, entries: &[Vec<AgentEntry>; 3], extra: &[AgentVariable]) -> Vec<EnvVar> {
+pub(super) fn environment(agent: &Agent, entries: &[Vec<AgentEntry>; 3], defaults: &Defaults) -> Vec<EnvVar> {
     // An empty string ends the agent, so an empty list is left unset.
     let lists = Protocol::ALL.into_iter().zip(entries).filter(|(_, list)| !list.is_empty());
     let mut variables: Vec<EnvVar> = lists
         .filter_map(|(protocol, list)| Some(literal(variable_name(protocol), &serde_json::to_string(list).ok()?)))
         .collect();
-    let settings = settings(agent);
-    let mut extra: Vec<&AgentVariable> = extra.iter().filter(|variable| !is_ours(&variable.name, &settings)).collect();
+    let settings = settings(agent, defaults);
+    let mut extra: Vec<&AgentVariable> =
+        defaults.agent_env.iter().filter(|variable| !is_ours(&variable.name, &settings)).collect();
     extra.sort();
     variables.extend(settings);
     variables.extend(extra.into_iter().map(|variable| literal(&variable.name, &variable.value)));
@@ -53,16 +54,9 @@ pub(super) fn environment(agent: &Agent, entries: &[Vec<AgentEntry>; 3], extra: 
 }
 
 /// The names in `--agent-env` that this agent does not get.
-pub fn ignored_variables<'a>(agent: &Agent, extra: &'a [AgentVariable]) -> Vec<&'a str> {
-    let settings = settings(agent);
-    extra.iter().map(|variable| variable.name.as_str()).filter(|name| is_ours(name, &settings)).collect()
-}
-
-/// Drops the TCP and UDP lists, and says whether there were any. An agent that starts so deletes its bindings.
-pub fn without_ports(variables: &mut Vec<EnvVar>) -> bool {
-    let before = variables.len();
-    variables.retain(|variable| ![Protocol::Tcp, Protocol::Udp].map(variable_name).contains(&variable.name.as_str()));
-    variables.len() < before
+pub fn ignored_variables<'a>(agent: &Agent, defaults: &'a Defaults) -> Vec<&'a str> {
+    let settings = settings(agent, defaults);
+    defaults.agent_env.iter().map(|variable| variable.name.as_str()).filter(|name| is_ours(name, &settings)).collect()
 }
 
 fn is_ours(name: &str, settings: &[EnvVar]) -> bool {
@@ -71,11 +65,13 @@ fn is_ours(name: &str, settings: &[EnvVar]) -> bool {
         || settings.iter().any(|variable| variable.name == name)
 }
 
-fn settings(agent: &Agent) -> Vec<EnvVar> {
+fn settings(agent: &Agent, defaults: &Defaults) -> Vec<EnvVar> {
     let settings = &agent.spec.settings;
     let connectivity = &settings.connectivity;
     let when = |condition: bool, value: String| if condition { value } else { String::new() };
     let autodiscovers = connectivity.autodiscovers();
+    // `[::]` takes both families, but cannot be bound on a kernel that has no IPv6.
+    let any_address = if defaults.pod_ips.iter().any(IpAddr::is_ipv6) { "[::]" } else { "0.0.0.0" };
     let values = [
         ("TOWONEL_AGENT_RELAY_URL", settings.relay_url.trim().into()),
         ("TOWONEL_DISABLE_UDP_GSO", when(settings.workload.disable_udp_gso, "true".into())),
@@ -84,7 +80,7 @@ fn settings(agent: &Agent) -> Vec<EnvVar> {
         ("TOWONEL_AGENT_K8S_AUTODISCOVER", when(autodiscovers, "true".into())),
         ("TOWONEL_AGENT_K8S_SERVICE", when(autodiscovers, node_port_name(agent))),
         ("TOWONEL_AGENT_K8S_NAMESPACE", when(autodiscovers, agent.meta.id.namespace.to_string())),
-        ("TOWONEL_AGENT_HEALTH_LISTEN_ADDR", format!("0.0.0.0:{HEALTH_PORT}")),
+        ("TOWONEL_AGENT_HEALTH_LISTEN_ADDR", format!("{any_address}:{HEALTH_PORT}")),
     ];
     let node = ObjectFieldSelector { field_path: "spec.nodeName".into(), api_version: None };
     let node =

@@ -1,15 +1,19 @@
-//! What a source is told: `towonel.io/status`, `towonel.io/generated-agent`, and a LoadBalancer's address.
+//! What a source is told: our annotations, and a LoadBalancer's address.
 
-use std::{collections::HashMap, fmt, net::IpAddr};
+use std::{
+    collections::{BTreeSet, HashMap},
+    fmt,
+    net::IpAddr,
+};
 
 use super::{Defaults, default_agent_settings, generated_agent};
 use crate::{
     api::{
-        AgentSettings, Kind, LoadBalancerAddress, NamespacedName, Object, Protocol, RouteState, RouteStatus, Stamps,
-        conditions,
+        AgentSettings, Kind, LoadBalancerAddress, NamespacedName, Object, ObjectRef, Protocol, RouteState, RouteStatus,
+        Stamps, conditions,
     },
-    finding::{Class, Code, Finding, one_line},
-    plan::{Outcome, Plan, holds},
+    finding::{Class, Code, Finding, list, one_line},
+    plan::{Outcome, Plan, holds, withdrawal::way_to_stop},
     source::{Claim, RouteKey, is_gateway_copy},
 };
 
@@ -24,20 +28,49 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// As far as the plan can tell, which is all that admission knows.
-    pub fn planned(outcome: &Outcome) -> Verdict {
+    /// As far as the plan can tell.
+    fn planned(outcome: &Outcome) -> Verdict {
         let findings = || outcome.report.findings.iter();
         let blocking = findings()
             .filter(|finding| finding.code.class() != Class::Advice)
             .min_by_key(|finding| finding.code.class());
         let why_empty = |finding: &&Finding| {
-            outcome.claims.is_empty() && matches!(finding.code, Code::ObserveOnly | Code::PortLeftOut)
+            outcome.claims.is_empty()
+                && matches!(finding.code, Code::ObserveOnly | Code::PortLeftOut | Code::NotOptedIn)
         };
         match blocking.or_else(|| findings().find(why_empty)) {
             Some(finding) => Verdict::Stuck(finding.code, finding.advice()),
             None => Verdict::Pending,
         }
     }
+
+    /// Nothing may read as private, or as done, while one of its former routes is public.
+    fn with_notice(self, outcome: &Outcome, notice: Option<String>) -> Verdict {
+        match (self, notice) {
+            (verdict, None) => verdict,
+            (Verdict::Stuck(code, advice), Some(notice)) if outcome.is_source => {
+                Verdict::Stuck(code, format!("{advice}; {notice}"))
+            }
+            (_, Some(notice)) => Verdict::Stuck(Code::StillPublic, notice),
+        }
+    }
+}
+
+/// For an object that is about to be stored.
+pub fn verdict_at_admission(plan: &Plan, outcome: &Outcome) -> Verdict {
+    if !plan.is_complete {
+        return Verdict::Pending;
+    }
+    let given_up = plan.given_up(outcome);
+    let earlier = plan.withdrawing.values().flatten().filter(|route| route.sources.contains(&outcome.report.object));
+    Verdict::planned(outcome).with_notice(outcome, notice(outcome, given_up.iter().chain(earlier)))
+}
+
+/// A route that only changes its origin or port needs none: its source is Pending meanwhile.
+fn notice<'a>(outcome: &Outcome, leaving: impl Iterator<Item = &'a RouteStatus>) -> Option<String> {
+    let is_claimed = |route: &RouteStatus| outcome.claims.iter().any(|claim| claim.entry.key == RouteKey::of(route));
+    let names: BTreeSet<String> = leaving.filter(|route| !is_claimed(route)).map(RouteStatus::public_name).collect();
+    (!names.is_empty()).then(|| format!("still public until the agents have rolled: {}", list(names)))
 }
 
 impl fmt::Display for Verdict {
@@ -54,6 +87,8 @@ impl fmt::Display for Verdict {
 pub struct Progress<'a> {
     plan: &'a Plan,
     records: HashMap<NamespacedName, HashMap<RouteKey, &'a RouteStatus>>,
+    /// Each source's former routes that may still be served, with their tunnels.
+    leaving: HashMap<&'a ObjectRef, Vec<(&'a NamespacedName, &'a RouteStatus)>>,
 }
 
 impl<'a> Progress<'a> {
@@ -68,14 +103,34 @@ impl<'a> Progress<'a> {
                 }
             }
         }
-        Progress { plan, records }
+        let mut leaving = HashMap::<_, Vec<_>>::new();
+        for (id, routes) in &plan.withdrawing {
+            for route in routes {
+                route.sources.iter().for_each(|source| leaving.entry(source).or_default().push((id, route)));
+            }
+        }
+        Progress { plan, records, leaving }
     }
 
     pub fn verdict(&self, outcome: &Outcome) -> Verdict {
-        match Verdict::planned(outcome) {
+        let verdict = match Verdict::planned(outcome) {
             Verdict::Pending => self.after_planning(outcome),
             stuck => stuck,
-        }
+        };
+        let source = &outcome.report.object;
+        let leaving = self.leaving.get(source).into_iter().flatten().map(|(_, route)| *route);
+        verdict.with_notice(outcome, self.late_notice(source).or_else(|| notice(outcome, leaving)))
+    }
+
+    pub fn is_still_public(&self, source: &ObjectRef) -> bool {
+        self.leaving.contains_key(source)
+    }
+
+    pub fn late_notice(&self, source: &ObjectRef) -> Option<String> {
+        let late = || self.leaving.get(source).into_iter().flatten().filter(|(_, route)| !route.reason.is_empty());
+        let tunnel = self.plan.snapshot.tunnels.get(late().next()?.0)?;
+        let names = list(late().map(|(_, route)| route.public_name()));
+        Some(format!("still public, and the withdrawal is late: {names}; {}", way_to_stop(&tunnel.status)))
     }
 
     /// What the hub and the agents made of the claims that stand.
@@ -138,14 +193,15 @@ impl<'a> Progress<'a> {
     }
 }
 
-/// Whether we keep both annotations current on it. What a controller copied from a Gateway is left alone.
+/// Whether we keep our annotations current on it. What a controller copied from a Gateway is left alone.
 pub fn is_stamped(object: &Object) -> bool {
     object.kind().carries_status() && !matches!(object, Object::Service(service) if is_gateway_copy(service))
 }
 
-/// The two annotations as they should be on `object`.
+/// Our annotations as they should be on `object`.
 pub fn stamps(plan: &Plan, object: &Object, outcome: &Outcome, verdict: &Verdict, defaults: &Defaults) -> Stamps {
-    let status = (outcome.is_source && object.kind().carries_status()).then(|| verdict.to_string().into());
+    let has_news = outcome.is_source || matches!(verdict, Verdict::Stuck(Code::StillPublic, _));
+    let status = (has_news && object.kind().carries_status()).then(|| verdict.to_string().into());
     let generated_agent = match (object, &outcome.tunnel) {
         (Object::Tunnel(tunnel), _) if tunnel.spec.default_agent.is_some() => {
             preview(plan, &tunnel.meta.id, default_agent_settings(Some(tunnel), None, defaults), &[])
@@ -157,7 +213,8 @@ pub fn stamps(plan: &Plan, object: &Object, outcome: &Outcome, verdict: &Verdict
         }
         _ => None,
     };
-    Stamps { status, generated_agent }
+    let last_tunnel = outcome.tunnel.as_ref().filter(|_| outcome.stays_on_tunnel).map(|id| id.to_string().into());
+    Stamps { status, generated_agent, last_tunnel }
 }
 
 /// Leaves out entries from the end until it fits.

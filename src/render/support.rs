@@ -14,7 +14,7 @@ use kube::{Resource, api::ObjectMeta};
 
 use crate::{
     api::{Agent, TowonelAgent, names},
-    plan::naming::shorten,
+    plan::{Permitted, naming::shorten},
     source::value::is_service_name,
 };
 
@@ -30,12 +30,25 @@ pub fn token_secret_name(owner: &str) -> String {
 
 /// A Deployment's selector cannot change, so this is the Go operator's.
 pub(super) fn selector(agent: &Agent) -> BTreeMap<String, String> {
-    let instance = shorten(&agent.meta.id.name, MAX_LABEL_BYTES);
+    selector_of(&agent.meta.id.name)
+}
+
+fn selector_of(agent: &str) -> BTreeMap<String, String> {
+    let instance = shorten(agent, MAX_LABEL_BYTES);
     [("app.kubernetes.io/name".into(), "towonel-agent".into()), ("app.kubernetes.io/instance".into(), instance)].into()
 }
 
 pub(super) fn labels(agent: &Agent) -> BTreeMap<String, String> {
-    selector(agent).into_iter().chain([(names::PART_OF.into(), names::OPERATOR.into())]).collect()
+    labels_of(&agent.meta.id.name)
+}
+
+fn labels_of(agent: &str) -> BTreeMap<String, String> {
+    selector_of(agent).into_iter().chain([(names::PART_OF.into(), names::OPERATOR.into())]).collect()
+}
+
+/// Whether it has every label that we give to what belongs to the agent of this name.
+pub fn is_labelled_for(meta: &ObjectMeta, agent: &str) -> bool {
+    labels_of(agent).iter().all(|(key, value)| meta.labels.as_ref().and_then(|labels| labels.get(key)) == Some(value))
 }
 
 pub(super) fn owned_by(agent: &Agent, name: String) -> ObjectMeta {
@@ -56,7 +69,7 @@ pub(super) fn owned_by(agent: &Agent, name: String) -> ObjectMeta {
     }
 }
 
-pub fn token_copy(agent: &Agent, token: &str, invite_id: &str) -> Secret {
+pub fn token_copy(agent: &Permitted, token: &str, invite_id: &str) -> Secret {
     let metadata = ObjectMeta {
         labels: Some([(names::PART_OF.into(), names::OPERATOR.into())].into()),
         annotations: Some([(names::INVITE_ID.into(), invite_id.into())].into()),

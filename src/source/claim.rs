@@ -83,9 +83,8 @@ impl Entry {
         Entry { key, origin, pin: None, proxy_protocol: None, tls_mode: None, idle_timeout: None, dns_record: true }
     }
 
-    /// What the agent sends when nothing is set: a header for HTTPS, none for TCP, and UDP has none.
     pub fn effective_proxy_protocol(&self) -> ProxyProtocol {
-        self.proxy_protocol.unwrap_or(if self.key.is_https() { ProxyProtocol::V2 } else { ProxyProtocol::None })
+        self.proxy_protocol.unwrap_or(self.key.protocol.default_proxy_protocol())
     }
 
     pub fn is_range(&self) -> bool {

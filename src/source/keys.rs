@@ -261,6 +261,11 @@ pub fn opts_out(meta: &Meta) -> bool {
     Key::Tunnel.value_on(meta).is_some_and(|text| value::boolean(text) == Ok(false))
 }
 
+pub fn stray_switch(effect: &str) -> Fault {
+    let message = format!("{effect}, because {PREFIX}tunnel is a label or has capitals");
+    Fault::new(Code::NotOptedIn, message, "write it as an annotation, in lower case")
+}
+
 /// The kinds that read an annotation, which are none if it is not one of ours.
 pub fn kinds_taking(annotation: &str) -> &'static [Kind] {
     let known = annotation.strip_prefix(PREFIX).map(split_port).and_then(|(port, suffix)| look_up(port, suffix));

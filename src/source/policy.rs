@@ -65,7 +65,7 @@ impl Policy {
             });
         }
         match &claim.origin_author {
-            Some(author) if !self.grants(tunnel, author, |rule| rule.allow_origin) => {
+            Some(author) if !self.allows_origin(tunnel, author) => {
                 Err(denied(tunnel, author, &format!("choose the origin {origin}"), "allowOrigin: true"))
             }
             _ => Ok(()),
@@ -77,6 +77,15 @@ impl Policy {
             return Ok(());
         }
         Err(denied(tunnel, namespace, "run an agent, which is given the token", "allowAgents: true"))
+    }
+
+    /// Whether the namespace may do anything at all.
+    pub fn names(&self, tunnel: &NamespacedName, namespace: &str) -> bool {
+        self.grants(tunnel, namespace, |_| true)
+    }
+
+    pub fn allows_origin(&self, tunnel: &NamespacedName, namespace: &str) -> bool {
+        self.grants(tunnel, namespace, |rule| rule.allow_origin)
     }
 
     fn grants(&self, tunnel: &NamespacedName, namespace: &str, test: impl Fn(&Rule) -> bool) -> bool {

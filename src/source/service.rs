@@ -1,8 +1,10 @@
 //! The claims of a Service: from plain keys, from port-scoped keys, or from being our LoadBalancer.
 
 use super::{
-    Claim, Entry, Field, Hostname, Key, Keys, Origin, Ports, RouteKey, Targeting, claim::check_duplicates,
-    keys::PortKeys,
+    Claim, Entry, Field, Hostname, Key, Keys, Origin, Ports, RouteKey, Targeting,
+    claim::check_duplicates,
+    keys::{PortKeys, stray_switch},
+    value,
 };
 use crate::{
     api::{
@@ -23,6 +25,11 @@ pub fn service_claims(service: &Service, report: &mut Report) -> (Vec<Claim>, Ta
     let opts_in = if keys.has(Key::Tunnel) { keys.opts_in() } else { service.is_our_load_balancer() };
     if !opts_in {
         keys.advise_opt_in(report);
+        return Default::default();
+    }
+    // It may be an opt-out, so the safe reading is to publish nothing.
+    if !keys.has(Key::Tunnel) && service.meta.stray_switch().is_some_and(|text| value::boolean(text) != Ok(true)) {
+        report.add("metadata", stray_switch("the load balancer is left out"));
         return Default::default();
     }
     let mut reader = Reader { service, keys: &keys, report, claims: Vec::new(), used: Vec::new() };
@@ -53,6 +60,18 @@ pub fn plain_http(origin: &Origin, port: Option<&ServicePort>) -> Option<Fault> 
             Code::PlainHttpOrigin,
             format!("{origin} looks like plain HTTP, but the edge passes TLS through"),
             "send the hostname to a port that speaks TLS, such as a Gateway's",
+        )
+    })
+}
+
+/// Warns of the Service behind an HTTPS origin if it also answers on port 80.
+pub fn port_80(origin: &Origin, service: &Service) -> Option<Fault> {
+    let is_80 = |port: &ServicePort| port.protocol == Transport::Tcp && service.dial_port(port) == Some(80);
+    (origin.port() != Some(80) && service.spec.ports.iter().any(is_80)).then(|| {
+        Fault::new(
+            Code::Port80Reachable,
+            format!("an edge may also send plain HTTP to port 80 of Service {}", service.meta.id),
+            "if that port is private, publish a Service that has only the TLS port",
         )
     })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Hostname, Keys, Policy, agent::check_settings, value};
 use crate::{
-    api::{Dns, DnsMode, Tunnel},
+    api::{DecodeError, Dns, DnsMode, Tunnel},
     finding::{Code, Fault, Report, quote},
 };
 
@@ -18,6 +18,10 @@ pub struct TunnelReading {
 }
 
 pub fn read_tunnel(tunnel: &Tunnel, report: &mut Report) -> TunnelReading {
+    if let Some(error) = &tunnel.spec_error {
+        report.add(&error.field, unreadable(error));
+        return TunnelReading::default();
+    }
     let spec = &tunnel.spec;
     let takeover_accepted = Keys::read(&tunnel.meta, report).takeover_accepted;
     report.check("spec.region", value::substituted(&spec.region));
@@ -41,6 +45,11 @@ pub fn read_tunnel(tunnel: &Tunnel, report: &mut Report) -> TunnelReading {
         .collect();
     let policy = spec.policy.as_deref().map(|rules| Policy::read(rules, report));
     TunnelReading { extra_hostnames, policy, takeover_accepted }
+}
+
+pub fn unreadable(error: &DecodeError) -> Fault {
+    let message = format!("the operator cannot read this: {:.200}", error.message);
+    Fault::new(Code::UnreadableObject, message, "correct the field")
 }
 
 fn check_dns(dns: &Dns, report: &mut Report) {

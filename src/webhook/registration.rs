@@ -203,7 +203,7 @@ mod tests {
         let url = "https://a:1".parse().unwrap();
         let entries = entries(Phase::Validate, &url, FailurePolicy::Fail, "o'b\"x").unwrap();
         let policies: Vec<_> = entries.iter().map(|entry| &entry["failurePolicy"]).collect();
-        assert_eq!(policies, ["Fail", "Fail", "Ignore"]);
+        assert_eq!(policies, ["Fail", "Fail", "Ignore", "Ignore"]);
         assert_eq!(entries[0]["matchConditions"][2]["expression"], r#"request.userInfo.username != "o'b\"x""#);
     }
 }

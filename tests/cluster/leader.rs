@@ -32,7 +32,7 @@ async fn a_follower_answers_reviews_but_writes_only_once_the_holder_has_gone() -
     sandbox.start_operator().await?;
     assert_eq!(sandbox.operator.metric("leader", &[]).await?, 0.0);
     assert_eq!(sandbox.hub.requests("*").len(), 0);
-    assert!(sandbox.get("TowonelTunnel/net/edge").await?["status"].is_null());
+    assert_eq!(sandbox.get("TowonelTunnel/net/edge").await?["status"], json!({"observedGeneration": -1}));
 
     sandbox.patch(LEASE, json!({"spec": {"leaseDurationSeconds": 1}})).await?;
     sandbox.until_condition("TowonelTunnel/net/edge", "InviteIssued=True").await?;

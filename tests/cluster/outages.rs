@@ -33,6 +33,20 @@ async fn sweep_of_hub_faults_through_a_takeover() -> Result<()> {
     sweep(INHERITED_LIFE, |step| at_every_call(&step.hub_calls)).await
 }
 
+fn lasting(_: &Undisturbed) -> Vec<Disturbance> {
+    vec![Disturbance::HubDown(Fault::Status(401)), Disturbance::HubDown(Fault::Status(503)), Disturbance::StuckRollout]
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn sweep_of_lasting_faults_from_creation_to_deletion() -> Result<()> {
+    sweep(FRESH_LIFE, lasting).await
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn sweep_of_lasting_faults_through_a_takeover() -> Result<()> {
+    sweep(INHERITED_LIFE, lasting).await
+}
+
 #[tokio::test]
 async fn the_api_server_restarts_in_the_middle_of_a_change() -> Result<()> {
     const NEW_PORT: Route = Route::Tcp("mail", 10_000);

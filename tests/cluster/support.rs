@@ -1,9 +1,11 @@
 //! Short ways to write the objects and checks that most tests need.
 
+use std::collections::BTreeSet;
+
 pub use anyhow::{Context, Result, ensure};
 pub use serde_json::{Value, json};
 pub use towonel_sandbox::towonel::{Fault, Protocol, STRANGER_KEY};
-pub use towonel_sandbox::{API_KEY, Cluster, Crds, Sandbox};
+pub use towonel_sandbox::{API_KEY, Cluster, Crds, Output, Sandbox};
 
 pub(crate) use crate::BINARY;
 
@@ -14,6 +16,14 @@ pub const AGENT: &str = "TowonelAgent/net/net-edge-649f3160";
 pub const DEPLOYMENT: &str = "Deployment/net/net-edge-649f3160";
 pub const SHOP: &str = "Service/web/shop";
 pub const HTTPS: &str = "selector: {app: web}, ports: [{name: https, port: 443}]";
+
+pub const OPEN_GATEWAY: &str = "gatewayClassName: envoy,
+    listeners: [{name: tls, protocol: HTTPS, port: 443, allowedRoutes: {namespaces: {from: All}}}]";
+
+/// The spec of a route on the Gateway `net/public`.
+pub fn on_public_gateway(hostname: &str) -> String {
+    format!("parentRefs: [{{name: public, namespace: net}}], hostnames: [{hostname}]")
+}
 
 /// Parses the inside of a YAML flow mapping.
 pub fn yaml(fields: &str) -> Value {
@@ -35,6 +45,7 @@ pub fn manifest(id: &str, keys: &str, spec: &str) -> Value {
     let version = match kind {
         "TowonelTunnel" | "TowonelAgent" => "towonel.io/v1alpha1",
         "Gateway" | "HTTPRoute" => "gateway.networking.k8s.io/v1",
+        "Ingress" => "networking.k8s.io/v1",
         _ => "v1",
     };
     let mut object = json!({"apiVersion": version, "kind": kind, "metadata": {"namespace": namespace, "name": name}});
@@ -69,12 +80,66 @@ pub fn variable<'a>(deployment: &'a Value, name: &str) -> &'a Value {
     variables.find(|variable| variable["name"] == name).map_or(&Value::Null, |variable| &variable["value"])
 }
 
+/// The routes in an agent's environment: each hostname or entry name, with its first public port.
+pub fn routes_of(pod: &towonel_sandbox::AgentPod) -> Vec<(String, Option<u64>)> {
+    let lists = pod.env.iter().filter(|(name, _)| name.ends_with("_SERVICES"));
+    let entries = lists.flat_map(|(_, json)| serde_json::from_str::<Vec<Value>>(json).unwrap_or_default());
+    let route = |entry: Value| {
+        let name = entry["hostname"].as_str().or(entry["name"].as_str()).unwrap_or_default().to_owned();
+        (name, entry["listen_port"].as_u64().or(entry["listen_port_range"][0].as_u64()))
+    };
+    entries.map(route).collect()
+}
+
 pub trait Steps {
     fn sandbox(&self) -> &Sandbox;
 
     /// Applies a [`manifest`].
     async fn put(&self, id: &str, keys: &str, spec: &str) -> Result<()> {
         self.sandbox().apply(&manifest(id, keys, spec).to_string()).await
+    }
+
+    /// Applies with kubectl, and gives the warnings.
+    async fn warnings(&self, object: &Value) -> Result<String> {
+        Ok(self.sandbox().kubectl_with("apply -f -", &object.to_string()).await?.ok()?.stderr)
+    }
+
+    /// Runs a subcommand against the cluster, as its administrator.
+    async fn command(&self, arguments: &[&str]) -> Result<Output> {
+        let mut command = tokio::process::Command::new(self.sandbox().binary());
+        Ok(command.args(arguments).arg("--kubeconfig").arg(self.sandbox().kubeconfig()).output().await?.into())
+    }
+
+    /// Moves each `until` in a list of a tunnel's status to the start of 2020.
+    async fn backdate(&self, tunnel: &str, list: &str) -> Result<()> {
+        let mut routes = self.sandbox().get(tunnel).await?["status"][list].take();
+        let times = routes.as_array_mut().into_iter().flatten().filter_map(|route| route.get_mut("until"));
+        times.for_each(|until| *until = json!("2020-01-01T00:00:00Z"));
+        self.sandbox().patch_status(tunnel, json!({list: routes})).await
+    }
+
+    /// The hostnames and entry names that some ready pod has.
+    fn served(&self) -> BTreeSet<String> {
+        let pods = self.sandbox().kubelet.pods();
+        pods.iter().filter(|pod| pod.state.is_ok()).flat_map(routes_of).map(|(name, _)| name).collect()
+    }
+
+    /// Waits until [`Steps::served`] is just these, in alphabetical order.
+    async fn until_pods_serve(&self, names: &[&str]) -> Result<()> {
+        let serve = async || {
+            ensure!(self.served().iter().eq(names), "they serve {:?}", self.served());
+            Ok(())
+        };
+        self.sandbox().until(&format!("pods to serve {names:?}"), serve).await
+    }
+
+    async fn until_metric(&self, name: &str, labels: &[&str], wanted: f64) -> Result<()> {
+        let is_reached = async || {
+            let value = self.sandbox().operator.metric(name, labels).await?;
+            ensure!(value == wanted, "it is {value}");
+            Ok(())
+        };
+        self.sandbox().until(&format!("{name}{labels:?} to be {wanted}"), is_reached).await
     }
 
     async fn annotate(&self, id: &str, keys: &str) -> Result<()> {

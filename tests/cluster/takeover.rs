@@ -1,21 +1,20 @@
-//! Taking a tunnel over from the Go operator, and handing it back.
+//! Taking a tunnel over from the Go operator.
 
-use towonel_sandbox::{Output, documents};
+use towonel_sandbox::documents;
 
 use crate::faults::*;
 use crate::support::*;
 
 const WITH_OWN: [Route; 5] = [SHOP_ROUTE, WIKI, INHERITED_GIT, GAME, OWN];
 
-async fn inherited(cluster: &Cluster, routes: &[Route]) -> Result<Site> {
+pub async fn inherited(cluster: &Cluster, routes: &[Route]) -> Result<Site> {
     let site = Site::new(cluster, "site").await?;
     site.inherit(routes).await?;
     Ok(site)
 }
 
 async fn plan_of_cluster(site: &Site) -> Result<Output> {
-    let mut plan = tokio::process::Command::new(site.binary());
-    Ok(plan.args(["plan", "--cluster", "--kubeconfig"]).arg(site.kubeconfig()).output().await?.into())
+    site.command(&["plan", "--cluster"]).await
 }
 
 fn source_managers(agent: &Value) -> usize {
@@ -41,7 +40,7 @@ async fn identities(site: &Site, agent: &str) -> Result<Vec<Value>> {
 }
 
 /// Takes over, and checks that nothing but one rollout came of it.
-async fn take_over(site: &mut Site, agent: &str, routes: &[Route]) -> Result<()> {
+pub async fn take_over(site: &mut Site, agent: &str, routes: &[Route]) -> Result<()> {
     let before = (identities(site, agent).await?, site.hub.invites(), site.hub.reservations());
     site.sandbox.operator.start().await?;
     site.settle(routes).await?;
@@ -144,9 +143,10 @@ async fn under_the_go_operators_crds_nothing_is_touched_until_they_are_upgraded(
     let mut crd = documents(&printed.stdout)?;
     crd.retain(|crd| crd["spec"]["names"]["kind"] == "TowonelTunnel");
     let schema = &mut crd[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"];
-    for (part, ours) in
-        [("spec", &["policy", "defaultAgent"][..]), ("status", &["routes", "summary", "observedReissue"])]
-    {
+    for (part, ours) in [
+        ("spec", &["policy", "defaultAgent"][..]),
+        ("status", &["routes", "summary", "observedReissue", "agents", "withdrawing"]),
+    ] {
         let fields = schema[part]["properties"].as_object_mut().context("no properties")?;
         fields.retain(|field, _| !ours.contains(&field.as_str()));
     }
@@ -165,34 +165,61 @@ async fn under_the_go_operators_crds_nothing_is_touched_until_they_are_upgraded(
     site.finish().await
 }
 
-/// The steps of docs/migrating.md, and then the applies with which the Go operator would go on.
 #[tokio::test]
-async fn the_way_back_gives_each_source_its_entry_again() -> Result<()> {
+async fn a_setting_that_was_patched_onto_a_sources_entry_makes_the_takeover_wait() -> Result<()> {
+    for routes in [&INHERITED[..], &WITH_OWN] {
+        let cluster = Cluster::pooled(BINARY).await?;
+        let mut site = inherited(&cluster, routes).await?;
+        let agent =
+            if routes.contains(&OWN) { site.source(OWN) } else { site.id("TowonelAgent", &site.generated_name()) };
+        let mut entries = site.get(&agent).await?["spec"]["services"].take();
+        let shop = entries.as_array_mut().into_iter().flatten().find(|entry| entry["hostname"] == "shop.example.com");
+        shop.context("the agent has no shop")?["proxyProtocol"] = json!("none");
+        site.patch(&agent, json!({"spec": {"services": entries}})).await?;
+
+        let told = ["drop proxyProtocol none of shop.example.com", "proxy-protocol: none on Service/site/shop"];
+        assert_mentions(&plan_of_cluster(&site).await?.to_string(), &told);
+        site.sandbox.operator.start().await?;
+        assert_mentions(&site.until_condition(&site.tunnel(), "Ready=False/TakeoverPending").await?, &told);
+
+        site.annotate(&site.source(SHOP_ROUTE), "proxy-protocol=none").await?;
+        site.settle(routes).await?;
+        assert_eq!(site.https("shop.example.com").await?, "shop.site.svc:443 got shop.example.com");
+        site.finish().await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn all_the_managers_of_an_agent_are_released_in_one_write() -> Result<()> {
     let cluster = Cluster::pooled(BINARY).await?;
-    let mut site = inherited(&cluster, &INHERITED).await?;
-    let name = site.generated_name();
-    let agent = site.id("TowonelAgent", &name);
-    let (before, status) = (site.get(&agent).await?, site.get(&site.tunnel()).await?["status"].take());
-    let saved = site.kubectl("get twa -A -o yaml --show-managed-fields").await?.ok()?.stdout;
-    take_over(&mut site, &name, &INHERITED).await?;
-
-    site.kill().await?;
-    let saved: Vec<_> = saved.lines().filter(|line| !line.starts_with("    resourceVersion:")).collect();
-    for _ in 0..2 {
-        site.kubectl_with("replace -f -", &saved.join("\n")).await?.ok()?;
-    }
-    assert_eq!(site.get(&agent).await?["spec"], before["spec"]);
-    site.contribute(&agent, SHOP_ROUTE, Some("192.0.2.1:443")).await?;
-    site.contribute(&agent, WIKI, None).await?;
-    let entries = json!([{"hostname": "shop.example.com", "origin": "192.0.2.1:443", "edgeTLSMode": "passthrough"}]);
-    assert_eq!(site.get(&agent).await?["spec"]["services"], entries);
-    let now = site.get(&site.tunnel()).await?["status"].take();
-    for field in ["inviteId", "tenantId", "tokenSecretRef", "authorizedHostnames", "portAllocations"] {
-        assert_eq!(now[field], status[field]);
-    }
-    let secret = site.get(&site.id("Secret", "edge-token")).await?;
-    assert_eq!(secret["metadata"]["annotations"]["towonel.io/invite-id"], status["inviteId"]);
-
-    site.sandbox.operator.start().await?;
+    let mut site = inherited(&cluster, &WITH_OWN).await?;
+    take_over(&mut site, "own", &WITH_OWN).await?;
+    assert_eq!(site.proxy.writes().iter().filter(|sent| sent.call.ends_with("/towonelagents/own")).count(), 1);
     site.finish().await
+}
+
+#[tokio::test]
+async fn doctor_takes_neither_the_go_operators_lease_nor_its_status_for_ours() -> Result<()> {
+    let cluster = Cluster::pooled(BINARY).await?;
+    let site = inherited(&cluster, &[SHOP_ROUTE]).await?;
+    for object in crate::chart::render(json!({})).await? {
+        if object["kind"] == "ValidatingWebhookConfiguration" {
+            site.apply_object(&object).await?;
+        }
+    }
+    let now = k8s_openapi::jiff::Timestamp::now();
+    let just_upgraded = format!(
+        "{{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {{namespace: towonel-system, name: towonel-operator.towonel.io}},
+          spec: {{holderIdentity: stopped-pod_7c9e6679-7425-40de-944b-e07fc1f90ae7, renewTime: '{now:.6}'}}}}
+---
+{{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4,
+  metadata: {{namespace: towonel-system, name: ours, labels: {{kubernetes.io/service-name: towonel-operator}}}},
+  endpoints: [{{addresses: [192.0.2.1], targetRef: {{kind: Pod, name: new-pod}}}}]}}"
+    );
+    site.apply(&just_upgraded).await?;
+    let diagnosis = site.command(&["doctor"]).await?.stdout;
+    let lease = "FAIL  leader: stopped-pod_7c9e6679-7425-40de-944b-e07fc1f90ae7 holds the Lease";
+    assert_mentions(&diagnosis, &[lease, "FAIL  TowonelTunnel/site/edge: its status is an earlier operator's"]);
+    Ok(())
 }

@@ -21,6 +21,9 @@ spec:
     - jsonPath: .status.phase
       name: Phase
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -1130,6 +1133,8 @@ spec:
             - tunnelRef
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: What the operator last saw and did.
             properties:
               conditions:
@@ -1244,6 +1249,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Serving")].status
+      name: Serving
+      type: string
     - jsonPath: .status.summary
       name: Routes
       type: string
@@ -1276,6 +1284,11 @@ spec:
                 required:
                 - name
                 type: object
+              default:
+                description: >-
+                  Takes the new sources that name no tunnel, when several tunnels would admit
+                  them.
+                type: boolean
               defaultAgent:
                 description: Settings for the agent that the operator generates.
                 properties:
@@ -2206,8 +2219,35 @@ spec:
                 type: integer
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: What the operator last saw and did.
             properties:
+              agentRestarts:
+                description: >-
+                  How often the agents had to start again because the hub had lost what they told
+                  it.
+                format: int64
+                type: integer
+              agents:
+                description: The agents whose pods may serve this tunnel.
+                items:
+                  properties:
+                    generated:
+                      description: Whether the operator made it.
+                      type: boolean
+                    name:
+                      description: Their name.
+                      type: string
+                    namespace:
+                      description: The namespace of the agent and its Deployment.
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               authorizedHostnames:
                 description: The hostnames that the hub holds on the invite.
                 items:
@@ -2445,7 +2485,9 @@ spec:
                       - Held
                       type: string
                     until:
-                      description: When a held port is released, or a port that could not be bound is tried again.
+                      description: >-
+                        When a held port is released, a port that could not be bound is tried again, or
+                        a withdrawal counts as late.
                       format: date-time
                       type: string
                   required:
@@ -2456,10 +2498,15 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               summary:
-                description: How many routes are ready, pending and refused.
+                description: How many routes are ready, pending, refused and being withdrawn.
                 type: string
               tenantId:
                 description: The tenant's id on the hub.
+                type: string
+              tokenHash:
+                description: >-
+                  A hash of the token with which an agent last became ready, by which a damaged
+                  one is told.
                 type: string
               tokenSecretRef:
                 description: The Secret that holds the token, under the key "token".
@@ -2473,6 +2520,81 @@ spec:
                 required:
                 - name
                 type: object
+              withdrawing:
+                description: >-
+                  Routes that are no longer wanted, but that a pod may still serve. They count as
+                  public until they leave this list.
+                items:
+                  properties:
+                    address:
+                      description: The public address that clients connect to, with port.
+                      type: string
+                    hostname:
+                      description: The public hostname of an https route.
+                      type: string
+                    idleTimeoutSeconds:
+                      description: Seconds after which a silent UDP flow is forgotten, when that was set.
+                      format: int32
+                      type: integer
+                    message:
+                      description: What is wrong, and the fix.
+                      type: string
+                    name:
+                      description: The entry name of a tcp or udp route.
+                      type: string
+                    origin:
+                      description: Where agents send the traffic.
+                      type: string
+                    port:
+                      description: The public port, or the first of a range.
+                      format: int32
+                      type: integer
+                    portEnd:
+                      description: The last public port of a range.
+                      format: int32
+                      type: integer
+                    protocol:
+                      description: How clients reach it.
+                      enum:
+                      - https
+                      - tcp
+                      - udp
+                      type: string
+                    proxyProtocol:
+                      description: Whether a PROXY header is sent to the origin, when that was set.
+                      enum:
+                      - none
+                      - v2
+                      type: string
+                    reason:
+                      description: The code of the finding that explains the state.
+                      type: string
+                    sources:
+                      description: The objects that claim it, as Kind/namespace/name.
+                      items:
+                        type: string
+                      type: array
+                    state:
+                      description: "Ready: the hub holds it and the agents serve it. Held: its source is gone, and its port is kept for a while."
+                      enum:
+                      - Pending
+                      - Ready
+                      - Refused
+                      - Held
+                      type: string
+                    until:
+                      description: >-
+                        When a held port is released, a port that could not be bound is tried again, or
+                        a withdrawal counts as late.
+                      format: date-time
+                      type: string
+                  required:
+                  - protocol
+                  - sources
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         title: TowonelTunnel
         type: object

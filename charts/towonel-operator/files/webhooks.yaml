@@ -63,6 +63,31 @@ validate:
     sideEffects: None
     timeoutSeconds: 2
 
+  # Deleting one of these withdraws others' routes, which deserves a warning. It is never held up.
+  - name: deletions.validate.towonel.io
+    rules:
+      - apiGroups: [towonel.io]
+        apiVersions: [v1alpha1]
+        resources: [towoneltunnels]
+        operations: [DELETE]
+      - apiGroups: [gateway.networking.k8s.io]
+        apiVersions: ["*"]
+        resources: [gateways]
+        operations: [DELETE]
+      - apiGroups: [networking.k8s.io]
+        apiVersions: [v1]
+        resources: [ingressclasses]
+        operations: [DELETE]
+    matchConditions:
+      - name: uses-towonel
+        expression: >-
+          request.resource.group == 'towonel.io' || (has(oldObject.metadata.annotations)
+          && oldObject.metadata.annotations.exists(k, k.startsWith('towonel.io/')))
+    failurePolicy: Ignore
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 2
+
 mutate:
   - name: sources.mutate.towonel.io
     rules:

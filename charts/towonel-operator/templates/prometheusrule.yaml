@@ -34,6 +34,40 @@ spec:
           annotations:
             summary: No replica is reconciling.
             description: Running tunnels keep working, but no change reaches them. Check the operator's pods and log.
+        - alert: TowonelLeaderIdle
+          expr: >-
+            (max(towonel_operator_leader) == 1 and max(towonel_operator_tunnels) > 0)
+            unless sum(increase(towonel_operator_passes_total{outcome!="superseded"}[15m])) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: The leader makes no pass, although every tunnel gets one each five minutes.
+            description: No change reaches the tunnels, and their status is out of date. See the leader's log.
+        - alert: TowonelWithdrawalLate
+          expr: min(towonel_operator_withdrawal_deadline_timestamp_seconds > 0) < time()
+          for: 1m
+          labels:
+            severity: critical
+          annotations:
+            summary: A route was withdrawn over five minutes ago, and is still public.
+            description: Run `towonel-operator doctor` for its name and the command that stops it now.
+        - alert: TowonelTunnelNotServing
+          expr: max(towonel_operator_tunnels_not_serving) > 0
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: A tunnel's agents are down, or cannot take its current routes.
+            description: Run `towonel-operator doctor` for its name and the fix.
+        - alert: TowonelRouteStuck
+          expr: max(towonel_operator_stuck_routes) > 0 or max(towonel_operator_routes{state="pending"}) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: A route that the policy allows has not been served for 15 minutes.
+            description: Run `towonel-operator doctor` for its name and the fix.
         - alert: TowonelTunnelNotReady
           expr: max(towonel_operator_tunnels{ready="false"}) > 0
           for: 15m

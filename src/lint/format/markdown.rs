@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::table::{rows, when_empty};
+use super::table::{port_80_note, rows, when_empty};
 use super::text::UNAPPLIED;
 use super::{count, printable};
 use crate::lint::changes::Change;
@@ -22,6 +22,9 @@ pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>) 
         let cells = row.cells().map(|cell| code(cell).replace('|', "\\|"));
         let cells: Vec<_> = changes.map(|_| format!("**{}**", row.change)).into_iter().chain(cells).collect();
         writeln!(out, "| {} |", cells.join(" | "))?;
+    }
+    if let Some(note) = port_80_note(report, changes) {
+        writeln!(out, "\n{note}")?;
     }
     if report.has_errors() {
         let errors = count(report.count(Severity::Error), "error");

@@ -62,6 +62,17 @@ pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>, 
     text::caveats(out, report)
 }
 
+/// What the table cannot show of the hostnames that it lists as public.
+pub fn port_80_note(report: &Report, changes: Option<&[Change]>) -> Option<&'static str> {
+    let is_routed_name = |exposure: &Exposure| exposure.hostname.is_some() && exposure.origin.is_some();
+    let is_opened = |change: &Change| match change {
+        Change::Added { after } | Change::Changed { after, .. } => is_routed_name(after),
+        Change::Withdrawn { .. } => false,
+    };
+    let applies = changes.map_or_else(|| report.exposures.iter().any(is_routed_name), |all| all.iter().any(is_opened));
+    applies.then_some("For each hostname, an edge may also forward plain HTTP to port 80 of the origin's host.")
+}
+
 pub(super) fn when_empty(report: &Report, is_comparison: bool) -> &'static str {
     match (is_comparison, report.unchecked.is_empty()) {
         (false, true) => "Nothing is public.",
@@ -128,7 +139,10 @@ fn cells(exposure: &Exposure) -> Cells {
         exposure.tunnel.clone(),
         exposure.origin.clone().unwrap_or_else(|| "(authorized only)".to_owned()),
         exposure.proxy_protocol.unwrap_or(NONE).to_owned(),
-        marked(&exposure.sources.join(", "), exposure.inferred),
+        match (marked(&exposure.sources.join(", "), exposure.inferred), exposure.withdrawing) {
+            (sources, true) => format!("{sources} (still public, being withdrawn)").trim_start().to_owned(),
+            (sources, false) => sources,
+        },
     ]
 }
 

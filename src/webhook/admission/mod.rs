@@ -15,8 +15,9 @@ use super::{BadReview, Phase, Reviewer};
 use crate::{
     api::{Kind, NamespacedName},
     cluster::Mirror,
-    finding::{Code, Fault, Overrides},
+    finding::Overrides,
     render::Defaults,
+    source::unreadable,
 };
 
 pub struct Admission {
@@ -52,8 +53,13 @@ fn count(webhook: &'static str, kind: &'static str, verdict: &'static str) {
 
 impl Admission {
     fn answer(&self, phase: Phase, kind: Kind, request: &Request, response: &mut Response) {
-        let Some(decoded) = &request.object else { return };
         let old = || request.old_object();
+        let Some(decoded) = &request.object else {
+            if let (Phase::Validate, Some(Ok(object))) = (phase, old()) {
+                validate::judge_deletion(&self.mirror.plan(), &object, &self.overrides, response);
+            }
+            return;
+        };
         match (decoded, phase) {
             (Ok(object), _) if object.meta().deleting => {}
             (Ok(object), Phase::Validate) => {
@@ -66,9 +72,7 @@ impl Admission {
             (Err(_), Phase::Mutate) => {}
             (Err(error), Phase::Validate) => {
                 let id = NamespacedName::new(&*request.namespace, &*request.name);
-                let message = format!("the operator cannot read this: {:.200}", error.message);
-                let finding = Fault::new(Code::UnreadableObject, message, "correct the field")
-                    .at(&id.of_kind(kind), &error.field);
+                let finding = unreadable(error).at(&id.of_kind(kind), &error.field);
                 if matches!(kind, Kind::Tunnel | Kind::Agent) && old().is_none_or(|old| old.is_ok()) {
                     response.deny(&finding.object, &[&finding]);
                 } else {

@@ -1,4 +1,4 @@
-//! The patch that puts our two annotations on an object. It touches nothing else.
+//! The patch that puts our annotations on an object. It touches nothing else.
 
 use json_patch::{AddOperation, Patch, PatchOperation, RemoveOperation, jsonptr::PointerBuf};
 use serde_json::Value;
@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::{
     api::{Kind, Object, Stamps},
     plan::Plan,
-    render::{Defaults, Verdict, is_stamped, stamps},
+    render::{Defaults, is_stamped, stamps, verdict_at_admission},
 };
 
 pub(super) fn patch(plan: &Plan, object: &Object, old: Option<&Object>, defaults: &Defaults) -> Patch {
@@ -15,14 +15,22 @@ pub(super) fn patch(plan: &Plan, object: &Object, old: Option<&Object>, defaults
     }
     let wanted = match old {
         // Copied verbatim, absence included, so that a write which changes nothing shows no difference.
-        Some(old) if object.same_inputs(old) => old.meta().stamps.clone(),
+        Some(old) if object.same_inputs(old) && !lets_go_of_tunnel(object, old) => old.meta().stamps.clone(),
         _ => {
             let outcome = plan.review(object);
-            let verdict = if plan.is_complete { Verdict::planned(&outcome) } else { Verdict::Pending };
-            stamps(plan, object, &outcome, &verdict, defaults)
+            let mut wanted = stamps(plan, object, &outcome, &verdict_at_admission(plan, &outcome), defaults);
+            if !plan.is_complete {
+                wanted.last_tunnel = old.and_then(|old| old.meta().stamps.last_tunnel.clone());
+            }
+            wanted
         }
     };
     difference(object, &wanted)
+}
+
+fn lets_go_of_tunnel(object: &Object, old: &Object) -> bool {
+    let stamps = &object.meta().stamps;
+    stamps.last_tunnel.is_none() && *stamps != Stamps::default() && old.meta().stamps.last_tunnel.is_some()
 }
 
 fn difference(object: &Object, wanted: &Stamps) -> Patch {

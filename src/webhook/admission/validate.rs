@@ -6,11 +6,13 @@ use super::response::Response;
 use crate::{
     api::{Kind, Object, Tunnel, names, normal_region},
     finding::{Class, Code, Fault, Finding, Override, Overrides, Report},
-    plan::{Outcome, Plan, naming::is_generated},
+    plan::{Outcome, Plan, withdrawal},
 };
 
 /// Past this, an answer would be too long to read or to log.
 const MAX_REPORTED: usize = 100;
+
+const WHOLE_OBJECT: &str = "metadata.name";
 
 pub(super) fn judge(
     plan: &Plan,
@@ -24,6 +26,12 @@ pub(super) fn judge(
     let old = LazyCell::new(old);
     if outcome.selected_by.is_some() || matches!(object.kind(), Kind::Tunnel | Kind::Agent) {
         advise_on_change(plan, object, old.as_ref(), &mut outcome);
+    }
+    // A write that is denied withdraws nothing, and one whose fault was there before has done so already.
+    if let Some(fault) =
+        withdrawal::warning(&plan.withdrawn_by(object, &outcome)).filter(|_| !outcome.report.is_invalid())
+    {
+        outcome.report.findings.insert(0, fault.at(&outcome.report.object, WHOLE_OBJECT));
     }
     let inherited = LazyCell::new(|| {
         let findings = old.as_ref().map(|old| plan.review(old).report.findings);
@@ -55,6 +63,13 @@ pub(super) fn judge(
     }
 }
 
+/// Never denies: a namespace or a release must be able to go.
+pub(super) fn judge_deletion(plan: &Plan, object: &Object, overrides: &Overrides, response: &mut Response) {
+    let is_wanted = |fault: &Fault| overrides.of(fault.code) != Some(Override::Allow);
+    let fault = withdrawal::warning(&plan.withdrawn_by_deleting(object)).filter(is_wanted);
+    response.warnings.extend(fault.map(|fault| fault.at(&object.reference(), WHOLE_OBJECT).to_string()));
+}
+
 /// A fault stays the same fault when the list around it is reordered.
 fn identity(finding: &Finding) -> (Code, String, String) {
     let field = match finding.field.starts_with("spec.") {
@@ -68,7 +83,7 @@ fn identity(finding: &Finding) -> (Code, String, String) {
 fn advise_on_change(plan: &Plan, object: &Object, old: Option<&Object>, outcome: &mut Outcome) {
     match (object, old, &outcome.selected_by) {
         (Object::Tunnel(tunnel), Some(Object::Tunnel(old)), _) => advise_reissue(tunnel, old, &mut outcome.report),
-        (Object::Agent(agent), Some(Object::Agent(old)), _) if is_generated(agent) => {
+        (Object::Agent(agent), Some(Object::Agent(old)), _) if plan.is_generated(agent) => {
             let (new, old) = (&agent.spec, &old.spec);
             if (&new.services, &new.tcp, &new.udp) != (&old.services, &old.tcp, &old.udp) {
                 let message = "a generated agent's route lists are output, and will be put back";

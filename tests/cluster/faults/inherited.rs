@@ -100,7 +100,7 @@ impl Site {
         secret["stringData"]["token"] = json!(invite.token);
         secret["metadata"]["labels"] = json!({"app.kubernetes.io/part-of": "towonel-operator"});
         secret["metadata"]["ownerReferences"] = owned_by(owner);
-        self.apply_as(APPLIER, &secret).await.map(drop)
+        self.force_as(APPLIER, &secret).await.map(drop)
     }
 
     /// Gives its id.
@@ -111,6 +111,8 @@ impl Site {
             let origin = format!("own.{}.svc:443", self.namespace);
             self.origins.add(&origin).await?;
             let spec = format!("{spec}, services: [{{hostname: own.example.com, origin: '{origin}'}}]");
+            // As in the Go operator's examples.
+            let spec = format!("{spec}, tcp: []");
             self.apply_as("kustomize-controller", &manifest(&self.source(OWN), "", &spec)).await?;
             return Ok(self.source(OWN));
         }
@@ -131,7 +133,8 @@ impl Site {
         self.apply_object(&manifest(&self.id("Service", "proxy"), "", HTTPS)).await
     }
 
-    async fn inherit_workload(&self, agent: &Value, invite: &Invite, routes: &[Route]) -> Result<()> {
+    /// What the Go operator applies for an agent.
+    pub async fn inherit_workload(&self, agent: &Value, invite: &Invite, routes: &[Route]) -> Result<()> {
         let name = agent["metadata"]["name"].as_str().context("no name")?;
         let secret = format!("{name}-token");
         self.inherit_secret(&secret, agent, invite).await?;
@@ -152,7 +155,7 @@ impl Site {
             });
             entries.collect::<Value>().to_string()
         };
-        let container = json!({
+        let mut container = json!({
             "name": "towonel-agent",
             "image": "example.test/towonel-agent:1.0.0",
             "env": [
@@ -166,6 +169,9 @@ impl Site {
             "readinessProbe": {"httpGet": {"path": "/readyz", "port": 9090}},
             "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}},
         });
+        if let Some(variables) = container["env"].as_array_mut() {
+            variables.retain(|variable| variable["value"] != "[]");
+        }
         let template = json!({
             "metadata": {"labels": labels, "annotations": {"towonel.io/config-hash": "0".repeat(64)}},
             "spec": {"serviceAccountName": name, "containers": [container],
@@ -173,6 +179,6 @@ impl Site {
         });
         let spec = json!({"replicas": REPLICAS, "selector": {"matchLabels": selector}, "template": template});
         let deployment = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": spec});
-        self.apply_as(APPLIER, &deployment).await.map(drop)
+        self.force_as(APPLIER, &deployment).await.map(drop)
     }
 }

@@ -15,7 +15,8 @@ pub const BY_HAND: &str = "by hand";
 
 /// Times, counters and hashes of the token differ in any two runs.
 /// The hub names a port's edge only in the answer that reserves it, so that is lost with the answer.
-const VARYING: [&str; 8] = [
+const VARYING: [&str; 9] = [
+    "tokenHash",
     "lastTransitionTime",
     "observedGeneration",
     "observedConfigHash",

@@ -49,6 +49,10 @@ pub enum Disturbance {
     Write(usize, Trap),
     /// For the step's first two calls to the hub that fit the pattern.
     Hub(String, Fault),
+    /// For every call to the hub, until the operator has done all that it can without it.
+    HubDown(Fault),
+    /// No new pod starts, until the operator has done all that it can without one.
+    StuckRollout,
 }
 
 /// How a step went when nothing disturbed it.
@@ -115,6 +119,7 @@ impl Disturbance {
         match self {
             Disturbance::Write(_, trap) => format!("{trap:?}"),
             Disturbance::Hub(_, fault) => format!("{fault:?}"),
+            lasting => format!("{lasting:?}"),
         }
     }
 }
@@ -135,21 +140,32 @@ impl Site {
             Step::Create | Step::Reissue => Vec::new(),
             _ => life[index - 1].1.iter().copied().filter(|route| routes.contains(route)).collect(),
         };
+        if step == Step::TakeOver {
+            self.inherit(routes).await?;
+        }
         let (written, asked) = (self.proxy.writes().len(), self.hub.requests("*").len());
         match disturbance.cloned() {
             Some(Disturbance::Write(nth, trap)) => self.proxy.set_trap(nth, trap),
             Some(Disturbance::Hub(pattern, fault)) => self.hub.fail_times(&pattern, fault, 2),
+            Some(Disturbance::HubDown(fault)) => self.hub.fail("*", fault),
+            Some(Disturbance::StuckRollout) => self.kubelet.hold(true),
             None => {}
         }
         let before = self.invite().ok();
         self.begin(step, routes).await?;
 
+        let is_lasting = self.watching_plan(routes, self.sit_out(disturbance, step, routes, &kept)).await?;
+
         let stops = matches!(disturbance, Some(Disturbance::Write(_, trap)) if *trap != Trap::LoseAnswer);
         let settle = async |site: &Site| {
-            if let Some(old) = before.as_ref().filter(|_| step == Step::Reissue) {
-                site.until_true("the old invite to go", || site.hub.invites().iter().all(|it| it.id != old.id)).await?;
-            }
-            site.settle_like(routes, expected).await
+            let settled = async {
+                if let Some(old) = before.as_ref().filter(|_| step == Step::Reissue) {
+                    site.until_true("the old invite to go", || site.hub.invites().iter().all(|it| it.id != old.id))
+                        .await?;
+                }
+                site.settle_like(routes, expected).await
+            };
+            site.watching_plan(routes, settled).await
         };
         let settled = tokio::select! {
             biased;
@@ -159,11 +175,12 @@ impl Site {
         if settled.is_none() {
             self.kill().await?;
         }
-        let mut has_struck = self.proxy.remove_trap();
+        let mut has_struck = self.proxy.remove_trap() || is_lasting;
         let state = match settled {
             Some(state) => state,
             None => {
                 self.visit(&kept).await.context("while the operator is down")?;
+                self.check_plan().await.context("while the operator is down")?;
                 self.sandbox.operator.start().await?;
                 settle(self).await?
             }
@@ -177,6 +194,33 @@ impl Site {
         Ok((Undisturbed { writes: self.proxy.writes().len() - written, hub_calls, state }, has_struck))
     }
 
+    /// Waits until the operator reports a lasting fault, and then ends it. False for any other.
+    async fn sit_out(&self, fault: Option<&Disturbance>, step: Step, routes: &[Route], kept: &[Route]) -> Result<bool> {
+        let withdraws = matches!(step, Step::RemoveRoute | Step::RemovePort | Step::WithdrawInherited);
+        match fault {
+            Some(Disturbance::HubDown(_)) => {
+                self.until_condition(&self.tunnel(), "Ready=False/APIError").await?;
+                if withdraws || step == Step::Delete {
+                    self.until_true("the withdrawal to arrive", || self.serves_only(routes)).await?;
+                }
+            }
+            Some(Disturbance::StuckRollout) => {
+                self.until_true("a pod to wait", || self.kubelet.pods().iter().any(|pod| pod.state.is_err())).await?;
+                // With a new port the operator would leave that out, which `outages` tries by itself.
+                if withdraws || matches!(step, Step::AddRoute | Step::TakeOver) {
+                    self.miss_deadline(&self.id("Deployment", &self.generated_name())).await?;
+                    self.until_condition(&self.tunnel(), "Serving=False/AgentUnavailable").await?;
+                }
+            }
+            _ => return Ok(false),
+        }
+        self.check_plan().await?;
+        self.visit(kept).await?;
+        self.hub.heal();
+        self.kubelet.hold(false);
+        Ok(true)
+    }
+
     async fn begin(&mut self, step: Step, routes: &[Route]) -> Result<()> {
         match step {
             Step::Create => self.create(routes).await,
@@ -186,10 +230,7 @@ impl Site {
             Step::RemovePort => self.annotate(&self.source(GIT), "tunnel=false").await,
             Step::Reissue => self.annotate(&self.tunnel(), "reissue=1").await,
             Step::Delete => self.delete(&self.tunnel()).await,
-            Step::TakeOver => {
-                self.inherit(routes).await?;
-                self.sandbox.operator.start().await
-            }
+            Step::TakeOver => self.sandbox.operator.start().await,
             Step::WithdrawInherited => {
                 self.delete(&self.source(SHOP_ROUTE)).await?;
                 self.annotate(&self.source(INHERITED_GIT), "tunnel=false").await

@@ -43,10 +43,19 @@ pub struct Kubelet {
     _task: JoinSet<()>,
 }
 
+/// For pods that start from now on.
+#[derive(Clone, Copy, Default)]
+pub struct NodeSettings {
+    pub start_delay: Duration,
+    /// Pods have IPv6 addresses, so probes come over IPv6.
+    pub ipv6: bool,
+}
+
 struct Node {
     client: Client,
     network: Network,
     held: watch::Sender<bool>,
+    settings: Mutex<NodeSettings>,
     /// By uid.
     pods: Mutex<BTreeMap<String, AgentPod>>,
     crashes: Mutex<Vec<String>>,
@@ -59,6 +68,7 @@ impl Kubelet {
             client: pods.clone().into_client(),
             network,
             held: watch::Sender::new(false),
+            settings: Mutex::default(),
             pods: Mutex::default(),
             crashes: Mutex::default(),
         });
@@ -74,6 +84,10 @@ impl Kubelet {
     /// Why agents have exited, which a sound configuration never makes them do.
     pub fn crashes(&self) -> Vec<String> {
         lock(&self.node.crashes).clone()
+    }
+
+    pub fn configure(&self, change: impl FnOnce(&mut NodeSettings)) {
+        change(&mut lock(&self.node.settings));
     }
 
     /// While held, new pods do not start, as during a slow image pull. Running ones go on.
@@ -112,6 +126,8 @@ impl Node {
         };
         self.record(&pod, &Env::new(), Err("not started".into()));
         let _ = self.held.subscribe().wait_for(|held| !held).await;
+        let settings = *lock(&self.settings);
+        sleep(settings.start_delay).await;
         let env = loop {
             match env::resolve(&self.client, &pod, container).await {
                 Ok(env) => break env,
@@ -130,7 +146,7 @@ impl Node {
         let mut agent = Agent::start(config, Some(self.network.seen_from(&pod.namespace().unwrap_or_default())));
         let mut reported = false;
         loop {
-            let state = probe(container, health, agent.readiness.borrow_and_update().clone());
+            let state = probe(container, health, settings.ipv6, agent.readiness.borrow_and_update().clone());
             let ready = state.is_ok();
             self.record(&pod, &env, state);
             while ready != reported && self.report(&pod, ready).await.is_err() {
@@ -151,7 +167,9 @@ impl Node {
 
     async fn report(&self, pod: &Pod, ready: bool) -> Result<()> {
         let status = if ready { "True" } else { "False" };
-        let condition = json!({"type": "Ready", "status": status, "lastTransitionTime": Timestamp::now().to_string()});
+        // Backdated, so that no test sits out `minReadySeconds`.
+        let since = Timestamp::now() - Duration::from_secs(60);
+        let condition = json!({"type": "Ready", "status": status, "lastTransitionTime": since.to_string()});
         let patch = Patch::Merge(json!({"status": {"phase": "Running", "conditions": [condition]}}));
         let pods = Api::<Pod>::namespaced(self.client.clone(), &pod.namespace().unwrap_or_default());
         Ok(pods.patch_status(&pod.name_any(), &Default::default(), &patch).await.map(drop)?)
@@ -166,7 +184,12 @@ fn launch(env: &Env) -> Result<AgentConfig> {
 }
 
 /// What the container's readiness probe would find.
-fn probe(container: &Container, health: std::net::SocketAddr, readiness: Result<(), String>) -> Result<(), String> {
+fn probe(
+    container: &Container,
+    health: std::net::SocketAddr,
+    ipv6: bool,
+    readiness: Result<(), String>,
+) -> Result<(), String> {
     let Some(get) = container.readiness_probe.as_ref().and_then(|probe| probe.http_get.as_ref()) else {
         return Ok(());
     };
@@ -179,7 +202,7 @@ fn probe(container: &Container, health: std::net::SocketAddr, readiness: Result<
             .find(|port| port.name.as_ref() == Some(name))
             .map(|port| port.container_port),
     };
-    if !health.ip().is_unspecified() || port != Some(health.port().into()) {
+    if !health.ip().is_unspecified() || ipv6 && health.is_ipv4() || port != Some(health.port().into()) {
         return Err(format!("the probe cannot reach {health}"));
     }
     match get.path.as_deref() {

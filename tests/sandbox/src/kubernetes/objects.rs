@@ -24,6 +24,7 @@ pub(super) const KINDS: &[[&str; 4]] = &[
     ["Pod", "", "v1", "pods"],
     ["PodDisruptionBudget", "policy", "v1", "poddisruptionbudgets"],
     ["Service", "", "v1", "services"],
+    ["EndpointSlice", "discovery.k8s.io", "v1", "endpointslices"],
     ["Secret", "", "v1", "secrets"],
     ["ConfigMap", "", "v1", "configmaps"],
     ["ServiceAccount", "", "v1", "serviceaccounts"],
@@ -103,9 +104,14 @@ impl Cluster {
     }
 
     pub async fn apply_object(&self, object: &Value) -> Result<Value> {
+        self.force_as("sandbox", object).await
+    }
+
+    /// Applies server-side under this field manager, and takes the fields that others own.
+    pub async fn force_as(&self, manager: &str, object: &Value) -> Result<Value> {
         let id = id_of(object["kind"].as_str().context("an object has no kind")?, object);
         let (api, name) = self.locate(&id)?;
-        let params = PatchParams::apply("sandbox").force().validation_strict();
+        let params = PatchParams::apply(manager).force().validation_strict();
         let stored = api.patch(name, &params, &Patch::Apply(object)).await;
         Ok(json!(stored.with_context(|| format!("cannot apply {id}"))?))
     }

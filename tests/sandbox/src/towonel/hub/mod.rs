@@ -34,6 +34,9 @@ pub struct Hub {
     folders: Vec<Scratch>,
 }
 
+/// All that a hub stores.
+pub struct Backup(Vec<Invite>, Vec<Reservation>, Vec<Binding>);
+
 impl Hub {
     pub async fn start() -> Result<Self> {
         Self::listen(LOOPBACK, None).await
@@ -152,6 +155,16 @@ impl Hub {
 
     pub fn remove_reservation(&self, protocol: Protocol, port: u16) {
         lock(&self.state).reservations.retain(|held| !held.overlaps(protocol, port, port));
+    }
+
+    pub fn back_up(&self) -> Backup {
+        Backup(self.invites(), self.reservations(), self.bindings())
+    }
+
+    /// Running agents keep their sessions, and say nothing again.
+    pub fn restore(&self, Backup(invites, reservations, bindings): Backup) {
+        let mut state = lock(&self.state);
+        (state.invites, state.reservations, state.bindings) = (invites, reservations, bindings);
     }
 
     /// Forgets the bindings of deleted invites, as a restart of the real hub does.

@@ -97,16 +97,19 @@ impl State {
             self.check_quota(key)?;
         }
         let ips = self.candidate_ips(invite, &new)?;
-        let place = |(first, last)| {
-            let taken = |ip| self.reservations.iter().any(|held| held.ip == ip && held.overlaps(protocol, first, last));
-            let free = ips.iter().find(|ip| !taken(Option::clone(ip)))?;
-            Some((first, last, free.clone()))
+        let place = |(first, last), ip: &Option<String>| {
+            let is_taken = self.reservations.iter().any(|held| held.ip == *ip && held.overlaps(protocol, first, last));
+            (!is_taken).then(|| (first, last, ip.clone()))
         };
         let (port, port_end, ip) = match span {
-            Some(span) => place(span).ok_or_else(|| Refusal::new(409, "port_in_use", "port already reserved")),
-            None => POOL
-                .into_iter()
-                .find_map(|port| place((port, port)))
+            Some(span) => ips
+                .iter()
+                .find_map(|ip| place(span, ip))
+                .ok_or_else(|| Refusal::new(409, "port_in_use", "port already reserved")),
+            // The lowest on one IP, although another IP's may be bound already.
+            None => ips
+                .iter()
+                .find_map(|ip| POOL.into_iter().find_map(|port| place((port, port), ip)))
                 .ok_or_else(|| Refusal::new(409, "port_pool_exhausted", "no free port")),
         }?;
         let reservation = Reservation {

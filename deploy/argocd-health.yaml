@@ -1,0 +1,29 @@
+# Tells Argo CD when a tunnel or an agent is healthy. Merge it into your argocd-cm:
+#   kubectl patch configmap argocd-cm --namespace argocd --patch-file deploy/argocd-health.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: argocd-cm
+data:
+  resource.customizations.health.towonel.io_TowonelTunnel: &check |
+    local status = obj.status or {}
+    if status.observedGeneration ~= obj.metadata.generation then
+      return {status = "Progressing", message = "the operator has not seen this version yet"}
+    end
+    local conditions = {}
+    for _, condition in ipairs(status.conditions or {}) do
+      conditions[condition.type] = condition
+    end
+    -- These reasons can pass by themselves, as while the first pod starts.
+    local passing = {Reconciling = true, Pending = true, Unavailable = true}
+    local health = {status = "Healthy", message = status.summary}
+    for _, name in ipairs(obj.kind == "TowonelTunnel" and {"Ready", "Serving"} or {"Ready"}) do
+      local condition = conditions[name] or {reason = "Pending", message = name .. " is not reported yet"}
+      if condition.status ~= "True" and not passing[condition.reason] then
+        return {status = "Degraded", message = condition.message}
+      elseif condition.status ~= "True" then
+        health = {status = "Progressing", message = condition.message}
+      end
+    end
+    return health
+  resource.customizations.health.towonel.io_TowonelAgent: *check
