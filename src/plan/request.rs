@@ -44,10 +44,20 @@ impl Plan {
         if request.outcome.report.findings.iter().all(|finding| finding.code != Code::AmbiguousProxy) {
             return request;
         }
-        // Anyone can copy a proxy's labels, and only the tunnel can say whose Services count.
-        let named = request.outcome.tunnel.clone().or(request.targeting.tunnel.clone());
-        let tunnel = named.or_else(|| self.choose_tunnel(&object.meta().id.namespace, &[]).ok());
-        tunnel.and_then(|id| self.tunnels.get(&id)).map_or(request, |tunnel| self.request_for(object, Some(tunnel)))
+        // Anyone can copy a proxy's labels, and only a tunnel can say whose Services count.
+        if !request.outcome.is_source {
+            let tunnel = request.targeting.tunnel.clone().or(self.choose_tunnel(&object.meta().id.namespace, &[]).ok());
+            return tunnel
+                .and_then(|id| self.tunnels.get(&id))
+                .map_or(request, |it| self.request_for(object, Some(it)));
+        }
+        // The origin may in turn decide which tunnel the source falls to, so each is tried.
+        let tried = self.tunnels.iter().map(|(id, tunnel)| (id, self.request_for(object, Some(tunnel))));
+        let mut granted = tried.filter(|(id, it)| it.outcome.tunnel.as_ref() == Some(id) && !it.claims.is_empty());
+        match (granted.next(), granted.next()) {
+            (Some((_, only)), None) => only,
+            _ => request,
+        }
     }
 
     /// With a tunnel, a proxy is sought only in the namespaces that may choose an origin on it.

@@ -90,8 +90,13 @@ impl Rollout {
             Rollout::Stalled { .. } => ("missed the deadline of its rollout".into(), logs()),
             Rollout::Down => ("has no ready pod".into(), logs()),
             Rollout::Refused { why, .. } => {
-                let help = "change its workload (spec.defaultAgent for a generated one), or the namespace's rules";
-                (format!("gets no pods: {why}"), help.into())
+                // The Deployment keeps the first refusal for as long as any follows.
+                let help = format!(
+                    "change its workload (spec.defaultAgent for a generated one) or the namespace's rules; \
+                     `kubectl events -n {}` has the latest refusal",
+                    agent.namespace
+                );
+                (format!("gets no pods: {why}"), help)
             }
             Rollout::ScaledToZero => ("has 0 replicas".into(), describe),
             Rollout::Outdated => ("cannot be updated".into(), describe),

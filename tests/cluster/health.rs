@@ -118,22 +118,25 @@ async fn a_route_whose_proxy_service_is_missing_is_not_ready() -> Result<()> {
 
 #[tokio::test]
 async fn what_refuses_the_pods_is_named() -> Result<()> {
-    let sandbox = with_tunnel("defaultAgent: {workload: {securityContext: {privileged: true}}}").await?;
+    let sandbox = with_tunnel("defaultAgent: {workload: {securityContext: {runAsUser: 0}}}").await?;
     sandbox.offer("shop", "").await?;
     assert_mentions(&sandbox.until_status(SHOP, "agent-unavailable").await?, &["violates PodSecurity"]);
+
+    sandbox.edit(TUNNEL, "defaultAgent: null").await?;
+    sandbox.until_ready(SHOP).await?;
 
     let quota = json!({"requests.cpu": "4"});
     sandbox.put("ResourceQuota/net/team", "", &format!("hard: {quota}")).await?;
     // The sandbox runs no quota controller to do this.
     sandbox.patch_status("ResourceQuota/net/team", json!({"hard": quota, "used": {"requests.cpu": "0"}})).await?;
-    sandbox.edit(TUNNEL, "defaultAgent: null").await?;
+    let blog = sandbox.offer("blog", "").await?;
     let names_quota = |it: &Value| it.to_string().contains("failed quota: team: must specify requests.cpu");
-    for id in [SHOP, AGENT, TUNNEL] {
+    for id in [&blog, AGENT, TUNNEL] {
         let object = sandbox.until_object(id, "to name the quota", names_quota).await?;
         assert!(!object.to_string().contains("see their log"), "{object:#}");
     }
     sandbox.edit(TUNNEL, "defaultAgent: {workload: {resources: {requests: {cpu: 50m}}}}").await?;
-    sandbox.until_ready(SHOP).await
+    sandbox.until_ready(&blog).await
 }
 
 /// kstatus waits while `observedGeneration` differs from the generation, and then goes by `Ready`.

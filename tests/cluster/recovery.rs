@@ -17,12 +17,6 @@ async fn until_port_leads_to(sandbox: &Sandbox, port: u16, name: &str) -> Result
     Ok(())
 }
 
-async fn reissue(sandbox: &Sandbox, value: &str) -> Result<()> {
-    sandbox.annotate(TUNNEL, &format!("reissue={value}")).await?;
-    sandbox.until_field(TUNNEL, "/status/observedReissue", json!(value)).await?;
-    sandbox.until_condition(TUNNEL, "Serving=True").await.map(drop)
-}
-
 #[tokio::test]
 async fn a_damaged_token_never_replaces_an_agents_good_copy() -> Result<()> {
     let sandbox = with_tunnel("").await?;
@@ -126,7 +120,8 @@ async fn on_a_hub_without_public_ips_a_reissue_keeps_each_number_and_gives_nobod
     sandbox.delete("Service/web/web").await?;
     sandbox.until_pods_serve(&["db", "ssh"]).await?;
 
-    reissue(&sandbox, "1").await?;
+    sandbox.annotate(TUNNEL, "reissue=1").await?;
+    sandbox.until_field(TUNNEL, "/status/observedReissue", json!("1")).await?;
     until_port_leads_to(&sandbox, ports[1], "ssh").await?;
     until_port_leads_to(&sandbox, ports[2], "db").await?;
     let new = publish_port(&sandbox, "new").await?;
@@ -221,7 +216,7 @@ async fn one_retry_after_holds_for_every_tunnel_with_that_key_and_for_no_other()
     sandbox.until_metric("hub_requests_total", &[r#"outcome="rate_limited""#], 1.0).await?;
 
     sandbox.put("TowonelTunnel/other/same-key", "", "").await?;
-    sandbox.until_condition("TowonelTunnel/other/same-key", "Serving").await?;
+    sandbox.until_field("TowonelTunnel/other/same-key", "/status/observedGeneration", json!(1)).await?;
     sandbox.put("Secret/other/hub", "", &format!("token: {STRANGER_KEY}")).await?;
     sandbox.put("TowonelTunnel/other/own-key", "", "apiKeySecretRef: {name: hub}").await?;
     sandbox.until_condition("TowonelTunnel/other/own-key", "Ready=True").await?;

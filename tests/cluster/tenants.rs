@@ -79,6 +79,8 @@ async fn a_refused_service_that_is_edited_without_end_holds_up_no_withdrawal() -
     sandbox.publish("shop", "").await?;
     sandbox.publish("blog", "").await?;
     sandbox.put("Service/red/noise", "tunnel=true hostname=noise.example.com", HTTPS).await?;
+    // A hub across the internet, so that an edit falls into every pass.
+    sandbox.hub.fail("GET /v1/invites/*", Fault::Delay(Duration::from_millis(600)));
     let noise = async {
         for edit in 0..60 {
             sandbox.annotate("Service/red/noise", &format!("hostname=noise-{edit}.example.com")).await?;
@@ -101,12 +103,15 @@ async fn a_refused_object_gets_one_event_for_all_its_hostnames() -> Result<()> {
     let sandbox = with_tunnel(ONLY_WEB).await?;
     let rules: Vec<_> = (0..1000).map(|number| format!("{{host: h{number}.example.com}}")).collect();
     let spec = format!("rules: [{}]", rules.join(","));
+    sandbox.put("Service/red/proxy", "", HTTPS).await?;
     sandbox.put("Ingress/red/many", "tunnel=true gateway-service=proxy:443", &spec).await?;
-    sandbox.until_status("Ingress/red/many", "policy-denied").await?;
+    let first = sandbox.until_event("Ingress/red/many", "PolicyDenied").await?;
+    assert_mentions(&first, &["h0.example.com", "and 999 more"]);
+    // Objects are told in turn, and this one comes after it.
+    sandbox.publish("shop", "").await?;
     let mut events = sandbox.events("Ingress/red/many").await?;
     events.retain(|event| event.starts_with("PolicyDenied"));
-    assert_eq!(events.len(), 1);
-    assert_mentions(&events[0], &["h0.example.com", "and 999 more"]);
+    assert_eq!(events, [first]);
     Ok(())
 }
 

@@ -111,9 +111,9 @@ impl Site {
             let origin = format!("own.{}.svc:443", self.namespace);
             self.origins.add(&origin).await?;
             let spec = format!("{spec}, services: [{{hostname: own.example.com, origin: '{origin}'}}]");
-            // As in the Go operator's examples.
-            let spec = format!("{spec}, tcp: []");
             self.apply_as("kustomize-controller", &manifest(&self.source(OWN), "", &spec)).await?;
+            // As in the Go operator's examples. A plain write, as kubectl makes, owns the empty list.
+            self.edit(&self.source(OWN), "tcp: []").await?;
             return Ok(self.source(OWN));
         }
         let id = self.id("TowonelAgent", &self.generated_name());
