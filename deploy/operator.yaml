@@ -52,11 +52,8 @@ metadata:
 rules:
   # Sources, which get a status annotation, and what they refer to.
   - apiGroups: [gateway.networking.k8s.io]
-    resources: [httproutes, grpcroutes, tlsroutes]
+    resources: [gateways, httproutes, grpcroutes, tlsroutes]
     verbs: [get, list, watch, patch]
-  - apiGroups: [gateway.networking.k8s.io]
-    resources: [gateways]
-    verbs: [get, list, watch]
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: [get, list, watch, patch]

@@ -61,6 +61,17 @@ tests:
           - {labels: '{alertname="TowonelLeaderIdle"}', value: 1}
           - {labels: '{alertname="TowonelRouteStuck"}', value: 1}
 
+  - name: the leader never gets a plan
+    interval: 1m
+    input_series:
+      - {series: 'towonel_operator_leader{instance="a"}', values: 1x30}
+      - {series: 'towonel_operator_webhook_trusted{instance="a"}', values: 1x30}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="TowonelLeaderIdle"}', value: 1}
+
   - name: no replica runs
     interval: 1m
     input_series: []

@@ -77,8 +77,9 @@ fn hostile_objects() -> impl Strategy<Value = Vec<Value>> {
         }
         source
     });
-    let own_tunnel = any::<bool>().prop_map(|default| {
-        json!({"kind": "TowonelTunnel", "spec": {"policy": [], "default": default},
+    let own_tunnel = any::<[bool; 2]>().prop_map(|[default, invites_all]| {
+        let all = json!({"namespaces": ["*"], "hostnames": ["*"], "ports": ["*"], "allowOrigin": true});
+        json!({"kind": "TowonelTunnel", "spec": {"policy": Vec::from_iter(invites_all.then_some(all)), "default": default},
             "metadata": {"namespace": HOSTILE, "name": "theirs", "creationTimestamp": "2000-01-01T00:00:00Z"}})
     });
     vec(
@@ -125,8 +126,14 @@ proptest! {
     }
 
     #[test]
-    fn a_refused_namespace_changes_nobody_elses_routes(honest in honest_objects(), hostile in hostile_objects(), operator in select(&["net", "system"][..])) {
+    fn a_refused_namespace_changes_nobody_elses_routes(honest in honest_objects(), mut hostile in hostile_objects(), operator in select(&["net", "system"][..])) {
+        // Only a tunnel beside the operator can be told from a stranger's that invites everyone.
+        if !honest.iter().any(|it| it["kind"] == "TowonelTunnel" && it["metadata"]["namespace"] == operator) {
+            hostile.retain(|it| it["spec"]["policy"].as_array().is_none_or(Vec::is_empty));
+        }
         let (calm, attacked) = (plan_beside(operator, &honest), plan_beside(operator, &[honest, hostile].concat()));
+        let theirs = attacked.tunnels.iter().filter(|(id, _)| *id.namespace == *HOSTILE).flat_map(|(_, it)| it.table.routes.values());
+        prop_assert_eq!(theirs.flat_map(|route| route.sources()).find(|source| *source.namespace != *HOSTILE), None);
         for (id, before) in &calm.tunnels {
             let after = &attacked.tunnels[id];
             let routes = |work: &crate::plan::TunnelPlan| work.table.routes.values().map(|it| it.status()).collect::<Vec<_>>();

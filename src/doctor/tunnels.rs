@@ -12,7 +12,7 @@ use super::{Check, Outcome};
 use crate::api::{RouteState, RouteStatus, TowonelTunnel, TunnelStatus, conditions};
 use crate::cluster::in_time;
 use crate::finding::list;
-use crate::plan::withdrawal::way_to_stop;
+use crate::plan::{lacks_proxy, withdrawal::way_to_stop};
 
 const WAIT: &str = "wait a moment; if it stays so, check that the operator runs and has a leader";
 
@@ -73,12 +73,11 @@ fn tunnel(tunnel: &DynamicObject) -> Vec<Check> {
     }
     for route in status.routes() {
         let RouteStatus { reason, message, .. } = route;
-        match route.state {
-            RouteState::Refused => add(Outcome::Warning, format!("{} is refused ({reason}): {message}", route.key())),
-            RouteState::Pending if !reason.is_empty() && said.insert(message) => {
-                add(Outcome::Failed, format!("{} is not served ({reason}): {message}", route.key()))
-            }
-            _ => {}
+        let is_stuck = route.state == RouteState::Pending && !reason.is_empty() || lacks_proxy(route);
+        if is_stuck && said.insert(message) {
+            add(Outcome::Failed, format!("{} is not served ({reason}): {message}", route.key()));
+        } else if route.state == RouteState::Refused && !is_stuck {
+            add(Outcome::Warning, format!("{} is refused ({reason}): {message}", route.key()));
         }
     }
     checks

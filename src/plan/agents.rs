@@ -2,9 +2,9 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use super::{Plan, TunnelPlan, naming::default_agent_name};
+use super::{Plan, TunnelPlan, holds, naming::default_agent_name, target::takes_nothing_new};
 use crate::{
-    api::{Agent, AgentRecord, NamespacedName, names},
+    api::{Agent, AgentRecord, Kind, NamespacedName, names},
     finding::Fault,
 };
 
@@ -93,8 +93,19 @@ impl TunnelPlan {
         }
     }
 
-    pub(super) fn check_agent(&self, namespace: &str) -> Result<(), Fault> {
-        self.policy.as_ref().map_or(Ok(()), |policy| policy.check_agent(&self.tunnel.meta.id, namespace))
+    pub fn check_agent(&self, namespace: &str) -> Result<(), Fault> {
+        let status = &self.tunnel.status;
+        let was_allowed = || {
+            let mut sources = status.routes().iter().filter(|route| holds(route)).flat_map(|route| &route.sources);
+            *self.id().namespace == *namespace
+                || status.agents.iter().any(|agent| agent.namespace == namespace)
+                || sources.any(|source| source.kind == Kind::Agent && *source.namespace == *namespace)
+        };
+        match &self.policy {
+            _ if self.tunnel.spec_error.is_some() && !was_allowed() => Err(takes_nothing_new(self.id())),
+            Some(policy) => policy.check_agent(self.id(), namespace),
+            None => Ok(()),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tunnel of a source that names none.
 
-use super::{Plan, TunnelPlan};
+use super::{DefaultPolicy, Plan, TunnelPlan};
 use crate::{
     api::{Meta, NamespacedName, ObjectRef, Stamps, names::PREFIX},
     finding::{Code, Fault, list},
@@ -23,24 +23,23 @@ impl Plan {
 
     /// For a newcomer. A tunnel that would refuse it is no candidate, so that one team's tunnel is not in others' way.
     pub(super) fn choose_tunnel(&self, namespace: &str, claims: &[Claim]) -> Result<NamespacedName, Fault> {
-        let is_beside_operator = |tunnel: &TunnelPlan| self.settings.is_beside_operator(tunnel.id());
-        let is_near = |tunnel: &TunnelPlan| is_beside_operator(tunnel) || *tunnel.id().namespace == *namespace;
-        // A default beside the operator is the word of the cluster's owner, and no third party's tunnel competes with it.
-        let is_decreed = self.tunnels.values().any(|tunnel| tunnel.tunnel.spec.default && is_beside_operator(tunnel));
-        let mut candidates: Vec<&TunnelPlan> = self.tunnels.values().filter(|it| !is_decreed || is_near(it)).collect();
+        let mut candidates = self.tunnels_within_reach(namespace);
         let mut is_admitted = true;
         if candidates.len() > 1 {
             let best = candidates.iter().map(|tunnel| tunnel.welcome(namespace, claims)).max();
-            candidates.retain(|tunnel| Some(tunnel.welcome(namespace, claims)) == best);
             is_admitted = best.is_some_and(|(granted, is_named)| granted > 0 || is_named && claims.is_empty());
-        }
-        let rank = |tunnel: &TunnelPlan| {
-            let (id, meta) = (tunnel.id(), &tunnel.tunnel.meta);
-            let is_default = tunnel.tunnel.spec.default && (is_near(tunnel) || self.settings.trusts(id));
-            is_default.then(|| (*id.namespace != *namespace, !is_beside_operator(tunnel), meta.created.clone()))
-        };
-        if let Some(first) = candidates.iter().filter_map(|tunnel| rank(tunnel)).min() {
-            candidates.retain(|tunnel| rank(tunnel).as_ref() == Some(&first));
+            let (admitting, refusing): (Vec<_>, Vec<_>) =
+                candidates.into_iter().partition(|tunnel| Some(tunnel.welcome(namespace, claims)) == best);
+            candidates = self.defaults_among(admitting, namespace);
+            // What one owner has a rule for and refuses must not go public through a stranger's tunnel by itself.
+            if let [only] = candidates[..]
+                && !self.is_near(only, namespace)
+                && self.default_rank(only, namespace).is_none()
+            {
+                let objects =
+                    |it: &&TunnelPlan| it.id().namespace != only.id().namespace && it.welcome(namespace, &[]).1;
+                candidates.extend(refusing.into_iter().filter(objects));
+            }
         }
         let names = || list(candidates.iter().map(|tunnel| tunnel.id()));
         match candidates[..] {
@@ -58,6 +57,34 @@ impl Plan {
             )),
         }
     }
+
+    /// Where the cluster's owner has provided a tunnel, no third party's competes with it.
+    fn tunnels_within_reach(&self, namespace: &str) -> Vec<&TunnelPlan> {
+        let is_shared = self.settings.default_policy == DefaultPolicy::SameNamespace;
+        let is_provided = (self.tunnels.values())
+            .any(|it| self.settings.is_beside_operator(it.id()) && (is_shared || it.tunnel.spec.default));
+        self.tunnels.values().filter(|tunnel| !is_provided || self.is_near(tunnel, namespace)).collect()
+    }
+
+    /// The foremost defaults, or all of them when there is none.
+    fn defaults_among<'a>(&self, mut tunnels: Vec<&'a TunnelPlan>, namespace: &str) -> Vec<&'a TunnelPlan> {
+        if let Some(first) = tunnels.iter().filter_map(|tunnel| self.default_rank(tunnel, namespace)).min() {
+            tunnels.retain(|tunnel| self.default_rank(tunnel, namespace) == Some(first));
+        }
+        tunnels
+    }
+
+    /// The lowest goes first: the source's own namespace, then the operator's, then the oldest.
+    fn default_rank<'a>(&self, tunnel: &'a TunnelPlan, namespace: &str) -> Option<(bool, bool, &'a str)> {
+        let id = tunnel.id();
+        let counts = tunnel.tunnel.spec.default && (self.is_near(tunnel, namespace) || self.settings.trusts(id));
+        counts
+            .then(|| (*id.namespace != *namespace, !self.settings.is_beside_operator(id), &*tunnel.tunnel.meta.created))
+    }
+
+    fn is_near(&self, tunnel: &TunnelPlan, namespace: &str) -> bool {
+        *tunnel.id().namespace == *namespace || self.settings.is_beside_operator(tunnel.id())
+    }
 }
 
 impl TunnelPlan {
@@ -65,6 +92,6 @@ impl TunnelPlan {
     fn welcome(&self, namespace: &str, claims: &[Claim]) -> (usize, bool) {
         let Some(policy) = &self.policy else { return (claims.len(), true) };
         let granted = claims.iter().filter(|claim| policy.check_claim(self.id(), namespace, claim).is_ok());
-        (granted.count(), policy.names(self.id(), namespace))
+        (granted.count(), policy.check_namespace(self.id(), namespace).is_ok())
     }
 }

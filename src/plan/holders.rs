@@ -43,6 +43,11 @@ pub fn holds(record: &RouteStatus) -> bool {
     record.state != RouteState::Refused || record.reason.parse().is_ok_and(Code::is_after_planning)
 }
 
+/// Whether the route is allowed, but has no proxy Service to lead to. With no port known for it, it is even refused.
+pub fn lacks_proxy(record: &RouteStatus) -> bool {
+    [Code::ProxyNotFound, Code::AmbiguousProxy].iter().any(|code| record.reason == code.as_str())
+}
+
 /// Fills the table, and says what became of each candidate.
 pub(super) fn contest(
     table: &mut Table,

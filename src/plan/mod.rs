@@ -30,7 +30,7 @@ use std::{
 pub use agent_entry::{AgentEntry, variable_name};
 pub use agents::{Agents, Permitted, looks_generated};
 pub use exposure::Covered;
-pub use holders::holds;
+pub use holders::{holds, lacks_proxy};
 pub use settings::{DefaultPolicy, Settings};
 pub use snapshot::Snapshot;
 pub use table::{Route, Table};
@@ -186,7 +186,7 @@ impl Plan {
 
     fn open_tunnel(&self, tunnel: &Arc<Tunnel>) -> TunnelPlan {
         let reading = read_tunnel(tunnel, &mut Report::new(tunnel.meta.id.of_kind(Kind::Tunnel)));
-        // Unknown is not absent: a policy that cannot be read withdraws nothing, and no pass publishes under it.
+        // Unknown is not absent: a policy that cannot be read withdraws nothing.
         let closed = self.settings.default_policy == DefaultPolicy::SameNamespace && tunnel.spec_error.is_none();
         let generated_agent = self.settings.generated_agent(&tunnel.meta.id);
         TunnelPlan {
@@ -206,7 +206,8 @@ impl Plan {
 
     fn remember_sources(&mut self, tunnel: &NamespacedName, record: &[RouteStatus]) {
         // A tunnel that only refused a source has no claim on it.
-        for route in record.iter().filter(|route| route.reason != Code::PolicyDenied.as_str()) {
+        let turned_away = [Code::PolicyDenied, Code::TunnelNotReady].map(Code::as_str);
+        for route in record.iter().filter(|route| !turned_away.contains(&route.reason.as_str())) {
             for source in &route.sources {
                 // A held port is only a trace of where the source used to be.
                 if route.state != RouteState::Held || !self.served_by.contains_key(source) {

@@ -2,14 +2,20 @@
 
 use std::{collections::BTreeMap, fmt::Display};
 
-use super::{Plan, TunnelPlan, agents::looks_generated, request::Request, table::refusal};
+use super::{
+    Plan, TunnelPlan,
+    agents::looks_generated,
+    holds,
+    request::Request,
+    table::{names_of, refusal},
+};
 use crate::{
     api::{
         AgentMode, Kind, Meta, NamespacedName, ObjectRef,
         names::{LAST_TUNNEL, PREFIX},
     },
     finding::{Code, Fault, nearest},
-    source::Key,
+    source::{Claim, Key, RouteKey},
 };
 
 /// A suggestion is sought among this many names on each side, so that many misses among many objects stay cheap.
@@ -86,9 +92,14 @@ impl Plan {
             }
             return request.report().add(field, fault);
         }
-        let Some(policy) = &tunnel.policy else { return };
+        // Whatever else is wrong with a stranger's object, it is no trouble of the tunnel's.
+        if let Some(Err(fault)) = tunnel.policy.as_ref().map(|policy| policy.check_namespace(id, &source.namespace)) {
+            for record in &mut request.refused {
+                (record.reason, record.message) = (fault.code.to_string(), fault.to_string());
+            }
+        }
         request.claims.retain(|claim| {
-            let Err(fault) = policy.check_claim(id, &source.namespace, claim) else { return true };
+            let Err(fault) = tunnel.check_claim(source, claim) else { return true };
             request.refused.push(refusal(&claim.entry.key, Some(&claim.entry), source, &fault));
             request.outcome.report.add(&claim.field, fault);
             false
@@ -130,6 +141,27 @@ impl Plan {
             Some(_) => Ok(false),
         }
     }
+}
+
+impl TunnelPlan {
+    fn check_claim(&self, source: &ObjectRef, claim: &Claim) -> Result<(), Fault> {
+        let was_allowed = || {
+            let keys = names_of(source, &claim.entry.key);
+            let mut own = self.tunnel.status.routes().iter().filter(|it| it.sources.contains(source) && holds(it));
+            own.any(|record| keys.contains(&RouteKey::of(record)))
+        };
+        match &self.policy {
+            _ if self.tunnel.spec_error.is_some() && !was_allowed() => Err(takes_nothing_new(self.id())),
+            Some(policy) => policy.check_claim(self.id(), &source.namespace, claim),
+            None => Ok(()),
+        }
+    }
+}
+
+/// With its policy unknown, a tunnel's record is all that says what it allows.
+pub(super) fn takes_nothing_new(tunnel: &NamespacedName) -> Fault {
+    let message = format!("the spec of tunnel {tunnel} cannot be read, so it takes nothing new");
+    Fault::new(Code::TunnelNotReady, message, "its Ready condition names the field to correct")
 }
 
 /// The entries around a missing name, in their order.

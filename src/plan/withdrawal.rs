@@ -21,10 +21,14 @@ pub(super) fn unwanted(status: &TunnelStatus, record: &[RouteStatus], table: &Ta
             is_same_origin && Ports::of(old).is_none_or(|ports| route.ports == Some(ports))
         })
     };
-    let served = record.iter().filter(|old| matches!(old.state, RouteState::Ready | RouteState::Pending));
+    // A port that new pods leave out may be one that the old pods have.
+    let is_left_out = |old: &RouteStatus| old.reason == Code::PortNotBound.as_str();
+    let served =
+        record.iter().filter(|old| matches!(old.state, RouteState::Ready | RouteState::Pending) || is_left_out(old));
     // An entry that never had a port was never given to an agent.
     let served = served.filter(|old| RouteKey::of(old).is_https() || old.port.is_some());
     let fresh = served.filter(|old| !is_wanted(old)).map(|old| RouteStatus {
+        state: if old.state == RouteState::Ready { old.state } else { RouteState::Pending },
         reason: String::new(),
         message: String::new(),
         until: None,

@@ -114,7 +114,7 @@ fn next_patch(
     outcome: &Outcome,
 ) -> Option<Patch> {
     let meta = object.meta();
-    if !is_stamped(object) || meta.deleting {
+    if !is_stamped(object) && object.kind() != Kind::Gateway || meta.deleting {
         return None;
     }
     let verdict = progress.verdict(outcome);
@@ -130,7 +130,11 @@ fn next_patch(
         let body = json!({"status": {"loadBalancer": {"ingress": addresses}}});
         return Some(Patch { subresource: Some("status"), body });
     }
-    let wanted = stamps(plan, object, outcome, &verdict, &shared.config.defaults);
+    let mut wanted = stamps(plan, object, outcome, &verdict, &shared.config.defaults);
+    if object.kind() == Kind::Gateway {
+        // Each write may restart its proxies, so it gets only the one that keeps it on its tunnel.
+        wanted = Stamps { last_tunnel: wanted.last_tunnel, ..meta.stamps.clone() };
+    }
     let body = || json!({"metadata": {"annotations": BTreeMap::from(wanted.by_key())}});
     (wanted != meta.stamps).then(|| Patch { subresource: None, body: body() })
 }

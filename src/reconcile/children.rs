@@ -22,7 +22,7 @@ use crate::{
         follow::{Change, Collection},
     },
     plan::Plan,
-    render::{DnsEndpoint, is_labelled_for, token_secret_name},
+    render::{DnsEndpoint, dns_endpoint_id, is_labelled_for, token_secret_name},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -180,10 +180,10 @@ impl Children {
         for (tunnel, bell) in self.workers.borrow().iter() {
             let is_its_token =
                 || child.id == NamespacedName::new(tunnel.namespace.clone(), token_secret_name(&tunnel.name));
-            // Anyone can copy our marks, so an agent's objects count only if the agent does.
+            // Anyone can copy our marks, so an object counts only in a place where the tunnel has one.
             let is_its_child = match &child.agent {
                 Some(agent) => plan.has_agent(tunnel, agent),
-                None => child.tunnel.as_ref() == Some(tunnel),
+                None => plan.snapshot.tunnels.get(tunnel).is_some_and(|tunnel| dns_endpoint_id(tunnel) == child.id),
             };
             if is_its_child || is_its_token() {
                 bell.upgrade().inspect(|bell| bell.notify_one());

@@ -6,8 +6,6 @@ use k8s_openapi::{apimachinery::pkg::apis::meta::v1::Time, jiff::SignedDuration}
 use tokio::time::Instant;
 
 use super::{
-    children::ChildKind,
-    idle,
     invite::Session,
     ledger::Ledger,
     pass::{Pass, Stop},
@@ -89,10 +87,6 @@ impl Pass<'_> {
                 rollouts.push((agent.meta.id.clone(), rollout));
             }
             Some(agent) => former.push(agent),
-            // A restore can bring back a Deployment without its agent.
-            None if !work.needs_generated_agent && !self.plan.snapshot.agents.contains_key(&work.generated_agent) => {
-                idle::stop(self.shared, &work.generated_agent, &[ChildKind::Deployment]).await?
-            }
             None => {}
         }
         for former in former {

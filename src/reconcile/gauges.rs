@@ -6,7 +6,7 @@ use crate::{
     api::{Kind, Protocol, RouteState, conditions},
     cluster::Mirror,
     finding::Code,
-    plan::{Plan, holds},
+    plan::{Plan, holds, lacks_proxy},
 };
 
 const PAUSE: Duration = Duration::from_millis(200);
@@ -46,7 +46,7 @@ fn set_gauges(plan: &Plan) {
     }
     let deadline = withdrawing().filter_map(|route| Some(route.until.as_ref()?.0.as_second())).min();
     metrics::gauge!("towonel_operator_withdrawal_deadline_timestamp_seconds").set(deadline.unwrap_or_default() as f64);
-    let stuck = routes().filter(|route| holds(route) && !route.reason.is_empty()).count();
+    let stuck = routes().filter(|route| holds(route) && !route.reason.is_empty() || lacks_proxy(route)).count();
     metrics::gauge!("towonel_operator_stuck_routes").set(stuck as f64);
 
     let unreadable = plan.snapshot.unreadable.iter().filter(|object| object.kind == Kind::Tunnel).count();

@@ -204,6 +204,7 @@ impl<'a> Pass<'a> {
 
     async fn converge(&mut self, work: &TunnelPlan, live: &ObjectMeta, ledger: &mut Ledger<'_>) -> Result<(), Stop> {
         self.check_readable()?;
+        self.stop_abandoned(work).await.or_else(|stop| self.note(stop))?;
         self.release_source_managers(work).await?;
         let generated = self.sync_generated_agent(work).await?;
         let session = match self.connect(work, live, ledger).await {

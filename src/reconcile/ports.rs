@@ -63,7 +63,10 @@ impl Pass<'_> {
 
         self.restart_agents_if_lost(ledger, |key, _| !key.is_https() && !by_route.contains_key(key)).await?;
         let unbindable = self.unbindable_ports(work, ledger);
-        spare.extend(unbindable.iter().filter_map(|key| by_route.remove(key)));
+        for reservation in unbindable.iter().filter_map(|key| by_route.remove(key)) {
+            self.memory.unbindable.insert((reservation.protocol, reservation.ports().first));
+            spare.push(reservation);
+        }
 
         let mut missing: Vec<_> =
             ledger.routes.iter_mut().filter(|(key, _)| !key.is_https() && !by_route.contains_key(key)).collect();
@@ -122,11 +125,12 @@ impl Pass<'_> {
         stalls.extract_if(is_hopeless).map(|(key, _)| key).collect()
     }
 
-    /// The numbers that clients may still take for another route's.
-    fn numbers_of_others(&self, key: &RouteKey) -> BTreeSet<u16> {
+    /// The numbers that clients may still take for another route's, and those that no agent could bind.
+    fn numbers_to_avoid(&self, key: &RouteKey) -> BTreeSet<u16> {
         let records = self.tunnel.status.routes().iter().chain(self.status.routes()).chain(&self.status.withdrawing);
         let others = records.filter(|it| it.protocol == key.protocol && *it.name != *key.name && holds(it));
-        others.filter_map(Ports::of).flat_map(Ports::numbers).collect()
+        let unbindable = self.memory.unbindable.iter().filter(|(protocol, _)| *protocol == key.protocol);
+        others.filter_map(Ports::of).flat_map(Ports::numbers).chain(unbindable.map(|(_, number)| *number)).collect()
     }
 
     /// By number where the status has one, then by label, which covers a reservation whose answer was lost.
@@ -156,7 +160,7 @@ impl Pass<'_> {
             if by_route.contains_key(key) {
                 continue;
             }
-            let (label, avoided) = (Some(self.label(&key.name)), self.numbers_of_others(key));
+            let (label, avoided) = (Some(self.label(&key.name)), self.numbers_to_avoid(key));
             let is_its = |it: &Reservation| {
                 let Ports { first, last } = it.ports();
                 it.protocol == key.protocol && it.label == label && last.is_none() && !avoided.contains(&first)
@@ -179,7 +183,7 @@ impl Pass<'_> {
         let ip = Some(route.address.as_str()).filter(|address| address.parse::<IpAddr>().is_ok());
         let wish =
             Wish { hub: &session.hub, tenant: &session.invite.tenant_id, protocol: key.protocol, label: &label, ip };
-        let avoided = if ports.is_none() { self.numbers_of_others(key) } else { BTreeSet::new() };
+        let avoided = if ports.is_none() { self.numbers_to_avoid(key) } else { BTreeSet::new() };
         let attempts =
             async { if ports.is_some() { wish.reserve(ports).await } else { wish.pick(route.port, &avoided).await } };
         let request = format!("reserve {} for {key}", ports.map_or("any port".into(), |ports| ports.to_string()));

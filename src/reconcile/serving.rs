@@ -7,7 +7,7 @@ use crate::{
         conditions::{AGENT_UNAVAILABLE, AGENTS_AVAILABLE, INVITE_ISSUED, RECONCILING, UNAVAILABLE, WITHDRAWAL_LATE},
     },
     finding::{Code, list},
-    plan::withdrawal::way_to_stop,
+    plan::{lacks_proxy, withdrawal::way_to_stop},
 };
 
 /// Whether it holds, with its reason and message.
@@ -18,9 +18,9 @@ pub fn serving(tunnel: &NamespacedName, status: &TunnelStatus, survey: &Survey) 
         return (false, WITHDRAWAL_LATE, format!("withdrawn, but still public: {names}; {}", way_to_stop(status)));
     }
     let wanted = || status.routes().iter().filter(|it| matches!(it.state, RouteState::Ready | RouteState::Pending));
-    let is_dead_end = |route: &RouteStatus| route.is_stalled_by(Code::ProxyNotFound);
+    let dead_end = status.routes().iter().find(|route| lacks_proxy(route)).filter(|_| wanted().all(lacks_proxy));
     let is_current = status.withdrawing.is_empty()
-        && wanted().all(|route| route.state == RouteState::Ready || is_dead_end(route))
+        && wanted().all(|route| route.state == RouteState::Ready || lacks_proxy(route))
         && survey.values().all(|pods| !pods.has_old_pods);
     let is_up = survey.values().any(|pods| pods.is_up);
     let is_invite_gone = status.condition(INVITE_ISSUED).is_some_and(|it| it.status == "False");
@@ -31,11 +31,11 @@ pub fn serving(tunnel: &NamespacedName, status: &TunnelStatus, survey: &Survey) 
         status.condition(AGENTS_AVAILABLE).filter(|it| it.reason == AGENT_UNAVAILABLE && survey.is_empty());
     let problem = of_pods.map(|fault| fault.to_string()).or(undeployed.map(|it| it.message.clone()));
     match (wanted().next(), problem) {
+        _ if let Some(route) = dead_end => (false, "ProxyNotFound", route.message.clone()),
         (None, _) if status.withdrawing.is_empty() => (true, "NothingToServe", "the tunnel has no route".into()),
         (Some(_), _) if is_invite_gone => (false, UNAVAILABLE, "the invite is gone, so no route is served".into()),
         (_, Some(problem)) if !is_up || !is_current => (false, AGENT_UNAVAILABLE, problem),
         (Some(_), _) if !is_up => (false, UNAVAILABLE, "no agent has a ready pod, so no route is served".into()),
-        (Some(first), _) if wanted().all(is_dead_end) => (false, "ProxyNotFound", first.message.clone()),
         _ if is_current => (true, "Serving", "the agents are up, and run the current routes".into()),
         _ => (false, RECONCILING, "the agents are up, but do not run the latest change yet".into()),
     }

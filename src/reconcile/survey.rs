@@ -6,12 +6,13 @@ use k8s_openapi::{api::apps::v1::Deployment, jiff::Timestamp};
 
 use super::{
     children::{ChildKind, agent_of_deployment},
+    idle,
     pass::{POLL, Pass, Stop},
     rollout::{self, Rollout},
     store::{Place, annotation},
 };
 use crate::{
-    api::{AgentRecord, NamespacedName, RouteStatus, names},
+    api::{AgentRecord, Kind, NamespacedName, RouteStatus, TowonelAgent, names},
     plan::{Table, TunnelPlan},
     render::listed_routes,
     source::{Ports, RouteKey},
@@ -70,19 +71,24 @@ impl Pass<'_> {
     pub async fn take_survey(&mut self, work: Option<&TunnelPlan>) -> Result<(), Stop> {
         let planned = work.map_or_else(BTreeMap::new, |work| self.planned_agents(work));
         let mut agents: BTreeMap<_, _> = self.status.agents.iter().map(|it| (it.id(), it.generated)).collect();
-        if work.is_none() && agents.is_empty() {
-            // Earlier releases kept no such record.
-            let deployments = self.shared.children.select(|it| it.kind == ChildKind::Deployment);
-            let ours = deployments.into_iter().filter(|it| it.tunnel.as_ref() == Some(self.id()));
-            agents.extend(ours.map(|it| (it.id, false)));
+        // A restore loses the record, and earlier releases kept none. Marks can be copied, so they need a right as well.
+        let has_no_record = agents.is_empty();
+        let may_be_ours = |namespace: &str| work.map_or(has_no_record, |work| work.check_agent(namespace).is_ok());
+        let marked =
+            self.shared.children.select(|it| it.kind == ChildKind::Deployment && it.tunnel.as_ref() == Some(self.id()));
+        for deployment in marked.into_iter().filter(|it| may_be_ours(&it.id.namespace)) {
+            agents.entry(deployment.id).or_default();
         }
         planned.iter().for_each(|(id, generated)| *agents.entry(id.clone()).or_default() |= generated);
 
         let mut records = Vec::new();
         for (id, generated) in agents {
             let deployment: Option<Deployment> = self.shared.store.get(&Place::of::<Deployment>(&id)).await?;
-            if let Some(deployment) = deployment.filter(|it| agent_of_deployment(&it.metadata) == Some(&id.name)) {
-                self.observe(&id, &deployment);
+            match deployment {
+                // The record also says which Deployments to delete in an emergency.
+                Some(foreign) if agent_of_deployment(&foreign.metadata) != Some(&id.name) => continue,
+                Some(deployment) => self.observe(&id, &deployment),
+                None => {}
             }
             let may_serve = self.survey.get(&id).is_some_and(|pods| pods.is_for_tunnel || pods.has_old_pods);
             match (planned.contains_key(&id), may_serve) {
@@ -104,10 +110,26 @@ impl Pass<'_> {
     /// Each with whether we generate it now.
     fn planned_agents(&self, work: &TunnelPlan) -> BTreeMap<NamespacedName, bool> {
         let id = &work.generated_agent;
-        let has_pods = self.shared.children.of_agent(id).iter().any(|child| child.kind == ChildKind::Deployment);
-        let generated = work.agents.generated.is_some() || work.needs_generated_agent || has_pods;
+        let generated = work.agents.generated.is_some() || work.needs_generated_agent;
         let others = work.agents.hand_written.iter().chain(&work.agents.former).map(|it| (it.meta.id.clone(), false));
         generated.then(|| (id.clone(), true)).into_iter().chain(others).collect()
+    }
+
+    /// Nothing keeps the routes of a Deployment whose agent is gone, as after a restore or `--cascade=orphan`.
+    pub async fn stop_abandoned(&self, work: &TunnelPlan) -> Result<(), Stop> {
+        let snapshot = &self.plan.snapshot;
+        let has_agent = |id: &NamespacedName| {
+            snapshot.agents.contains_key(id)
+                || snapshot.unreadable.contains(&id.of_kind(Kind::Agent))
+                || work.needs_generated_agent && *id == work.generated_agent
+        };
+        for (agent, _) in self.survey.iter().filter(|(id, pods)| pods.is_for_tunnel && !has_agent(id)) {
+            // The watch on agents may be behind the one on Deployments.
+            if self.shared.store.metadata(&Place::of::<TowonelAgent>(agent)).await?.is_none() {
+                idle::stop(self.shared, agent, &[ChildKind::Deployment]).await?;
+            }
+        }
+        Ok(())
     }
 
     pub fn observe(&mut self, agent: &NamespacedName, deployment: &Deployment) {

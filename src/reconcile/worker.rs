@@ -1,6 +1,9 @@
 //! Decides when a tunnel's next pass runs, and carries what one pass tells the next.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use secrecy::SecretString;
 use tokio::{
@@ -15,7 +18,7 @@ use super::{
     pass::Pass,
 };
 use crate::{
-    api::{Edge, NamespacedName},
+    api::{Edge, NamespacedName, Protocol},
     hub::HubError,
     plan::{Plan, TunnelPlan},
     source::RouteKey,
@@ -50,6 +53,8 @@ pub struct Memory {
     pub workloads: HashMap<NamespacedName, DeploymentWrites>,
     /// How often each port was the only new one in a rollout that stalled.
     pub stalled_alone: HashMap<RouteKey, u32>,
+    /// The numbers that were given up for that, which the hub goes on offering.
+    pub unbindable: HashSet<(Protocol, u16)>,
     pub postponed_since: Option<Instant>,
     /// When agents began to drop their ports for a reissue, and for a deletion.
     pub reissue_drain: Option<Instant>,

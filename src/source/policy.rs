@@ -80,8 +80,9 @@ impl Policy {
     }
 
     /// Whether the namespace may do anything at all.
-    pub fn names(&self, tunnel: &NamespacedName, namespace: &str) -> bool {
-        self.grants(tunnel, namespace, |_| true)
+    pub fn check_namespace(&self, tunnel: &NamespacedName, namespace: &str) -> Result<(), Fault> {
+        let is_named = self.grants(tunnel, namespace, |_| true);
+        is_named.then_some(()).ok_or_else(|| denied(tunnel, namespace, "use it", "hostnames: [...]"))
     }
 
     pub fn allows_origin(&self, tunnel: &NamespacedName, namespace: &str) -> bool {

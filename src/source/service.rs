@@ -27,10 +27,16 @@ pub fn service_claims(service: &Service, report: &mut Report) -> (Vec<Claim>, Ta
         keys.advise_opt_in(report);
         return Default::default();
     }
-    // It may be an opt-out, so the safe reading is to publish nothing.
-    if !keys.has(Key::Tunnel) && service.meta.stray_switch().is_some_and(|text| value::boolean(text) != Ok(true)) {
-        report.add("metadata", stray_switch("the load balancer is left out"));
-        return Default::default();
+    match service.meta.stray_switch().filter(|_| !keys.has(Key::Tunnel)).map(value::boolean) {
+        Some(Ok(false)) => {
+            report.add("metadata", stray_switch("the load balancer is left out"));
+            return Default::default();
+        }
+        Some(Err(_)) => {
+            let fault = stray_switch("the load balancer stays public");
+            report.add("metadata", Fault { code: Code::IgnoredSetting, ..fault });
+        }
+        Some(Ok(true)) | None => {}
     }
     let mut reader = Reader { service, keys: &keys, report, claims: Vec::new(), used: Vec::new() };
     reader.read();

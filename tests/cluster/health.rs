@@ -86,6 +86,7 @@ async fn a_tunnel_that_cannot_be_read_says_so_publishes_nothing_new_and_still_wi
     sandbox.until_metric("tunnels", &[r#"ready="false""#], 1.0).await?;
     sandbox.put("Service/red/app", "tunnel=true hostname=app.example.com", HTTPS).await?;
     sandbox.until_status("Service/red/app", "tunnel-not-ready").await?;
+    assert!(!sandbox.command(&["plan", "--cluster"]).await?.stdout.contains("app.example.com"));
     sandbox.annotate(SHOP, "tunnel=false").await?;
     sandbox.until_pods_serve(&["blog.example.com"]).await?;
 
@@ -97,11 +98,21 @@ async fn a_tunnel_that_cannot_be_read_says_so_publishes_nothing_new_and_still_wi
 #[tokio::test]
 async fn a_route_whose_proxy_service_is_missing_is_not_ready() -> Result<()> {
     const APP: &str = "HTTPRoute/web/app";
-    let sandbox = with_tunnel("").await?;
-    sandbox.put("Gateway/net/public", "gateway-service=prxy:443", OPEN_GATEWAY).await?;
+    let sandbox = with_tunnel("policy: [{namespaces: [web], hostnames: ['*']}]").await?;
+    sandbox.put("Gateway/net/public", "gateway-service=prxy", OPEN_GATEWAY).await?;
+    // A stranger's route is nobody's trouble.
+    sandbox.put("HTTPRoute/red/app", "tunnel=true", &on_public_gateway("red.example.com")).await?;
+    sandbox.until_route("hostname: red.example.com, reason: policy-denied").await?;
+    sandbox.until_condition(TUNNEL, "Serving=True").await?;
+
     sandbox.put(APP, "tunnel=true", &on_public_gateway("app.example.com")).await?;
-    assert_mentions(&sandbox.until_status(APP, "proxy-not-found").await?, &["net/prxy does not exist"]);
-    sandbox.until_condition(TUNNEL, "Serving=False/ProxyNotFound").await?;
+    for (proxy, state) in [("prxy", "Refused"), ("prxy:443", "Pending")] {
+        sandbox.annotate("Gateway/net/public", &format!("gateway-service={proxy}")).await?;
+        sandbox.until_route(&format!("hostname: app.example.com, state: {state}, reason: proxy-not-found")).await?;
+        assert_mentions(&sandbox.until_status(APP, "proxy-not-found").await?, &["net/prxy does not exist"]);
+        sandbox.until_condition(TUNNEL, "Serving=False/ProxyNotFound").await?;
+        assert_mentions(&failed_diagnosis(&sandbox).await?, &["net/prxy does not exist"]);
+    }
 
     // Beside a route that works, it is that route's trouble alone.
     sandbox.publish("shop", "").await?;

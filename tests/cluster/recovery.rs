@@ -79,6 +79,17 @@ async fn a_restore_without_uids_status_or_owners_is_taken_up() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_deployment_that_outlives_its_agent_is_stopped() -> Result<()> {
+    let sandbox = with_tunnel("").await?;
+    let home = "tunnelRef: {name: edge}, services: [{hostname: nas.example.com, origin: 'nas:443'}]";
+    sandbox.put("TowonelAgent/net/home", "", home).await?;
+    sandbox.until_condition("TowonelAgent/net/home", "Ready=True").await?;
+    sandbox.kubectl("delete twa home -n net --cascade=orphan").await?.ok()?;
+    sandbox.until_gone("Deployment/net/home").await?;
+    sandbox.until_field(TUNNEL, "/status/summary", json!("none")).await.map(drop)
+}
+
+#[tokio::test]
 async fn after_the_hub_is_restored_from_a_backup_the_agents_start_again() -> Result<()> {
     let mut sandbox = Sandbox::prepare(BINARY).await?;
     sandbox.operator.flag("port-hold", "1s");
@@ -161,7 +172,9 @@ async fn a_picked_port_that_never_binds_is_given_up_for_another() -> Result<()> 
     let (port, ()) = tokio::try_join!(publish_port(&sandbox, "git"), stalls)?;
     until_port_leads_to(&sandbox, port, "git").await?;
     sandbox.until_event(TUNNEL, "lost public port 10000").await?;
-    sandbox.until_reserved(&[10_001]).await
+    sandbox.until_reserved(&[10_001]).await?;
+    assert_eq!(publish_port(&sandbox, "next").await?, 10_002);
+    Ok(())
 }
 
 /// Undoes our write whenever it is there, until the operator says so. Gives how often it was.

@@ -142,7 +142,11 @@ async fn a_new_source_falls_to_the_tunnel_that_admits_it_or_else_to_the_default(
 async fn the_sources_of_a_deleted_tunnel_wait_until_they_are_told_to_move() -> Result<()> {
     const GIT: &str = "Service/web/git";
     const FIRST: &str = "TowonelTunnel/net/first";
+    const GATEWAY: &str = "Gateway/net/public";
     let mut sandbox = Sandbox::start(BINARY).await?;
+    let listener =
+        "gatewayClassName: any, listeners: [{name: tls, protocol: HTTPS, port: 443, hostname: g.example.com}]";
+    sandbox.put(GATEWAY, "tunnel=true gateway-service=proxy:443", listener).await?;
     sandbox.put(FIRST, "", "").await?;
     sandbox.put(GIT, "tunnel=true ssh.tcp=true", SSH).await?;
     sandbox.until_ready(GIT).await?;
@@ -159,8 +163,16 @@ async fn the_sources_of_a_deleted_tunnel_wait_until_they_are_told_to_move() -> R
     sandbox.kubectl_with("replace -f -", &edited).await?.ok()?;
     sandbox.publish("shop", "").await?;
     assert_mentions(&sandbox.until_status(GIT, "tunnel-not-found").await?, &waits);
-    assert_eq!(sandbox.hub.reservations(), []);
+    assert_mentions(&sandbox.until_event(GATEWAY, "net/first does not exist").await?, &waits);
+    assert_eq!(
+        (sandbox.hub.reservations(), sandbox.hub.invite()?.hostnames),
+        (vec![], vec!["shop.example.com".into()])
+    );
 
-    sandbox.kubectl("annotate service git -n web status.towonel.io/tunnel-").await?.ok()?;
+    sandbox
+        .kubectl("annotate service,ingress,gateway,httproute --all --all-namespaces status.towonel.io/tunnel-")
+        .await?
+        .ok()?;
+    sandbox.until_route("hostname: g.example.com").await?;
     sandbox.until_route("name: ssh, state: Ready").await.map(drop)
 }

@@ -118,7 +118,7 @@ async fn changes_that_come_faster_than_a_pod_starts_hold_up_no_withdrawal() -> R
 async fn a_write_that_withdraws_routes_names_them_even_in_a_dry_run() -> Result<()> {
     const CLASS: &str = "{apiVersion: networking.k8s.io/v1, kind: IngressClass, spec: {controller: example.com/any},
         metadata: {name: public, annotations: {towonel.io/gateway-service: 'net/proxy:443'}}}";
-    let sandbox = with_shop_and_blog().await?;
+    let mut sandbox = with_shop_and_blog().await?;
     sandbox.put("Service/net/proxy", "", HTTPS).await?;
     sandbox.put("Gateway/net/public", "gateway-service=proxy:443", OPEN_GATEWAY).await?;
     sandbox.put("HTTPRoute/web/app", "tunnel=true", &on_public_gateway("app.example.com")).await?;
@@ -146,6 +146,15 @@ async fn a_write_that_withdraws_routes_names_them_even_in_a_dry_run() -> Result<
             None => assert_eq!(warnings, "", "{command}"),
         }
     }
+
+    // A write that is refused withdraws nothing, but one whose fault was there before is admitted.
+    let refusal = sandbox.kubectl("annotate service shop -n web towonel.io/misspelt=true").await?.refusal()?;
+    assert!(refusal.contains("[unknown-annotation]") && !refusal.contains("withdraws"), "{refusal}");
+    sandbox.operator.stop().await?;
+    sandbox.edit(TUNNEL, "extraHostnames: [not_a_hostname]").await?;
+    sandbox.start_operator().await?;
+    let closing = r#"patch twt edge -n net --type merge -p {"spec":{"policy":[]}} --dry-run=server"#;
+    assert_mentions(&sandbox.kubectl(closing).await?.ok()?.stderr, &[of_others]);
     Ok(())
 }
 

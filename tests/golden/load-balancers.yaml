@@ -69,3 +69,11 @@ spec:
   type: LoadBalancer
   loadBalancerClass: example.com/other
   ports: [{port: 5001}]
+---
+kind: Service
+metadata: {namespace: labelled, name: private, labels: {towonel.io/tunnel: "false"}}
+spec: {loadBalancerClass: towonel.io/tunnel, selector: {app: db}, ports: [{port: 5432}]}
+---
+kind: Service
+metadata: {namespace: labelled, name: selected, labels: {towonel.io/tunnel: "edge"}}
+spec: {loadBalancerClass: towonel.io/tunnel, selector: {app: db}, ports: [{port: 5433}]}

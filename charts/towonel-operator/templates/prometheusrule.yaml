@@ -36,7 +36,7 @@ spec:
             description: Running tunnels keep working, but no change reaches them. Check the operator's pods and log.
         - alert: TowonelLeaderIdle
           expr: >-
-            (max(towonel_operator_leader) == 1 and max(towonel_operator_tunnels) > 0)
+            (max(towonel_operator_leader) == 1 and (max(towonel_operator_tunnels) > 0 or absent(towonel_operator_tunnels)))
             unless sum(increase(towonel_operator_passes_total{outcome!="superseded"}[15m])) > 0
           for: 15m
           labels:

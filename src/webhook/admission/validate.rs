@@ -4,15 +4,13 @@ use std::{cell::LazyCell, collections::HashSet};
 
 use super::response::Response;
 use crate::{
-    api::{Kind, Object, Tunnel, names, normal_region},
+    api::{Kind, Object, RouteStatus, Tunnel, names, normal_region},
     finding::{Class, Code, Fault, Finding, Override, Overrides, Report},
     plan::{Outcome, Plan, withdrawal},
 };
 
 /// Past this, an answer would be too long to read or to log.
 const MAX_REPORTED: usize = 100;
-
-const WHOLE_OBJECT: &str = "metadata.name";
 
 pub(super) fn judge(
     plan: &Plan,
@@ -26,12 +24,6 @@ pub(super) fn judge(
     let old = LazyCell::new(old);
     if outcome.selected_by.is_some() || matches!(object.kind(), Kind::Tunnel | Kind::Agent) {
         advise_on_change(plan, object, old.as_ref(), &mut outcome);
-    }
-    // A write that is denied withdraws nothing, and one whose fault was there before has done so already.
-    if let Some(fault) =
-        withdrawal::warning(&plan.withdrawn_by(object, &outcome)).filter(|_| !outcome.report.is_invalid())
-    {
-        outcome.report.findings.insert(0, fault.at(&outcome.report.object, WHOLE_OBJECT));
     }
     let inherited = LazyCell::new(|| {
         let findings = old.as_ref().map(|old| plan.review(old).report.findings);
@@ -50,7 +42,7 @@ pub(super) fn judge(
             Some(Override::Deny) => true,
             None => class == Class::Invalid,
         };
-        metrics::counter!("towonel_operator_review_findings_total", "code" => finding.code.as_str()).increment(1);
+        count(finding.code);
         if denies && may_deny && !inherited.contains(&identity(finding)) {
             faults.push(finding);
         } else if response.warnings.len() < MAX_REPORTED {
@@ -59,15 +51,32 @@ pub(super) fn judge(
     }
     if !faults.is_empty() {
         faults.truncate(MAX_REPORTED);
-        response.deny(&outcome.report.object, &faults);
+        return response.deny(&outcome.report.object, &faults);
+    }
+    // Only a write that is admitted withdraws anything.
+    match withdrawal_finding(object, &plan.withdrawn_by(object, &outcome), overrides) {
+        Some(finding) if may_deny && overrides.of(finding.code) == Some(Override::Deny) => {
+            response.deny(&finding.object, &[&finding])
+        }
+        Some(finding) => response.warnings.insert(0, finding.to_string()),
+        None => {}
     }
 }
 
 /// Never denies: a namespace or a release must be able to go.
 pub(super) fn judge_deletion(plan: &Plan, object: &Object, overrides: &Overrides, response: &mut Response) {
-    let is_wanted = |fault: &Fault| overrides.of(fault.code) != Some(Override::Allow);
-    let fault = withdrawal::warning(&plan.withdrawn_by_deleting(object)).filter(is_wanted);
-    response.warnings.extend(fault.map(|fault| fault.at(&object.reference(), WHOLE_OBJECT).to_string()));
+    let finding = withdrawal_finding(object, &plan.withdrawn_by_deleting(object), overrides);
+    response.warnings.extend(finding.map(|finding| finding.to_string()));
+}
+
+fn withdrawal_finding(object: &Object, withdrawn: &[RouteStatus], overrides: &Overrides) -> Option<Finding> {
+    let fault = withdrawal::warning(withdrawn).filter(|it| overrides.of(it.code) != Some(Override::Allow))?;
+    count(fault.code);
+    Some(fault.at(&object.reference(), "metadata.name"))
+}
+
+fn count(code: Code) {
+    metrics::counter!("towonel_operator_review_findings_total", "code" => code.as_str()).increment(1);
 }
 
 /// A fault stays the same fault when the list around it is reordered.
