@@ -130,10 +130,10 @@ fn next_patch(
         let body = json!({"status": {"loadBalancer": {"ingress": addresses}}});
         return Some(Patch { subresource: Some("status"), body });
     }
-    let mut wanted = stamps(plan, object, outcome, &verdict, &shared.config.defaults);
-    if object.kind() == Kind::Gateway {
-        // Each write may restart its proxies, so it gets only the one that keeps it on its tunnel.
-        wanted = Stamps { last_tunnel: wanted.last_tunnel, ..meta.stamps.clone() };
+    let wanted = stamps(plan, object, outcome, &verdict, &shared.config.defaults);
+    // Each write to a Gateway may restart its proxies, so only staying on its tunnel is worth one.
+    if object.kind() == Kind::Gateway && wanted.last_tunnel == meta.stamps.last_tunnel {
+        return None;
     }
     let body = || json!({"metadata": {"annotations": BTreeMap::from(wanted.by_key())}});
     (wanted != meta.stamps).then(|| Patch { subresource: None, body: body() })
