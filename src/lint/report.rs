@@ -11,6 +11,7 @@ use super::read::Span;
 use super::read::files::STDIN;
 use super::unchecked::{self, Reason, Unchecked};
 use super::unknown::Unknowns;
+use crate::api::{Kind, conditions};
 use crate::finding::{Class, Code, Fault, Finding, Override, Overrides};
 use crate::plan::Plan;
 
@@ -83,6 +84,12 @@ impl Report {
         };
         report.exposures.extend(exposure::still_public(plan));
         report.exposures.sort();
+        let agents = plan.snapshot.agents.values().filter(|it| !plan.snapshot.tunnels.contains_key(&it.tunnel()));
+        for agent in agents.filter(|it| conditions::is_true(&it.status.conditions, conditions::CONFIG_RENDERED)) {
+            report
+                .unchecked
+                .push(Unchecked::new(Reason::AbandonedAgent, agent.meta.id.of_kind(Kind::Agent).to_string()));
+        }
         for object in &plan.snapshot.unreadable {
             report.unchecked.push(Unchecked::new(Reason::Unreadable, object.to_string()));
         }

@@ -26,6 +26,7 @@ pub enum Reason {
     NotApplied,
     OtherRevision,
     NotPruned,
+    AbandonedAgent,
 }
 
 impl Reason {
@@ -48,6 +49,7 @@ impl Reason {
             Self::Inferred => "what other operators create is only inferred",
             Self::OtherRevision => "the files at hand stand in for another revision",
             Self::NotPruned => "what is withdrawn may stay public, because these do not remove it",
+            Self::AbandonedAgent => "agents have lost their tunnel, and may still serve its routes",
             Self::NotApplied => "nothing in the input applies these files",
         }
     }
@@ -67,6 +69,7 @@ impl Reason {
             Self::NotFollowed => "pipe in what they produce",
             Self::OtherRevision => "check that revision too",
             Self::NotPruned => "delete the objects by hand, or turn pruning on and resume them",
+            Self::AbandonedAgent => "start the operator, which stops them, or delete them",
             Self::Inferred => "compare with `plan --cluster`",
             Self::NotApplied => "they are not counted; check them by themselves if they are applied, or pass --exclude",
         }

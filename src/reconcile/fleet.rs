@@ -29,7 +29,7 @@ const BINDING_RETRY: SignedDuration = SignedDuration::from_mins(5);
 pub struct Fleet {
     /// Some agent is on its way to the current table.
     pub is_rolling: bool,
-    /// Some agent's Deployment may not have the current table.
+    /// Kubernetes keeps some agent from the current table.
     pub is_outdated: bool,
     /// No agent serves an older table.
     pub at_rest: bool,
@@ -133,7 +133,7 @@ impl Pass<'_> {
             None => (true, "NoAgents", "the tunnel has no agent".into()),
         };
         self.conditions().set(conditions::AGENTS_AVAILABLE, holds, reason, message);
-        let is_outdated = rollouts.iter().any(|(_, rollout)| *rollout == Rollout::Outdated);
+        let is_outdated = rollouts.iter().any(|(_, it)| matches!(it, Rollout::Outdated | Rollout::Refused { .. }));
         Ok(Fleet { is_rolling, is_outdated, at_rest })
     }
 

@@ -21,7 +21,7 @@ use crate::{
 const STORE_ATTEMPTS: u32 = 3;
 /// No agent has a live token until the swap, so it does not wait long for a port.
 const SWAP_ATTEMPTS: u32 = 3;
-/// A failed write to a Deployment is tried again, but one agent must not keep a leaked token alive.
+/// A Deployment or pod that is refused is tried again, but one agent must not keep a leaked token alive.
 const DRAIN_PATIENCE: Duration = Duration::from_secs(300);
 
 /// The invite that a pass works on.
@@ -165,6 +165,8 @@ impl Pass<'_> {
         if session.is_draining() && !fleet.is_rolling && !may_yet_roll {
             session.hub.delete_invite(&session.invite.invite_id).await?;
             self.again_in(Duration::ZERO);
+        } else if session.is_draining() && may_yet_roll {
+            self.again_in(DRAIN_PATIENCE.saturating_sub(since.elapsed()));
         }
         Ok(())
     }

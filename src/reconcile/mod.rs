@@ -1,5 +1,6 @@
 //! The only code with side effects on the hub and on workloads. It runs on the leader, and is level-triggered.
 
+mod agent_status;
 mod announce;
 mod children;
 mod connectivity;
@@ -23,6 +24,7 @@ mod repair;
 mod rollout;
 mod secret;
 mod serving;
+mod steps;
 mod store;
 mod survey;
 mod withdraw;

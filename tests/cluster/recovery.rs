@@ -141,6 +141,23 @@ async fn on_a_hub_without_public_ips_a_reissue_keeps_each_number_and_gives_nobod
 }
 
 #[tokio::test]
+async fn a_reissue_keeps_the_old_invite_while_new_pods_are_refused() -> Result<()> {
+    let sandbox = with_tunnel("").await?;
+    let port = publish_port(&sandbox, "git").await?;
+    sandbox.edit(TUNNEL, "defaultAgent: {workload: {securityContext: {runAsUser: 0}}}").await?;
+    sandbox.annotate(TUNNEL, "reissue=1").await?;
+    sandbox.until_condition(TUNNEL, "Ready=False/Reconciling").await?;
+    // This takes a whole pass that has seen the refusal.
+    sandbox.until_status(&sandbox.offer("shop", "").await?, "agent-unavailable").await?;
+    assert_eq!(sandbox.hub.invites().len(), 2);
+    until_port_leads_to(&sandbox, port, "git").await?;
+
+    sandbox.edit(TUNNEL, "defaultAgent: null").await?;
+    sandbox.until_field(TUNNEL, "/status/observedReissue", json!("1")).await?;
+    until_port_leads_to(&sandbox, port, "git").await
+}
+
+#[tokio::test]
 async fn a_second_region_gets_no_number_that_the_first_has_bound() -> Result<()> {
     const FAR: &str = "Service/web/far";
     let sandbox = with_tunnel("").await?;

@@ -92,6 +92,18 @@ async fn a_route_is_called_public_while_an_old_pod_serves_it_and_a_late_withdraw
 }
 
 #[tokio::test]
+async fn the_plan_gives_no_all_clear_for_agents_that_outlive_their_tunnel_and_the_operator() -> Result<()> {
+    let mut sandbox = with_shop_and_blog().await?;
+    sandbox.operator.stop().await?;
+    sandbox.delete(TUNNEL).await?;
+    assert_mentions(&plan_of_cluster(&sandbox).await?, &["shop (still public", "blog (still public"]);
+    sandbox.patch(TUNNEL, json!({"metadata": {"finalizers": null}})).await?;
+    assert_mentions(&sandbox.https("shop.example.com").await?, &["shop.web.svc:443"]);
+    assert_mentions(&plan_of_cluster(&sandbox).await?, &["Cannot tell what is public", "lost their tunnel", AGENT]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn changes_that_come_faster_than_a_pod_starts_hold_up_no_withdrawal() -> Result<()> {
     let sandbox = with_shop_and_blog().await?;
     sandbox.kubelet.configure(|node| node.start_delay = Duration::from_secs(6));
