@@ -38,7 +38,8 @@ pub struct Meta {
     pub deleting: bool,
     /// The `towonel.io/` annotations that are input, sorted by key.
     pub annotations: Pairs,
-    pub stamps: Stamps,
+    /// Boxed, since most objects have none.
+    stamps: Option<Box<Stamps>>,
     /// Whether the map exists at all, which a JSON patch must know.
     pub has_annotations: bool,
     hints: Pairs,
@@ -64,6 +65,15 @@ impl Stamps {
 }
 
 impl Meta {
+    pub fn stamps(&self) -> &Stamps {
+        static NONE: Stamps = Stamps { status: None, generated_agent: None, last_tunnel: None };
+        self.stamps.as_deref().unwrap_or(&NONE)
+    }
+
+    pub fn has_stamps(&self) -> bool {
+        self.stamps.is_some()
+    }
+
     pub fn annotation(&self, key: &str) -> Option<&str> {
         lookup(&self.annotations, key)
     }
@@ -153,9 +163,9 @@ impl From<RawMeta> for Meta {
             |key: &str| key.starts_with(names::PREFIX) && ![names::STATUS, names::GENERATED_AGENT].contains(&key);
         for (key, value) in meta.annotations.extract_if(.., |(key, _)| !is_input(key)) {
             match &*key {
-                names::STATUS => meta.stamps.status = Some(value),
-                names::GENERATED_AGENT => meta.stamps.generated_agent = Some(value),
-                names::LAST_TUNNEL => meta.stamps.last_tunnel = Some(value),
+                names::STATUS => meta.stamps.get_or_insert_default().status = Some(value),
+                names::GENERATED_AGENT => meta.stamps.get_or_insert_default().generated_agent = Some(value),
+                names::LAST_TUNNEL => meta.stamps.get_or_insert_default().last_tunnel = Some(value),
                 _ => meta.hints.push((key, value)),
             }
         }

@@ -6,8 +6,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{
-    Agent, Gateway, IngressClass, Inheritance, Kind, Meta, Namespace, ObjectRef, Route, Service, Stamps, Tunnel,
-    TunnelStatus, route::RawRoute,
+    Agent, Gateway, IngressClass, Inheritance, Kind, Meta, Namespace, ObjectRef, Route, Service, Tunnel, TunnelStatus,
+    route::RawRoute,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,7 +107,7 @@ impl Object {
 
 impl From<Service> for Object {
     fn from(mut service: Service) -> Object {
-        if !service.addresses_us() && service.meta.stamps == Stamps::default() {
+        if !service.addresses_us() && !service.meta.has_stamps() {
             service.meta.forget_history();
             service.status = Default::default();
         }

@@ -2,7 +2,7 @@
 
 use super::{DefaultPolicy, Plan, TunnelPlan};
 use crate::{
-    api::{Meta, NamespacedName, ObjectRef, Stamps, names::PREFIX},
+    api::{Meta, NamespacedName, ObjectRef, names::PREFIX},
     finding::{Code, Fault, list},
     source::{Claim, value},
 };
@@ -14,8 +14,8 @@ impl Plan {
         let may_wait = !self.snapshot.offline && !self.snapshot.tunnels.is_empty();
         let stamped = || {
             // `kubectl replace` drops all our annotations. Removing just this one is how a user lets go.
-            let stored = self.snapshot.get(source).filter(|_| meta.stamps == Stamps::default());
-            let text = stored.as_ref().map_or(meta, |stored| stored.meta()).stamps.last_tunnel.as_deref()?;
+            let stored = self.snapshot.get(source).filter(|_| !meta.has_stamps());
+            let text = stored.as_ref().map_or(meta, |stored| stored.meta()).stamps().last_tunnel.as_deref()?;
             value::reference(text, &source.namespace).ok()
         };
         self.served_by.get(source).cloned().or_else(|| may_wait.then(stamped)?)

@@ -50,7 +50,7 @@ impl Plan {
             None => request.report().add(field, self.missing_tunnel(&id, last.is_some())),
         }
         request.outcome.stays_on_tunnel = request.targeting.tunnel.is_none()
-            && (!request.claims.is_empty() || last.is_some() && meta.stamps.last_tunnel.is_some());
+            && (!request.claims.is_empty() || last.is_some() && meta.stamps().last_tunnel.is_some());
         request.outcome.tunnel = Some(id);
     }
 

@@ -15,7 +15,7 @@ use super::{
     store::{Place, StoreError},
 };
 use crate::{
-    api::{Kind, Object, ObjectRef, Stamps, conditions},
+    api::{Kind, Object, ObjectRef, conditions},
     finding::Code,
     plan::{Outcome, Plan, naming::short_hash},
     render::{Progress, Verdict, ignored_variables, is_stamped, stamps},
@@ -67,7 +67,7 @@ async fn round(shared: &Reconciler<'_>, plan: &Plan, written: &mut Written) -> D
     let is_concerned = |object: &Object| {
         let (meta, reference) = (object.meta(), object.reference());
         let has_news = matches!(object.kind(), Kind::Tunnel | Kind::Agent)
-            || meta.stamps != Stamps::default()
+            || meta.has_stamps()
             || plan.outcomes.contains_key(&reference)
             || progress.is_still_public(&reference)
             || matches!(object, Object::Service(service) if service.is_our_load_balancer());
@@ -132,11 +132,11 @@ fn next_patch(
     }
     let wanted = stamps(plan, object, outcome, &verdict, &shared.config.defaults);
     // Each write to a Gateway may restart its proxies, so only staying on its tunnel is worth one.
-    if object.kind() == Kind::Gateway && wanted.last_tunnel == meta.stamps.last_tunnel {
+    if object.kind() == Kind::Gateway && wanted.last_tunnel == meta.stamps().last_tunnel {
         return None;
     }
     let body = || json!({"metadata": {"annotations": BTreeMap::from(wanted.by_key())}});
-    (wanted != meta.stamps).then(|| Patch { subresource: None, body: body() })
+    (wanted != *meta.stamps()).then(|| Patch { subresource: None, body: body() })
 }
 
 async fn tell(

@@ -15,12 +15,12 @@ pub(super) fn patch(plan: &Plan, object: &Object, old: Option<&Object>, defaults
     }
     let wanted = match old {
         // Copied verbatim, absence included, so that a write which changes nothing shows no difference.
-        Some(old) if object.same_inputs(old) && !lets_go_of_tunnel(object, old) => old.meta().stamps.clone(),
+        Some(old) if object.same_inputs(old) && !lets_go_of_tunnel(object, old) => old.meta().stamps().clone(),
         _ => {
             let outcome = plan.review(object);
             let mut wanted = stamps(plan, object, &outcome, &verdict_at_admission(plan, &outcome), defaults);
             if !plan.is_complete {
-                wanted.last_tunnel = old.and_then(|old| old.meta().stamps.last_tunnel.clone());
+                wanted.last_tunnel = old.and_then(|old| old.meta().stamps().last_tunnel.clone());
             }
             wanted
         }
@@ -29,15 +29,15 @@ pub(super) fn patch(plan: &Plan, object: &Object, old: Option<&Object>, defaults
 }
 
 fn lets_go_of_tunnel(object: &Object, old: &Object) -> bool {
-    let stamps = &object.meta().stamps;
-    stamps.last_tunnel.is_none() && *stamps != Stamps::default() && old.meta().stamps.last_tunnel.is_some()
+    let (new, old) = (object.meta(), old.meta());
+    new.has_stamps() && new.stamps().last_tunnel.is_none() && old.stamps().last_tunnel.is_some()
 }
 
 fn difference(object: &Object, wanted: &Stamps) -> Patch {
     let meta = object.meta();
     let path = |key: Option<&str>| PointerBuf::from_tokens(["metadata", "annotations"].into_iter().chain(key));
     let add = |key, value| PatchOperation::Add(AddOperation { path: path(key), value });
-    let mut operations: Vec<PatchOperation> = (wanted.by_key().into_iter().zip(meta.stamps.by_key()))
+    let mut operations: Vec<PatchOperation> = (wanted.by_key().into_iter().zip(meta.stamps().by_key()))
         .filter(|(wanted, present)| wanted != present)
         .map(|((key, value), _)| match value {
             Some(value) => add(Some(key), value.into()),

@@ -128,9 +128,11 @@ impl Target {
 
     fn check(&self, Review { case, uid, .. }: &Review, body: &[u8]) -> Result<()> {
         let verdict = serde_json::from_slice::<Answer>(body)?.response;
+        // An update changes the hostname, and so withdraws the old one.
+        let draws_warning = self.webhook == Webhook::Validate && matches!(case, Case::Conflict | Case::Update);
         let is_right = verdict.uid == uid
             && verdict.allowed == (self.webhook == Webhook::Mutate || *case != Case::Faulty)
-            && verdict.warnings.is_some() == (self.webhook == Webhook::Validate && *case == Case::Conflict)
+            && verdict.warnings.is_some() == draws_warning
             && verdict.patch.is_some() == (self.webhook == Webhook::Mutate);
         ensure!(is_right, "a wrong verdict from {:?} on {case:?}: {}", self.webhook, String::from_utf8_lossy(body));
         Ok(())
