@@ -22,7 +22,7 @@ struct Flags {
     settings: Settings,
 }
 
-fn cases() -> Vec<(String, Plan)> {
+pub(super) fn cases() -> Vec<(String, Plan)> {
     let paths = std::fs::read_dir(FOLDER).unwrap().map(|file| file.unwrap().path());
     let planned = paths.filter(|path| path.extension().is_some_and(|ending| ending == "yaml")).map(|path| {
         let text = std::fs::read_to_string(&path).unwrap();

@@ -3,6 +3,7 @@
 mod effects;
 mod golden;
 mod properties;
+mod rendered;
 mod tenants;
 mod values;
 
