@@ -285,9 +285,5 @@ pub fn mentions_us(node: &Node) -> bool {
 }
 
 pub fn usual_version(kind: Kind) -> String {
-    match kind {
-        Kind::Namespace | Kind::Service => "v1".to_owned(),
-        Kind::Tunnel | Kind::Agent => format!("{}/v1alpha1", kind.group()),
-        _ => format!("{}/v1", kind.group()),
-    }
+    kind.api_version(kind.versions()[0])
 }

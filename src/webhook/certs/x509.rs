@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use base64::Engine;
 use rustls::RootCertStore;
 use rustls::client::{WebPkiServerVerifier, danger::ServerCertVerifier};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime, pem::PemObject};
@@ -43,16 +42,10 @@ impl Certificate {
 }
 
 pub fn to_pem<'a>(certificates: impl IntoIterator<Item = &'a Certificate>) -> Vec<u8> {
-    let mut pem = String::new();
-    for certificate in certificates {
-        pem += "-----BEGIN CERTIFICATE-----\n";
-        for line in certificate.der.chunks(48) {
-            base64::engine::general_purpose::STANDARD.encode_string(line, &mut pem);
-            pem.push('\n');
-        }
-        pem += "-----END CERTIFICATE-----\n";
-    }
-    pem.into_bytes()
+    let config = pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF);
+    let encode = |it: &Certificate| pem::encode_config(&pem::Pem::new("CERTIFICATE", it.der.as_ref()), config);
+    // `encode_many` would put an empty line between them.
+    certificates.into_iter().map(encode).collect::<String>().into_bytes()
 }
 
 /// A certificate that can be served, with the CAs that a client needs for it.
