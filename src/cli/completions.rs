@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use clap::builder::PossibleValuesParser;
 
 use super::lint::print;
@@ -14,7 +13,7 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, command: clap::Command) -> anyhow::Result<ExitCode> {
     // Only here are the codes listed: in `--help` they would bury the flags.
     let offer_codes = |arg: clap::Arg| match arg.get_id().as_str() {
         "code" | "deny" | "allow" => {
@@ -22,7 +21,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         _ => arg,
     };
-    let mut command = super::Cli::command().mut_subcommands(|subcommand| subcommand.mut_args(offer_codes));
+    let mut command = command.mut_subcommands(|subcommand| subcommand.mut_args(offer_codes));
     // The generator panics when it cannot write, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, env!("CARGO_PKG_NAME"), &mut script);

@@ -6,12 +6,15 @@ mod doctor;
 mod explain;
 mod lint;
 mod plan;
+mod runtime;
 mod serve;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::runtime::block_on;
 
 /// Exit code of a command that could not run, as opposed to one that found a fault.
 const COULD_NOT_RUN: u8 = 2;
@@ -50,7 +53,7 @@ pub fn run() -> ExitCode {
         Command::Lint(args) => lint::run(*args),
         Command::Plan(args) => plan::run(*args),
         Command::Explain(args) => explain::run(args),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Doctor(args) => doctor::run(args),
     };
     outcome.unwrap_or_else(|error| {
@@ -77,16 +80,6 @@ fn with_subcommand(args: impl IntoIterator<Item = OsString>, in_pod: bool) -> Ve
         args.insert(1, "serve".into());
     }
     args
-}
-
-/// Runs a command that talks to a cluster. Two workers are plenty, and each one costs memory.
-fn block_on<T>(command: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(2));
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
-    let outcome = runtime.block_on(command);
-    // A name lookup that hangs must not hold up the exit.
-    runtime.shutdown_background();
-    outcome
 }
 
 #[cfg(test)]

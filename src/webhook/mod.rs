@@ -3,6 +3,7 @@
 mod admission;
 mod certs;
 pub mod registration;
+mod reviewer;
 mod server;
 
 use std::path::PathBuf;
@@ -18,30 +19,7 @@ use crate::listen::BindAddress;
 use crate::telemetry::Gate;
 pub use admission::Admission;
 use registration::{FailurePolicy, WebhookUrl};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    Validate,
-    Mutate,
-}
-
-impl Phase {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Validate => "validate",
-            Self::Mutate => "mutate",
-        }
-    }
-}
-
-/// Why a body is not a review that can be answered. It is sent as a 400.
-#[derive(Debug)]
-pub struct BadReview(pub String);
-
-/// Turns the JSON of an AdmissionReview into the JSON of its answer, without waiting on anything.
-pub trait Reviewer: Send + Sync {
-    fn review(&self, phase: Phase, body: &[u8]) -> Result<Vec<u8>, BadReview>;
-}
+pub use reviewer::{BadReview, Phase, Reviewer};
 
 #[derive(clap::Args)]
 #[group(id = "webhook")]

@@ -3,6 +3,7 @@
 mod authority;
 mod rotation;
 mod source;
+mod watch;
 mod x509;
 
 use std::collections::BTreeSet;
@@ -13,9 +14,8 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use arc_swap::ArcSwapOption;
-use futures::{StreamExt, stream::BoxStream};
-use kube::runtime::watcher;
-use kube::{Api, Client, Resource};
+use futures::StreamExt;
+use kube::{Api, Client};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use time::OffsetDateTime;
@@ -25,7 +25,7 @@ use super::registration::{self, Configuration, Entry, NAME, PHASES};
 use crate::telemetry::Gate;
 use rotation::Rotation;
 use source::Source;
-
+use watch::changes_of;
 use x509::{Certificate, Identity};
 
 /// Expiry is found by looking at the wall clock, because timers stop while a machine sleeps.
@@ -169,18 +169,4 @@ fn trusted_by_all(configurations: &[Configuration]) -> Vec<Certificate> {
 
 fn lost_a_race(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(kube::Error::Api(status)) if status.code == 409)
-}
-
-/// Yields when the object may have changed. A broken watch yields too, slowly, which amounts to polling.
-fn changes_of<K>(api: Api<K>, name: &str) -> BoxStream<'static, ()>
-where
-    K: Resource + Clone + serde::de::DeserializeOwned + std::fmt::Debug + Send + 'static,
-{
-    let only_this = watcher::Config::default().fields(&format!("metadata.name={name}"));
-    let pace = |broken| async move {
-        if broken {
-            sleep(BUSY_ROUND).await;
-        }
-    };
-    watcher(api, only_this).map(|event| event.is_err()).then(pace).boxed()
 }

@@ -14,6 +14,7 @@ use rustls::pki_types::{PrivateKeyDer, pem::PemObject};
 use time::OffsetDateTime;
 
 use super::authority::Authority;
+use super::watch::changes_of;
 use super::x509::{Certificate, Identity};
 use crate::cluster::in_time;
 
@@ -57,7 +58,7 @@ impl Source {
     /// Yields whenever [`Self::identity`] may have a new answer, the passing of time aside.
     pub fn changes(&self) -> BoxStream<'static, ()> {
         match self {
-            Self::SelfIssued { secrets, .. } => super::changes_of(Api::clone(secrets), SECRET),
+            Self::SelfIssued { secrets, .. } => changes_of(Api::clone(secrets), SECRET),
             // Polled, because the kubelet replaces a mounted Secret by swapping a link above the files.
             Self::Files(folder) => futures::stream::unfold((folder.clone(), None), async |(folder, seen)| {
                 loop {
