@@ -103,7 +103,7 @@ fn namespace(text: &str) -> Result<String, String> {
 impl InputFlags {
     pub fn into_options(self) -> anyhow::Result<Options> {
         let mut variables = Variables::default();
-        self.env_file.iter().try_for_each(|file| variables.load(file))?;
+        self.env_file.iter().try_for_each(|file| variables::load_env_file(file, &mut variables))?;
         self.variables.iter().for_each(|(name, value)| variables.set(name, value));
         let renderer = self.render.then(|| Renderer::new(&self.charts, self.fetch_charts, self.namespace.clone()));
         let renderer = renderer.transpose()?;

@@ -11,6 +11,7 @@ mod fill;
 pub mod format;
 mod inventory;
 mod judge;
+mod options;
 mod read;
 mod render;
 mod report;
@@ -26,30 +27,12 @@ use std::path::PathBuf;
 
 use self::inventory::Inventory;
 use self::judge::Scope;
+pub use self::options::Options;
 use self::read::Library;
 pub use self::render::Renderer;
 pub use self::report::Report;
 use self::repository::Cluster;
 use self::unchecked::{Reason, Unchecked};
-use self::variables::Variables;
-use crate::finding::Overrides;
-use crate::plan::Settings;
-
-pub struct Options {
-    /// Left out when a folder is searched.
-    pub exclude: Vec<PathBuf>,
-    pub variables: Variables,
-    /// For objects that name none.
-    pub namespace: Option<String>,
-    /// No tool will fill in variables later.
-    pub rendered: bool,
-    /// Present with `--render`.
-    pub renderer: Option<Renderer>,
-    /// The cluster has objects that the input lacks.
-    pub partial: bool,
-    pub settings: Settings,
-    pub overrides: Overrides,
-}
 
 /// Checks files, folders and `-`. Folders are searched without entering `skip`.
 pub fn check(paths: &[PathBuf], skip: &[PathBuf], options: &Options) -> anyhow::Result<Report> {

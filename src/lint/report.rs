@@ -1,14 +1,10 @@
 //! The result of a check. Its field names are the JSON output, which is a stable interface.
 
-use std::ops::Range;
-use std::rc::Rc;
-
 use serde::{Serialize, Serializer};
 
 use super::Options;
 use super::exposure::{self, Exposure};
-use super::read::Span;
-use super::read::files::STDIN;
+use super::read::{Location, Span};
 use super::unchecked::{self, Reason, Unchecked};
 use super::unknown::Unknowns;
 use crate::api::{Kind, conditions};
@@ -52,23 +48,6 @@ pub struct Diagnostic {
 pub enum Severity {
     Error,
     Warning,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Location {
-    pub file: Rc<str>,
-    pub line: u32,
-    pub column: u32,
-    #[serde(skip)]
-    pub end_column: u32,
-    #[serde(skip)]
-    pub excerpt: Option<Excerpt>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Excerpt {
-    pub line: Box<str>,
-    pub underline: Range<usize>,
 }
 
 impl Report {
@@ -216,12 +195,6 @@ impl Severity {
             Self::Error => "error",
             Self::Warning => "warning",
         }
-    }
-}
-
-impl Location {
-    pub(super) fn is_in_file(&self) -> bool {
-        &*self.file != STDIN
     }
 }
 

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::read::Span;
-use super::report::Location;
+use super::read::{Location, Manifest, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -135,6 +134,10 @@ pub fn sort(all: &mut Vec<Unchecked>) {
     all.sort_by(|a, b| (a.reason, &a.subject, !a.mentions_us).cmp(&(b.reason, &b.subject, !b.mentions_us)));
     all.dedup_by(|a, b| (a.reason, &a.subject) == (b.reason, &b.subject));
     all.sort_by_key(|entry| (!entry.mentions_us, entry.reason, entry.help));
+}
+
+pub fn not_followed(what: &str, of: &Manifest, span: &Span) -> Unchecked {
+    Unchecked::new(Reason::NotFollowed, format!("{what} of {}", of.label())).at(span).mentioning_us(of.mentions_us())
 }
 
 /// One line for each run of sorted entries with the same cure: the first of them, and the first few subjects.

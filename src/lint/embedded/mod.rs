@@ -2,6 +2,7 @@
 //! resource. No chart is at hand, so they are known by their shape.
 
 mod names;
+mod owner;
 mod place;
 mod route;
 mod service;
@@ -11,6 +12,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 pub use self::names::make_names_unique;
+pub use self::owner::Owner;
 use self::place::{Place, Step};
 use super::read::limits::NESTED_STRINGS;
 use super::read::manifest::{mentions_us, usual_version};
@@ -24,16 +26,6 @@ use crate::source::kinds_taking;
 
 /// Their resources hold patterns that objects are matched against, not annotations.
 const POLICY_ENGINES: [&str; 4] = ["kyverno.io", "gatekeeper.sh", "kubewarden.io", "admissionregistration.k8s.io"];
-
-/// What the objects that are found belong to.
-pub struct Owner<'a> {
-    /// Gives them its variables and standing.
-    pub manifest: &'a Manifest,
-    pub label: &'a str,
-    /// The release's name, which most objects take.
-    pub name: &'a str,
-    pub namespace: Option<&'a Node>,
-}
 
 #[derive(Default)]
 pub struct Found {

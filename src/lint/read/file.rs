@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::limits::Limit;
+use super::location::Location;
 use super::manifest::{ARGO_GROUP, Context, FLUX_KUSTOMIZE_GROUP, Manifest, Role};
 use super::node::{Entry, Node};
 use super::source::{Quoting, Source, Span};
@@ -10,7 +11,6 @@ use super::yaml::{self, Cause, Chunk, Document, Duplicate, FileState};
 use crate::api::Kind;
 use crate::api::names::PREFIX;
 use crate::finding::{Code, Fault, quote};
-use crate::lint::report::Location;
 use crate::lint::unchecked::{Reason, Unchecked};
 
 /// Kinds that can make something public with no word of us.

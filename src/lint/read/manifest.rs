@@ -4,12 +4,12 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::files::STDIN;
+use super::location::Location;
 use super::node::{Entry, Node};
 use super::source::{Quoting, Span};
 use crate::api::Kind;
 use crate::api::names::{GATEWAY_GROUP, LOAD_BALANCER_CLASS, PREFIX};
 use crate::finding::{Code, Fault, quote};
-use crate::lint::report::Location;
 use crate::lint::variables::Variables;
 
 pub const FLUX_KUSTOMIZE_GROUP: &str = "kustomize.toolkit.fluxcd.io";

@@ -1,12 +1,13 @@
 //! Paths to documents: finds, decodes and parses files, and remembers where each value stands.
 
-mod edit;
 mod file;
 pub mod files;
 mod library;
 pub mod limits;
+mod location;
 pub mod manifest;
 pub mod node;
+mod origins;
 pub mod outline;
 pub mod source;
 pub mod trace;
@@ -14,7 +15,9 @@ pub mod yaml;
 
 pub use self::file::File;
 pub use self::library::Library;
+pub use self::location::Location;
 pub use self::manifest::{Context, Manifest, Role, Standing};
 pub use self::node::{Entry, Node};
+pub use self::origins::Origins;
 pub use self::outline::{Form, Outline};
 pub use self::source::{Quoting, Span};

@@ -4,10 +4,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::rc::Rc;
 
+use super::location::Location;
 use super::manifest::{Context, Manifest, Standing};
 use super::node::{Node, steps};
 use super::source::{Quoting, Source, Span};
-use crate::lint::report::Location;
 
 const ROOT: u64 = 0;
 /// The step from a field to its value, where that stands in another file. No field that we read is so named.

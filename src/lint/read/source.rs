@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::files::Text;
-use crate::lint::report::{Excerpt, Location};
+use super::location::{Excerpt, Location};
 
 /// A longer line is minified JSON, which no one wants to read.
 const QUOTED_BYTES: usize = 300;

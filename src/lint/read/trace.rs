@@ -3,43 +3,33 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::limits::NESTED_STRINGS;
 use super::node::{Entry, Node, Value};
 use super::source::Span;
-use super::yaml;
 use crate::api::names::PREFIX;
 
-/// What the patches, values and kustomizations of one build say, by key and by value.
+/// The places where something was written, by key and by value.
 #[derive(Default)]
-pub struct Origins {
+pub struct Tracer {
     pairs: HashMap<(Rc<str>, Rc<str>), Entry>,
     our_keys: HashMap<Rc<str>, Entry>,
     texts: HashMap<Rc<str>, Span>,
 }
 
-impl Origins {
-    /// Of two places that say the same, the first one added stands.
-    pub fn add(&mut self, node: &Node) {
-        self.add_within(node, 0);
-    }
-
-    fn add_within(&mut self, node: &Node, strings: usize) {
+impl Tracer {
+    /// Of two places that say the same, the first one noted stands.
+    pub fn note_value(&mut self, node: &Node) {
         if let Value::Plain(text) | Value::Quoted(text) = &node.value {
             self.texts.entry(text.clone()).or_insert_with(|| node.span.clone());
         }
-        node.items().iter().for_each(|item| self.add_within(item, strings));
-        for entry in node.entries().iter().chain(&json_patch_entry(node)) {
-            if let Value::Plain(text) | Value::Quoted(text) = &entry.node.value {
-                self.pairs.entry((entry.key.clone(), text.clone())).or_insert_with(|| entry.clone());
-                if &*entry.key == "patch" && strings < NESTED_STRINGS {
-                    yaml::embedded(&entry.node).iter().for_each(|patch| self.add_within(patch, strings + 1));
-                }
-            }
-            if entry.key.starts_with(PREFIX) {
-                self.our_keys.entry(entry.key.clone()).or_insert_with(|| entry.clone());
-            }
+    }
+
+    pub fn note_entry(&mut self, entry: &Entry) {
+        if let Value::Plain(text) | Value::Quoted(text) = &entry.node.value {
+            self.pairs.entry((entry.key.clone(), text.clone())).or_insert_with(|| entry.clone());
         }
-        node.entries().iter().for_each(|entry| self.add_within(&entry.node, strings));
+        if entry.key.starts_with(PREFIX) {
+            self.our_keys.entry(entry.key.clone()).or_insert_with(|| entry.clone());
+        }
     }
 
     /// `twin` is what stands at the same field in the file that the document came from.

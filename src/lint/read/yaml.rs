@@ -9,7 +9,7 @@ use serde_saphyr::granit_parser::{self as granit, ErrorKind, Event, Marker, Pars
 use super::limits::{self, Limit};
 use super::node::{Entry, Node, Value};
 use super::source::{Source, Span};
-use super::trace::Origins;
+use super::trace::Tracer;
 
 /// What a value counts towards the alias limit besides its text, so that empty ones count too.
 const VALUE_BYTES: usize = 8;
@@ -129,7 +129,7 @@ pub fn embedded(string: &Node) -> Vec<Node> {
     let chunk = Chunk { text: block.unwrap_or_default(), source: &span.source, offset, lines_before };
     let twins = chunk.parse(&mut FileState::for_string(text)).unwrap_or_default();
     let mut twins = twins.iter().map(|document| &document.root).filter(|root| !root.is_null());
-    parsed.iter().map(|root| Origins::default().trace(root, twins.next(), &span.point())).collect()
+    parsed.iter().map(|root| Tracer::default().trace(root, twins.next(), &span.point())).collect()
 }
 
 fn json_length(text: &str) -> Option<usize> {

@@ -5,11 +5,13 @@ use std::collections::HashMap;
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
-use super::Renderer;
+use super::programs::Programs;
+use super::scratch::Scratch;
 use crate::lint::read::files::{self, git_root};
 use crate::lint::read::{Library, Node};
 use crate::lint::repository::release::{CHART_FILE, Chart, RemoteChart};
@@ -20,8 +22,9 @@ const MAX_DEPENDENCY_DEPTH: usize = 8;
 /// A folder or archive that Helm can render, or how to get one.
 pub type Found = Result<PathBuf, &'static str>;
 
-#[derive(Default)]
 pub struct Charts {
+    pub programs: Rc<Programs>,
+    pub scratch: Rc<Scratch>,
     /// `--charts`.
     pub folders: Vec<PathBuf>,
     /// `--fetch-charts`.
@@ -29,34 +32,32 @@ pub struct Charts {
     pub found: RefCell<HashMap<Chart, Found>>,
 }
 
-impl Renderer {
-    pub(super) async fn chart(&self, chart: &Chart, library: &Library, depth: usize) -> Result<Found> {
-        if let Some(found) = self.charts.found.borrow().get(chart) {
+impl Charts {
+    pub async fn find(&self, chart: &Chart, library: &Library, depth: usize) -> Result<Found> {
+        if let Some(found) = self.found.borrow().get(chart) {
             return Ok(found.clone());
         }
         let found = match chart {
             Chart::Local(folder) => self.with_dependencies(folder, library, depth).await?,
-            Chart::Remote(remote) => {
-                match self.charts.folders.iter().find_map(|folder| look_in(folder, remote, library)) {
-                    Some(folder) if folder.is_dir() => self.with_dependencies(&folder, library, depth).await?,
-                    Some(archive) => Ok(archive),
-                    None if self.charts.may_fetch => self.fetch(remote).await?,
-                    None => Err(
-                        "pass --fetch-charts, or --charts DIR with the same versions; until then their values are read",
-                    ),
+            Chart::Remote(remote) => match self.folders.iter().find_map(|folder| look_in(folder, remote, library)) {
+                Some(folder) if folder.is_dir() => self.with_dependencies(&folder, library, depth).await?,
+                Some(archive) => Ok(archive),
+                None if self.may_fetch => self.fetch(remote).await?,
+                None => {
+                    Err("pass --fetch-charts, or --charts DIR with the same versions; until then their values are read")
                 }
-            }
+            },
             Chart::Unknown => {
                 Err("the repository does not say where their charts are, so they are read by their values")
             }
         };
-        self.charts.found.borrow_mut().insert(chart.clone(), found.clone());
+        self.found.borrow_mut().insert(chart.clone(), found.clone());
         Ok(found)
     }
 
     /// A copy, since `helm dependency build` would write in the user's tree and use the network.
     async fn with_dependencies(&self, folder: &Path, library: &Library, depth: usize) -> Result<Found> {
-        let copy = self.new_folder()?;
+        let copy = self.scratch.new_folder()?;
         let boundary = git_root(folder);
         copy_folder(folder, &copy, boundary.as_deref())?;
         let description = library.documents(&folder.join(CHART_FILE));
@@ -76,7 +77,7 @@ impl Renderer {
                 None => Chart::remote(word("repository"), word("name"), word("version")),
             };
             let chart = if depth < MAX_DEPENDENCY_DEPTH { chart } else { Chart::Unknown };
-            let found = match Box::pin(self.chart(&chart, library, depth + 1)).await? {
+            let found = match Box::pin(self.find(&chart, library, depth + 1)).await? {
                 Ok(found) => found,
                 missing => return Ok(missing),
             };
@@ -105,7 +106,7 @@ impl Renderer {
         if version.is_some_and(is_exact) && cached.is_file() {
             return Ok(Ok(cached));
         }
-        let scratch = self.new_folder()?;
+        let scratch = self.scratch.new_folder()?;
         let pulled = self.programs.helm_pull(repository, &chart.name, version, &scratch).await?;
         let Some(archive) = archives(&scratch).next().filter(|_| pulled.is_ok()) else { return Ok(Err(FAILED)) };
         fs::create_dir_all(&cache).with_context(|| format!("cannot create {}", cache.display()))?;

@@ -6,13 +6,14 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+use super::charts::Charts;
+use super::failure::Failure;
 use super::output::Reader;
-use super::programs::GATEWAY_VERSIONS;
-use super::{Failure, Renderer};
+use super::programs::{GATEWAY_VERSIONS, Programs};
+use super::scratch::Scratch;
 use crate::api::names::{GATEWAY_GROUP, PREFIX};
 use crate::lint::read::files::{self, Text};
-use crate::lint::read::trace::Origins;
-use crate::lint::read::{Context, Library, Node};
+use crate::lint::read::{Context, Library, Node, Origins};
 use crate::lint::repository::built::{Built, Usage};
 use crate::lint::repository::collect::read_unrendered;
 use crate::lint::repository::release::{Release, UNKNOWN_NAMESPACE};
@@ -21,11 +22,19 @@ use crate::lint::unchecked::Reason;
 /// Signs of a template whose object may be published.
 const PUBLISHING: [&str; 5] = [PREFIX, "parentRefs", "kind: Service\n", "kind: Ingress\n", "kind: Gateway\n"];
 
-impl Renderer {
-    pub(super) async fn release(&self, release: &Release, is_installed: bool, library: &Library) -> Result<Built> {
+pub struct Helm {
+    pub programs: Rc<Programs>,
+    pub scratch: Rc<Scratch>,
+    pub charts: Charts,
+    /// For charts that stand alone.
+    pub namespace: Option<String>,
+}
+
+impl Helm {
+    pub async fn build(&self, release: &Release, is_installed: bool, library: &Library) -> Result<Built> {
         let (mut built, mut origins, place) = (Built::default(), Origins::default(), release.manifest.place());
         release.patches.iter().for_each(|patch| origins.add(patch));
-        let Some(mut text) = self.helm(release, is_installed, library, &mut origins, &mut built).await? else {
+        let Some(mut text) = self.template(release, is_installed, library, &mut origins, &mut built).await? else {
             return Ok(built);
         };
         if !release.patches.is_empty() {
@@ -54,7 +63,7 @@ impl Renderer {
     }
 
     /// `None` if the chart is missing or fails, and is read by its values instead.
-    pub(super) async fn helm(
+    pub async fn template(
         &self,
         release: &Release,
         is_installed: bool,
@@ -63,14 +72,14 @@ impl Renderer {
         built: &mut Built,
     ) -> Result<Option<Text>> {
         let unrendered = |help| release.unchecked(Reason::UnrenderedChart, &release.label).helped_by(help);
-        let chart = match self.chart(&release.chart, library, 0).await? {
+        let chart = match self.charts.find(&release.chart, library, 0).await? {
             Ok(chart) => chart,
             Err(help) => {
                 read_unrendered(release, unrendered(help), library, built);
                 return Ok(None);
             }
         };
-        let scratch = self.new_folder()?;
+        let scratch = self.scratch.new_folder()?;
         let unknown = format!("${{{UNKNOWN_NAMESPACE}}}");
         let namespace =
             release.namespace.as_ref().and_then(Node::text).or(self.namespace.as_deref()).unwrap_or(&unknown);
@@ -110,7 +119,7 @@ impl Renderer {
 
     /// If the patches fail, the chart's own output stands.
     async fn post_render(&self, release: &Release, text: Text, built: &mut Built) -> Result<Text> {
-        let (scratch, place) = (self.new_folder()?, release.manifest.place());
+        let (scratch, place) = (self.scratch.new_folder()?, release.manifest.place());
         let patches = release.patches.iter().map(|patch| patch.keeping(|key| ["patch", "target"].contains(&key)));
         let kustomization = (Node::empty(&place).with("patches", Node::list(patches, &place)))
             .with("resources", Node::list([Node::string("chart.yaml", &place)], &place));

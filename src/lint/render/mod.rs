@@ -2,40 +2,40 @@
 
 mod charts;
 mod complaint;
+mod failure;
 mod helm;
 mod output;
 mod programs;
+mod scratch;
 mod stage;
 
 use std::cell::Cell;
 use std::fs;
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use futures::{StreamExt, TryStreamExt, stream};
-use tempfile::TempDir;
 
 use self::charts::Charts;
+use self::failure::Failure;
+use self::helm::Helm;
 use self::output::Reader;
 use self::programs::Programs;
+use self::scratch::Scratch;
 use self::stage::Stage;
-use super::read::{Library, Manifest, Span};
+use super::read::{Library, Manifest};
 use super::repository::built::{Built, Usage};
 use super::repository::collect::collect;
 use super::repository::delivery::{Content, Delivery};
 use super::repository::kustomization::Kustomization;
-use super::repository::release::Release;
-use super::unchecked::{Reason, Unchecked};
-use crate::finding::{Code, Fault};
+use super::unchecked::Reason;
 
 pub struct Renderer {
-    programs: Programs,
-    charts: Charts,
-    /// For charts that stand alone.
-    namespace: Option<String>,
-    scratch: TempDir,
-    folders_made: Cell<usize>,
+    programs: Rc<Programs>,
+    scratch: Rc<Scratch>,
+    helm: Helm,
     builds_done: Cell<usize>,
 }
 
@@ -44,16 +44,18 @@ impl Renderer {
         let find =
             |path: &PathBuf| path.canonicalize().with_context(|| format!("cannot read --charts {}", path.display()));
         let folders = chart_folders.iter().map(find).collect::<Result<_>>()?;
-        let mut scratch = tempfile::Builder::new();
-        // The copies may hold secrets.
-        #[cfg(unix)]
-        scratch.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let (programs, scratch) = (Rc::new(Programs::default()), Rc::new(Scratch::new()?));
+        let charts = Charts {
+            programs: programs.clone(),
+            scratch: scratch.clone(),
+            folders,
+            may_fetch,
+            found: Default::default(),
+        };
         Ok(Self {
-            programs: Programs::default(),
-            charts: Charts { folders, may_fetch, ..Charts::default() },
-            namespace,
-            scratch: scratch.prefix("towonel-").tempdir().context("cannot create a temporary folder")?,
-            folders_made: Cell::new(0),
+            helm: Helm { programs: programs.clone(), scratch: scratch.clone(), charts, namespace },
+            programs,
+            scratch,
             builds_done: Cell::new(0),
         })
     }
@@ -89,17 +91,17 @@ impl Renderer {
             // A loose file that nothing applies may be a patch for a tool that we do not know.
             Content::Files(_) => Ok(Built { is_exact: applier.is_some(), ..collect(content, library) }),
             Content::Kustomization(kustomization) => self.kustomization(kustomization, library).await,
-            Content::Release(release) => self.release(release, applier.is_some(), library).await,
+            Content::Release(release) => self.helm.build(release, applier.is_some(), library).await,
         }
     }
 
     async fn kustomization(&self, kustomization: &Kustomization, library: &Library) -> Result<Built> {
-        let (scratch, label) = (self.new_folder()?, library.name(&kustomization.folder));
+        let (scratch, label) = (self.scratch.new_folder()?, library.name(&kustomization.folder));
         let copy_failed = || format!("cannot copy {label} to a temporary folder");
         let mut stage = Stage::new(kustomization, scratch.join("tree"), library).with_context(copy_failed)?;
         let mut built = Built { is_exact: true, ..Built::default() };
         for (release, file) in std::mem::take(&mut stage.charts) {
-            if let Some(text) = self.helm(&release, true, library, &mut stage.origins, &mut built).await? {
+            if let Some(text) = self.helm.template(&release, true, library, &mut stage.origins, &mut built).await? {
                 fs::write(file, text.content)?;
             }
         }
@@ -138,40 +140,5 @@ impl Renderer {
             }
         }
         Ok(built)
-    }
-
-    fn new_folder(&self) -> Result<PathBuf> {
-        let folder = self.scratch.path().join(self.folders_made.replace(self.folders_made.get() + 1).to_string());
-        fs::create_dir(&folder)?;
-        Ok(folder.canonicalize()?)
-    }
-}
-
-/// A build that did not succeed.
-struct Failure<'a> {
-    label: &'a str,
-    program: &'a str,
-    place: Span,
-    mentions_us: bool,
-    /// Nothing was left out of it, so its controller would fail too.
-    is_certain: bool,
-}
-
-impl<'a> Failure<'a> {
-    fn of_release(release: &'a Release, program: &'a str) -> Self {
-        let (place, mentions_us) = (release.manifest.place(), release.mentions_us());
-        Self { label: &release.label, program, place, mentions_us, is_certain: true }
-    }
-
-    /// Only a certain failure, of a build that mentions us, is ours to stop a commit for.
-    fn report(self, errors: &str, temporary: &[&Path], built: &mut Built) {
-        let (Self { label, program, place, .. }, complaint) = (&self, complaint::summarize(errors, temporary));
-        let unchecked = Unchecked::new(Reason::BuildFailed, format!("{label} ({complaint})"));
-        built.unchecked.push(unchecked.at(place).mentioning_us(self.mentions_us));
-        if self.mentions_us && self.is_certain {
-            let message = format!("{program} cannot build {label}: {complaint}");
-            let fault = Fault::new(Code::BuildFailed, message, "repair it: nothing in it is applied until then");
-            built.failure = Some((fault, place.clone()));
-        }
     }
 }

@@ -6,8 +6,7 @@ use std::rc::Rc;
 
 use crate::lint::read::files::Text;
 use crate::lint::read::source::Source;
-use crate::lint::read::trace::Origins;
-use crate::lint::read::{File, Library, Manifest, Quoting, Span, yaml};
+use crate::lint::read::{File, Library, Manifest, Origins, Quoting, Span, yaml};
 use crate::lint::repository::built::Built;
 use crate::lint::unchecked::{Reason, Unchecked};
 

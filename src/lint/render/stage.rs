@@ -10,8 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use path_clean::PathClean;
 
 use crate::lint::read::manifest::mentions_us;
-use crate::lint::read::trace::Origins;
-use crate::lint::read::{Library, Node, yaml};
+use crate::lint::read::{Library, Node, Origins, yaml};
 use crate::lint::repository::alteration::documents_of;
 use crate::lint::repository::collect::MAX_DEPTH;
 use crate::lint::repository::kustomization::{

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use globset::GlobBuilder;
 
-use super::argo::origin;
 use super::checkout::{Checkout, Origin};
 use super::delivery::Followed;
 use crate::lint::read::{Manifest, Node, files};
@@ -23,7 +22,8 @@ pub fn declared(set: &Manifest) -> Vec<(Origin, Node)> {
     let generators = set.root.items_at("spec.generators").iter();
     let generators = generators.flat_map(|generator| generator.items_at("matrix.generators").iter().chain([generator]));
     let gits = generators.filter_map(|generator| generator.get("git"));
-    gits.flat_map(|git| patterns(git).filter_map(|item| Some((origin(git), fixed_part(item.get("path")?))))).collect()
+    gits.flat_map(|git| patterns(git).filter_map(|item| Some((Origin::of_argo(git), fixed_part(item.get("path")?)))))
+        .collect()
 }
 
 pub fn generate(checkout: &Checkout, set: &Manifest, followed: &mut Followed) -> Vec<Manifest> {
@@ -91,7 +91,7 @@ fn from_git(checkout: &Checkout, git: &Node) -> Option<Vec<Parameters>> {
     let mut found = BTreeMap::new();
     for item in included {
         let (pattern, start) = (glob(item)?, fixed_part(item.get("path")?));
-        let root = Some(checkout.root(&start)).filter(|_| checkout.is_own(&origin(git), &start))?;
+        let root = Some(checkout.root(&start)).filter(|_| checkout.is_own(&Origin::of_argo(git), &start))?;
         let Some(start) = checkout.find(&start) else { continue };
         for entry in files::walker(&start).hidden(wants_folders).build().flatten() {
             let Ok(path) = entry.path().strip_prefix(&root) else { continue };

@@ -6,12 +6,12 @@ use globset::Glob;
 
 use super::application_set;
 use super::checkout::{Checkout, Origin};
-use super::delivery::{Applier, Content, Followed, not_followed};
+use super::delivery::{Applier, Content, Followed};
 use super::kustomization::Kustomization;
 use super::release::{CHART_FILE, Chart, Release};
 use crate::lint::read::files::{self, Ignored};
 use crate::lint::read::{Manifest, Node, Role};
-use crate::lint::unchecked::Unchecked;
+use crate::lint::unchecked::{Unchecked, not_followed};
 use crate::lint::variables::{Leftovers, split_name};
 
 /// The fields of a source's `kustomize` that mean the same in a kustomization.
@@ -28,15 +28,11 @@ pub fn declared(manifest: &Manifest) -> Vec<(Origin, Node)> {
     };
     let sources = application.map(sources).unwrap_or_default();
     for source in sources {
-        declared.extend(source.given("path").map(|path| (origin(source), path.clone())));
+        declared.extend(source.given("path").map(|path| (Origin::of_argo(source), path.clone())));
         let files = source.items_at("helm.valueFiles").iter().filter_map(|file| in_other_source(file, sources));
-        declared.extend(files.map(|(source, path)| (origin(source), path)));
+        declared.extend(files.map(|(source, path)| (Origin::of_argo(source), path)));
     }
     declared
-}
-
-pub fn origin(source: &Node) -> Origin {
-    Origin::url(source.word_at("repoURL").unwrap_or_default())
 }
 
 fn sources(application: &Node) -> &[Node] {
@@ -102,7 +98,7 @@ impl Source<'_> {
             }
             return;
         };
-        let Some(folder) = self.checkout.follow(&origin(source), path, self.application, self.followed) else {
+        let Some(folder) = self.checkout.follow(&Origin::of_argo(source), path, self.application, self.followed) else {
             if source.given("helm").is_some() {
                 self.deliver_release(Chart::Unknown, applier);
             }
@@ -195,7 +191,7 @@ impl Source<'_> {
         let Some((source, path)) = in_other_source(file, sources(&self.application.root)).or_else(beside_chart) else {
             return release.lack_values_file(file);
         };
-        let is_own = self.checkout.is_own(&origin(source), &path);
+        let is_own = self.checkout.is_own(&Origin::of_argo(source), &path);
         let is_literal = file.text().is_some_and(|text| !text.contains(['*', '?', '[', '{', ':']));
         match self.checkout.find(&path).filter(|found| is_own && found.is_file()) {
             Some(found) => {

@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 
 use super::delivery::Followed;
-use super::flux;
 use super::git::Git;
-use super::sources::Sources;
+use super::sources::{Sources, sync_settings};
 use crate::lint::read::files::git_root;
 use crate::lint::read::{Library, Manifest, Node, Role, Span};
 use crate::lint::unchecked::{Reason, Unchecked};
@@ -45,6 +44,11 @@ impl Origin {
     /// HTTPS and SSH spell one repository differently.
     pub fn url(url: &str) -> Self {
         Self::Url(plain_url(url))
+    }
+
+    /// For a source of an Application, or a git generator.
+    pub fn of_argo(source: &Node) -> Self {
+        Self::url(source.word_at("repoURL").unwrap_or_default())
     }
 }
 
@@ -88,7 +92,7 @@ impl<'a> Checkout<'a> {
 
     /// Takes note of a Flux source, or of the one that the Flux Operator will make.
     pub fn learn(&mut self, manifest: &Manifest) {
-        self.own_urls.extend(flux::sync_settings(manifest).and_then(|sync| sync.word_at("url")).map(plain_url));
+        self.own_urls.extend(sync_settings(manifest).and_then(|sync| sync.word_at("url")).map(plain_url));
         let is_bootstrap = manifest.role() == Role::FluxSource && manifest.name() == BOOTSTRAP_SOURCE;
         self.own_urls.extend(manifest.root.word_at("spec.url").filter(|_| is_bootstrap).map(plain_url));
         self.sources.learn(manifest);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::kustomization::Kustomization;
 use super::release::Release;
 use crate::lint::read::{Manifest, Node, Span};
-use crate::lint::unchecked::{Reason, Unchecked};
+use crate::lint::unchecked::{Reason, Unchecked, not_followed};
 use crate::lint::variables::Leftovers;
 
 #[derive(Clone)]
@@ -104,8 +104,4 @@ impl Followed {
     pub fn deliver(&mut self, content: Content, applier: Applier) {
         self.deliveries.push(Delivery { content, applier: Some(applier) });
     }
-}
-
-pub fn not_followed(what: &str, of: &Manifest, span: &Span) -> Unchecked {
-    Unchecked::new(Reason::NotFollowed, format!("{what} of {}", of.label())).at(span).mentioning_us(of.mentions_us())
 }

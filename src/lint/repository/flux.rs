@@ -3,6 +3,7 @@
 use super::checkout::{Checkout, Origin};
 use super::delivery::{Applier, Content, Followed, PostBuild};
 use super::kustomization::Kustomization;
+use super::sources::sync_settings;
 use crate::lint::read::{Manifest, Node, Role};
 use crate::lint::variables::Leftovers;
 
@@ -66,15 +67,6 @@ pub fn declared(checkout: &Checkout, manifest: &Manifest) -> Option<(Origin, Nod
 fn in_source(checkout: &Checkout, reference: Option<&Node>, path: Node) -> (Option<Node>, Node) {
     let behind = reference.and_then(|reference| checkout.sources.behind_artifact(reference, &path));
     behind.map_or_else(|| (reference.cloned(), path), |(source, path)| (Some(source), path))
-}
-
-/// What the Flux Operator starts from, in its resource or in the values of its chart.
-pub fn sync_settings(manifest: &Manifest) -> Option<&Node> {
-    match manifest.written_kind() {
-        "FluxInstance" => manifest.root.given("spec.sync"),
-        "HelmRelease" => manifest.root.given("spec.values.instance.sync"),
-        _ => None,
-    }
 }
 
 pub fn synced_path(manifest: &Manifest) -> Option<&Node> {

@@ -5,12 +5,12 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 
 use super::checkout::Checkout;
-use super::delivery::{Applier, Content, Followed, not_followed};
+use super::delivery::{Applier, Content, Followed};
 use super::flux::{declared, destination, synced_path};
 use super::release::{Chart, Release};
 use super::store::{Store, Stored};
 use crate::lint::read::{Manifest, Node};
-use crate::lint::unchecked::{Reason, Unchecked};
+use crate::lint::unchecked::{Reason, Unchecked, not_followed};
 use crate::lint::variables::Leftovers;
 
 /// Helm's limit. Flux cuts a longer name, and ends it with a hash.

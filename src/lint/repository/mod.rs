@@ -5,7 +5,9 @@ mod application_set;
 mod argo;
 pub mod built;
 mod checkout;
+mod cluster;
 pub mod collect;
+mod controllers;
 pub mod delivery;
 mod enclosing;
 mod flux;
@@ -27,27 +29,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use self::built::Usage;
-use self::checkout::{Checkout, Origin};
+use self::checkout::Checkout;
+pub use self::cluster::Cluster;
 use self::collect::collect;
-use self::delivery::{Applier, Content, Followed};
-use self::release::Release;
-use self::store::Store;
+use self::delivery::Content;
 use self::walk::Walk;
 use super::Options;
-use super::read::{Library, Manifest, Node, Role};
+use super::read::{Library, Manifest, Role};
 use super::report::Report;
-use super::variables::{Leftovers, Variables};
-
-#[derive(Default)]
-pub struct Cluster {
-    /// The folder that it starts from, or the destination that names it.
-    pub name: String,
-    pub manifests: Vec<Manifest>,
-    /// Some of its objects may belong to another cluster.
-    pub is_guess: bool,
-    /// Something that mentions us could not be read, so it may have objects that these lack.
-    pub has_gaps: bool,
-}
 
 /// The clusters, and what became of each file that leads to one.
 pub fn clusters(
@@ -58,7 +47,7 @@ pub fn clusters(
     let files: Vec<_> = library.inputs.iter().map(|path| library.file(path)).collect();
     let leads_on = |it: &&Manifest| !matches!(it.role(), Role::Object(_) | Role::Settings | Role::Values);
     let manifests: Vec<_> = files.iter().flat_map(|file| &file.manifests).filter(leads_on).cloned().collect();
-    let checkout = Checkout::new(library, &manifests, declared);
+    let checkout = Checkout::new(library, &manifests, controllers::declared);
     let roots = roots::find(&checkout, &manifests);
     let (mut groups, mut orphans) = grouping::managed(&checkout, &roots);
     let named_outside = unapplied::named_outside(&checkout);
@@ -102,28 +91,4 @@ pub fn clusters(
     report.unchecked.append(&mut counted);
     unapplied::note(library, &roots, &usage, report);
     Ok((clusters, usage))
-}
-
-/// The paths in repositories that a resource names.
-fn declared(checkout: &Checkout, manifest: &Manifest) -> Vec<(Origin, Node)> {
-    flux::declared(checkout, manifest).into_iter().chain(argo::declared(manifest)).collect()
-}
-
-/// What a resource asks its controller to apply.
-fn follow(checkout: &Checkout, store: &Store, written: &Manifest, variables: Option<&Variables>) -> Followed {
-    let mut leftovers = Leftovers::new();
-    let filled = variables.map(|variables| written.with_root(variables.fill(&written.root, &mut leftovers)));
-    let filled = filled.as_ref().unwrap_or(written);
-    match written.role() {
-        Role::FluxKustomization => flux::follow_kustomization(checkout, filled, &leftovers),
-        Role::HelmRelease => helm_release::follow(checkout, store, written, filled, &leftovers),
-        Role::Application | Role::ApplicationSet => argo::follow(checkout, filled, &leftovers),
-        Role::HelmChart => {
-            let (release, mut followed) = (Release::of_helm_chart(filled), Followed::default());
-            let applier = Applier { default_namespace: release.namespace.clone(), ..Applier::of(filled, &leftovers) };
-            followed.deliver(Content::Release(release.into()), applier);
-            followed
-        }
-        _ => Followed::default(),
-    }
 }

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::delivery::not_followed;
 use super::kustomization::{Kustomization, Target};
 use crate::lint::embedded::{self, Found, Owner};
 use crate::lint::read::files::Ignored;
 use crate::lint::read::manifest::mentions_us;
 use crate::lint::read::node::Value;
 use crate::lint::read::{Context, Library, Manifest, Node, Quoting, files, yaml};
-use crate::lint::unchecked::{Reason, Unchecked};
+use crate::lint::unchecked::{Reason, Unchecked, not_followed};
 
 pub const CHART_FILE: &str = "Chart.yaml";
 /// The variable that Helm is given as the namespace when that is unknown. It never has a value.

@@ -7,12 +7,13 @@ use std::rc::Rc;
 use super::built::Built;
 use super::checkout::Checkout;
 use super::collect::collect;
+use super::controllers::{declared, follow};
 use super::delivery::{Content, Followed};
 use super::enclosing::Enclosing;
+use super::flux;
 use super::kustomization::Kustomization;
 use super::release::{CHART_FILE, Release};
 use super::store::Store;
-use super::{declared, flux, follow};
 use crate::lint::read::files::is_kustomization;
 use crate::lint::read::{Library, Manifest, Node, Role};
 

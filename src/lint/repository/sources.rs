@@ -54,3 +54,12 @@ impl Sources {
         Some((source.clone(), Node::string(copied_from.to_str()?, &path.span)))
     }
 }
+
+/// What the Flux Operator starts from, in its resource or in the values of its chart.
+pub fn sync_settings(manifest: &Manifest) -> Option<&Node> {
+    match manifest.written_kind() {
+        "FluxInstance" => manifest.root.given("spec.sync"),
+        "HelmRelease" => manifest.root.given("spec.values.instance.sync"),
+        _ => None,
+    }
+}

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::built::Usage;
 use super::checkout::Checkout;
-use super::declared;
+use super::controllers::declared;
 use super::kustomization::Kustomization;
 use super::roots::{RootKind, Roots};
 use crate::lint::read::files::Ignored;

@@ -8,12 +8,13 @@ use anyhow::{Result, ensure};
 
 use super::built::{Built, Usage};
 use super::checkout::Checkout;
+use super::cluster::Cluster;
 use super::collect::collect;
+use super::controllers::follow;
 use super::delivery::{Applier, Content, Delivery, Followed};
 use super::gather::Gathering;
 use super::roots::Root;
 use super::store::Stored;
-use super::{Cluster, follow};
 use crate::lint::Options;
 use crate::lint::read::{Manifest, Role, Standing};
 use crate::lint::report::Report;

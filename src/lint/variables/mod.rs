@@ -8,9 +8,8 @@ use std::rc::Rc;
 
 pub use self::expression::split_name;
 use self::expression::{Expression, Form, MAX_NESTING};
-pub use self::supplied::assignment;
-use super::read::trace::Origins;
-use super::read::{Node, yaml};
+pub use self::supplied::{assignment, load_env_file};
+use super::read::{Node, Origins, yaml};
 
 #[derive(Clone, Default)]
 pub struct Variables {

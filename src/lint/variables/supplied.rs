@@ -19,23 +19,21 @@ pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     }
 }
 
-impl Variables {
-    /// Reads `NAME=VALUE` lines. An error never quotes one, since it may hold a secret.
-    pub fn load(&mut self, path: &Path) -> Result<()> {
-        let text = files::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let text = text.ok_or(Limit::FileSize).with_context(|| path.display().to_string())?;
-        for (line, number) in text.content.lines().map(str::trim).zip(1..) {
-            if line.is_empty() || line.starts_with('#') {
-                continue;
-            }
-            let (name, value) = split_name(line.strip_prefix("export ").unwrap_or(line).trim_start());
-            match value.trim_start().strip_prefix('=').and_then(env_value) {
-                Some(value) if !name.is_empty() => self.set(name, value),
-                _ => bail!("{}:{number}: expected NAME=VALUE, with any quote closed on the same line", path.display()),
-            }
+/// Reads `NAME=VALUE` lines. An error never quotes one, since it may hold a secret.
+pub fn load_env_file(path: &Path, variables: &mut Variables) -> Result<()> {
+    let text = files::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = text.ok_or(Limit::FileSize).with_context(|| path.display().to_string())?;
+    for (line, number) in text.content.lines().map(str::trim).zip(1..) {
+        if line.is_empty() || line.starts_with('#') {
+            continue;
         }
-        Ok(())
+        let (name, value) = split_name(line.strip_prefix("export ").unwrap_or(line).trim_start());
+        match value.trim_start().strip_prefix('=').and_then(env_value) {
+            Some(value) if !name.is_empty() => variables.set(name, value),
+            _ => bail!("{}:{number}: expected NAME=VALUE, with any quote closed on the same line", path.display()),
+        }
     }
+    Ok(())
 }
 
 fn env_value(text: &str) -> Option<&str> {
