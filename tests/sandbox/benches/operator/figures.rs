@@ -24,7 +24,7 @@ pub fn millis(time: Duration) -> f64 {
 }
 
 /// How long after `began` the check first passes. It looks far more often than the sandbox's own waits do.
-pub async fn millis_until(began: Instant, check: impl AsyncFn() -> Result<()>) -> Result<f64> {
+pub async fn millis_until(began: Instant, mut check: impl AsyncFnMut() -> Result<()>) -> Result<f64> {
     while let Err(error) = check().await {
         if began.elapsed() > PATIENCE {
             return Err(error.context("timed out"));

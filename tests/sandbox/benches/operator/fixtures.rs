@@ -50,6 +50,25 @@ pub fn source(index: usize, tunnels: usize) -> Value {
     published(&namespace_of(index), &format!("app-{index}"), index % tunnels)
 }
 
+/// One Service that gives its tunnel a hostname for each of its ports, which are named `p0`, `p1` and so on.
+pub fn with_many_hostnames(namespace: &str, tunnel: usize, hostnames: usize) -> Value {
+    let mut service = service(namespace, &format!("app-{tunnel}"));
+    service["spec"]["ports"] = (0..hostnames).map(|it| json!({"name": format!("p{it}"), "port": 1000 + it})).collect();
+    let annotations = &mut service["metadata"]["annotations"];
+    annotations["towonel.io/tunnel"] = "true".into();
+    annotations["towonel.io/tunnel-ref"] = format!("{TUNNEL_NAMESPACE}/edge-{tunnel}").into();
+    for port in 0..hostnames {
+        annotations[format!("towonel.io/p{port}.hostname")] = format!("p{port}.app-{tunnel}.example.com").into();
+    }
+    service
+}
+
+pub fn ingress(namespace: &str, name: &str) -> Value {
+    let metadata = json!({"namespace": namespace, "name": name});
+    let spec = json!({"ingressClassName": "nginx", "rules": [{"host": format!("{name}.example.org")}]});
+    json!({"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "metadata": metadata, "spec": spec})
+}
+
 pub fn with_annotation(mut object: Value, key: &str, value: &str) -> Value {
     object["metadata"]["annotations"][key] = value.into();
     object

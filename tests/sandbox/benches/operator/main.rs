@@ -7,6 +7,7 @@ mod load;
 mod machine;
 mod offline;
 mod opa;
+mod planning;
 mod reviews;
 mod world;
 mod writes;
@@ -31,6 +32,8 @@ enum Row {
     Reviews,
     /// Ten times the sources, on ten tunnels
     Scale,
+    /// Plans caused by edits that change no input
+    Unchanged,
     /// What the webhooks add to a write through the API server
     Write,
     /// One new Service, from apply to the hub and the Deployment
@@ -39,6 +42,8 @@ enum Row {
     Start,
     /// Memory with unrelated Services and Secrets
     Unrelated,
+    /// Memory while the hub hangs and a pass waits for it on every tunnel
+    Hang,
     /// `lint` on many documents, on ten times as many, and at its limit
     Lint,
     /// The binary and the image
@@ -86,29 +91,33 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
     let (binary, cores, sources) = (operator_binary()?, Cores::find()?, usize::from(options.sources));
     let rounds = Rounds { cores, count: options.rounds.into(), length: Duration::from_secs(options.seconds.into()) };
     let rows = Row::value_variants().iter().filter(|row| options.rows.is_empty() || options.rows.contains(row));
-    let (offline, online): (Vec<Row>, Vec<Row>) = rows.partition(|row| matches!(row, Row::Lint | Row::Size));
+    let (apart, sharing): (Vec<Row>, Vec<Row>) = rows.partition(|row| matches!(row, Row::Hang | Row::Lint | Row::Size));
 
-    if !online.is_empty() {
+    if !sharing.is_empty() {
         let mut world = World::build(&binary, sources, 1).await?;
-        for row in online {
+        for row in sharing {
             eprintln!("Measuring {row:?}...");
             match row {
                 Row::Burst => writes::burst(&world, table),
                 Row::Reviews => reviews::beside_opa(&mut world, &rounds, table).await?,
                 Row::Scale => reviews::at_scale(&mut world, &rounds, table).await?,
+                Row::Unchanged => planning::unchanged(&world, table).await?,
                 Row::Write => writes::added_time(&world, table).await?,
                 Row::Publish => writes::publish_one(&world, table).await?,
                 Row::Start => reviews::first_verdict(&mut world, table).await?,
                 Row::Unrelated => writes::unrelated(&mut world, table).await?,
-                Row::Lint | Row::Size => {}
+                Row::Hang | Row::Lint | Row::Size => {}
             }
         }
     }
-    if offline.contains(&Row::Lint) {
+    if apart.contains(&Row::Hang) {
+        planning::hang(&binary, sources, table).await?;
+    }
+    if apart.contains(&Row::Lint) {
         offline::lint(&binary, sources, table)?;
         growth::lint(&binary, sources, table)?;
     }
-    if offline.contains(&Row::Size) {
+    if apart.contains(&Row::Size) {
         offline::size(&binary, table)?;
     }
     Ok(())

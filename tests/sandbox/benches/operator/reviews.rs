@@ -3,17 +3,16 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use serde_json::json;
 
 use crate::figures::{Table, median, millis_until};
 use crate::fixtures;
 use crate::load::{Round, Target, Webhook};
 use crate::machine::Cores;
 use crate::opa::Opa;
+use crate::planning;
 use crate::world::World;
 
 const SCALE: usize = 10;
-const REPLANS: usize = 21;
 const STARTS: usize = 5;
 
 pub struct Rounds {
@@ -79,11 +78,7 @@ pub async fn beside_opa(world: &mut World, rounds: &Rounds, table: &mut Table) -
 
 pub async fn at_scale(small: &mut World, rounds: &Rounds, table: &mut Table) -> Result<()> {
     let large = &mut World::build(small.sandbox.binary(), small.sources * SCALE, SCALE).await?;
-    let (mut small_plans, mut large_plans) = (Vec::new(), Vec::new());
-    for edit in 0..REPLANS {
-        small_plans.push(replan_millis(small, edit).await?);
-        large_plans.push(replan_millis(large, edit).await?);
-    }
+    let [small_plan, large_plan] = planning::replan_millis([small, large]).await?;
     rounds.cores.on_server_core(small.restart()).await?;
     rounds.cores.on_server_core(large.restart()).await?;
     let servers = [
@@ -97,35 +92,17 @@ pub async fn at_scale(small: &mut World, rounds: &Rounds, table: &mut Table) -> 
     let ratio = many.rate / few.rate;
     let figure = format!("{:.0}/s against {:.0}/s; {ratio:.2} times", many.rate, few.rate);
     table.judge(measure("`/validate`"), figure, "within 20%", ratio >= 0.8);
-    for (what, unit, few, many) in [
-        ("replan", "ms", median(small_plans), median(large_plans)),
-        ("peak memory", "MiB", small.burst.peak_memory, large.burst.peak_memory),
+    for (what, unit, few, many, limit) in [
+        ("replan", "ms", small_plan, large_plan, 1.5),
+        ("peak memory", "MiB", small.burst.peak_memory, large.burst.peak_memory, 12.0),
     ] {
-        let figure = format!("{many:.1} {unit} against {few:.1} {unit}; {:.1} times", many / few);
-        table.judge(measure(what), figure, "12 times at most", many / few <= 12.0);
+        let figure = format!("{many:.2} {unit} against {few:.2} {unit}; {:.2} times", many / few);
+        table.judge(measure(what), figure, &format!("{limit} times at most"), many / few <= limit);
     }
     table.report(measure("applied at once"), large.burst.to_string());
     let ratio = large.burst.api_writes as f64 / small.burst.api_writes as f64;
     table.judge(measure("API writes"), format!("{ratio:.1} times"), "linear, 12 times at most", ratio <= 12.0);
     Ok(())
-}
-
-/// Any edit of a source makes the operator plan everything again.
-async fn replan_millis(world: &World, edit: usize) -> Result<f64> {
-    let sandbox = &world.sandbox;
-    let metric = async |part| sandbox.operator.metric(&format!("plan_duration_seconds_{part}"), &[]).await;
-    let (count, sum) = (metric("count").await?, metric("sum").await?);
-    let patch = json!({"metadata": {"labels": {"edit": edit.to_string()}}});
-    sandbox.patch(&format!("Service/{}/app-0", fixtures::namespace_of(0)), patch).await?;
-    let planned = async || {
-        let plans = metric("count").await? - count;
-        ensure!(plans > 0.0, "there is none yet");
-        Ok((metric("sum").await? - sum) * 1000.0 / plans)
-    };
-    let time = sandbox.until("a new plan", planned).await;
-    // What follows a plan must not compete with the next one.
-    tokio::time::sleep(Duration::from_millis(250)).await;
-    time
 }
 
 pub async fn first_verdict(world: &mut World, table: &mut Table) -> Result<()> {

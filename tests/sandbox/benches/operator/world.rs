@@ -49,25 +49,40 @@ impl fmt::Display for Burst {
     }
 }
 
+/// The plans that the operator has made since its start.
+#[derive(Clone, Copy)]
+pub struct Plans {
+    pub count: f64,
+    pub seconds: f64,
+}
+
+fn namespaces(sources: usize) -> impl Iterator<Item = String> {
+    (0..sources).step_by(fixtures::PER_NAMESPACE).map(fixtures::namespace_of)
+}
+
 impl World {
-    pub async fn build(binary: &Path, sources: usize, tunnels: usize) -> Result<World> {
-        eprintln!("Publishing {sources} Services on a new cluster...");
+    /// With its tunnels and the namespaces for its sources, but no source yet.
+    pub async fn unpublished(binary: &Path, sources: usize, tunnels: usize) -> Result<World> {
         let mut sandbox = Sandbox::around(Cluster::private(binary, Crds::ALL).await?).await?;
         sandbox.start_operator().await?;
-        let namespaces: Vec<_> = (0..sources).step_by(fixtures::PER_NAMESPACE).map(fixtures::namespace_of).collect();
-        for namespace in namespaces.iter().map(String::as_str).chain([fixtures::TUNNEL_NAMESPACE]) {
-            sandbox.create_namespace(namespace).await?;
+        for namespace in namespaces(sources).chain([fixtures::TUNNEL_NAMESPACE.into()]) {
+            sandbox.create_namespace(&namespace).await?;
         }
-        let mut world = World { sandbox, sources, tunnels, burst: Burst::default() };
+        let world = World { sandbox, sources, tunnels, burst: Burst::default() };
         world.apply_all((0..tunnels).map(fixtures::tunnel)).await?;
         world.until_idle().await?;
+        Ok(world)
+    }
 
+    pub async fn build(binary: &Path, sources: usize, tunnels: usize) -> Result<World> {
+        eprintln!("Publishing {sources} Services on a new cluster...");
+        let mut world = World::unpublished(binary, sources, tunnels).await?;
         let (hub_calls, api_writes) = (world.sandbox.hub.requests("*").len(), world.sandbox.writes()?.len());
         let began = Instant::now();
         world.apply_all((0..sources).map(|index| fixtures::source(index, tunnels))).await?;
         let applying = began.elapsed();
-        for namespace in &namespaces {
-            world.until_ready(namespace).await?;
+        for namespace in namespaces(sources) {
+            world.until_ready(&namespace).await?;
         }
         let until_ready = began.elapsed();
         world.until_idle().await?;
@@ -91,7 +106,7 @@ impl World {
         stream::iter(objects).map(apply).buffer_unordered(CONCURRENT_WRITES).try_collect().await
     }
 
-    async fn until_ready(&self, namespace: &str) -> Result<()> {
+    pub async fn until_ready(&self, namespace: &str) -> Result<()> {
         let services = Api::<Service>::namespaced(self.sandbox.client(), namespace);
         let ready = async || {
             for service in services.list_metadata(&Default::default()).await? {
@@ -101,6 +116,17 @@ impl World {
             Ok(())
         };
         self.sandbox.until(&format!("the Services in {namespace} to be Ready"), ready).await
+    }
+
+    /// From one scrape, so that both figures cover the same plans.
+    pub async fn plans(&self) -> Result<Plans> {
+        let metrics = self.sandbox.operator.metrics().await?;
+        let read = |part: &str| {
+            let name = format!("towonel_operator_plan_duration_seconds_{part} ");
+            let value = metrics.lines().find_map(|line| line.strip_prefix(&name));
+            anyhow::Ok(value.with_context(|| format!("there is no metric {name}"))?.parse()?)
+        };
+        Ok(Plans { count: read("count")?, seconds: read("sum")? })
     }
 
     /// Until the operator has made neither a plan nor a pass for a while.
