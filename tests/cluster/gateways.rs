@@ -82,6 +82,27 @@ async fn auto_routes_follows_the_gateways_annotations() -> Result<()> {
 }
 
 #[tokio::test]
+async fn with_the_gateway_api_turned_off_only_services_are_published() -> Result<()> {
+    const APP: &str = "HTTPRoute/net/app";
+    let mut sandbox = Sandbox::prepare(BINARY).await?;
+    add_proxy(&sandbox).await?;
+    // Stored before the start, so that the first plan would hold them.
+    sandbox.put(GATEWAY, "auto-routes=true gateway-service=proxy", &listeners("*.example.com")).await?;
+    sandbox.put(APP, "", &route("app.example.com")).await?;
+    sandbox.operator.flag("enable-gateway-api", false);
+    sandbox.start_operator().await?;
+    sandbox.put(TUNNEL, "", "").await?;
+    sandbox.publish("shop", "").await?;
+    sandbox.until_invite_holds(&["shop.example.com"]).await?;
+    sandbox.until_pods_serve(&["shop.example.com"]).await?;
+    assert_eq!(sandbox.get(APP).await?["metadata"]["annotations"], Value::Null);
+
+    // The flag alone kept them private.
+    sandbox.operator.flag("enable-gateway-api", true).restart().await?;
+    sandbox.until_invite_holds(&["app.example.com", "shop.example.com"]).await
+}
+
+#[tokio::test]
 async fn crds_that_arrive_later_need_no_restart() -> Result<()> {
     let mut sandbox = Sandbox::around(Cluster::private(BINARY, &[Crds::Operator]).await?).await?;
     sandbox.start_operator().await?;

@@ -90,6 +90,38 @@ async fn a_restart_and_an_idle_pass_write_nothing() -> Result<()> {
 }
 
 #[tokio::test]
+async fn an_edit_that_changes_no_input_causes_no_plan() -> Result<()> {
+    const INGRESS: &str = "rules: [{host: app.example.com}]";
+    let sandbox = Sandbox::start(BINARY).await?;
+    sandbox.put("Ingress/web/foreign", "", INGRESS).await?;
+    sandbox.apply(&repository("net")).await?;
+    until_settled(&sandbox, "net").await?;
+
+    // A source with no tunnel costs one plan. Its Event shows that the watch of its kind has passed all earlier edits.
+    let plans_after_marker = async |id: &str, keys: &str, spec: &str| {
+        sandbox.put(id, &format!("tunnel=true tunnel-ref=missing {keys}"), spec).await?;
+        sandbox.until_event(id, "missing").await?;
+        sandbox.operator.metric("plan_duration_seconds_count", &[]).await
+    };
+    let mut before = plans_after_marker("Service/web/first", "hostname=first.example.com", HTTPS).await?;
+    let mut needless = Vec::new();
+    for (edited, marker, keys, spec) in [
+        ("Ingress/web/foreign", "Ingress/web/marker", "", INGRESS),
+        ("Service/net/shop", "Service/web/marker", "hostname=marker.example.com", HTTPS),
+    ] {
+        // So many that their plans could not all merge with the marker's.
+        for edit in 0..20 {
+            sandbox.patch(edited, json!({"metadata": {"labels": {"edit": edit.to_string()}}})).await?;
+        }
+        let after = plans_after_marker(marker, keys, spec).await?;
+        needless.push(after - before - 1.0);
+        before = after;
+    }
+    assert_eq!(needless, [0.0, 0.0], "plans for the labels of the Ingress, and of the Service");
+    Ok(())
+}
+
+#[tokio::test]
 async fn fifty_services_at_once_roll_the_agent_once_or_twice() -> Result<()> {
     let sandbox = with_tunnel("").await?;
     sandbox.publish("shop", "").await?;
