@@ -10,7 +10,7 @@ use anyhow::Context;
 use crate::finding::Overrides;
 use crate::lint::format::{github, json, sarif, text};
 use crate::lint::variables::{self, Variables};
-use crate::lint::{self, Options, Renderer, Report};
+use crate::lint::{self, CheckReport, Options, Renderer};
 use crate::plan::Settings;
 use crate::source::value;
 
@@ -132,13 +132,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// Why `--fail-on unchecked` would stop this report.
-pub fn unchecked_gate(report: &Report) -> Option<String> {
+pub fn unchecked_gate(report: &CheckReport) -> Option<String> {
     let count = report.unchecked.len();
     (count > 0).then(|| format!("--fail-on unchecked: {count} of the input's parts could not be checked"))
 }
 
 /// `stops` are the reasons of the gates that did not let the report pass.
-pub fn exit_code(report: &Report, stops: impl IntoIterator<Item = String>) -> ExitCode {
+pub fn exit_code(report: &CheckReport, stops: impl IntoIterator<Item = String>) -> ExitCode {
     let stopped = stops.into_iter().inspect(|reason| eprintln!("error: {reason}")).count() > 0;
     if report.has_errors() || stopped { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::lint::{InputFlags, exit_code, print, unchecked_gate, wants_colour};
-use crate::lint::changes::Change;
+use crate::lint::changes::ExposureChange;
 use crate::lint::format::{json, markdown, table, text};
-use crate::lint::{self, Options, Report, changes};
+use crate::lint::{self, CheckReport, Options, changes};
 use crate::{cluster, plan};
 
 #[derive(clap::Args)]
@@ -80,7 +80,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         changes::follow_renames(earlier, &report);
         report.include_unchecked(earlier);
         let changes = changes::between(&earlier.exposures, &report.exposures);
-        if changes.iter().any(|change| matches!(change, Change::Withdrawn { .. })) {
+        if changes.iter().any(|change| matches!(change, ExposureChange::Withdrawn { .. })) {
             report.doubt_withdrawals(earlier);
         }
     }
@@ -109,7 +109,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(exit_code(&report, stops))
 }
 
-fn read_cluster(connection: &cluster::Flags, options: &Options) -> anyhow::Result<Report> {
+fn read_cluster(connection: &cluster::Flags, options: &Options) -> anyhow::Result<CheckReport> {
     let snapshot = super::block_on(async { cluster::read_once(&connection.connect().await?).await })?;
-    Ok(Report::of_cluster(&plan::plan(&snapshot, &options.settings), &options.overrides))
+    Ok(CheckReport::of_cluster(&plan::plan(&snapshot, &options.settings), &options.overrides))
 }

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use super::inventory::Inventory;
 use super::judge::{self, Scope};
-use super::read::{Context, Entry, File, Manifest, Node, Quoting, Role, Standing};
-use super::report::{Diagnostic, Report, Severity};
+use super::read::{Context, DocumentRole, File, Manifest, MapEntry, Node, Quoting, Standing};
+use super::report::{CheckReport, Diagnostic, Severity};
 use super::repository::built::Usage;
 use super::{Options, embedded};
 use crate::api::Kind;
@@ -22,7 +22,7 @@ pub fn check(
     files: BTreeMap<PathBuf, Rc<File>>,
     usage: &HashMap<PathBuf, Usage>,
     options: &Options,
-    report: &mut Report,
+    report: &mut CheckReport,
 ) {
     let variables = (!options.rendered).then(|| Rc::new(options.variables.clone()));
     let context = Rc::new(Context { variables, is_template: !options.rendered, ..Context::default() });
@@ -39,7 +39,8 @@ pub fn check(
                 check_keys(&mut unjudged, &mut judged, options, report);
             }
             // A chart's templates and values files are completed by others, as a patch is.
-            let is_part = usage.is_some() && !is_judged || manifest.is_fragment() || manifest.role() == Role::Values;
+            let is_part =
+                usage.is_some() && !is_judged || manifest.is_fragment() || manifest.role() == DocumentRole::Values;
             let is_final = options.rendered && manifest.kind().is_some();
             let standing = if is_part && !is_final { Standing::Patch } else { Standing::Unapplied };
             let context = if usage == Some(Usage::Patch) { &of_patches } else { &context };
@@ -53,8 +54,11 @@ pub fn check(
             for object in found.objects {
                 // An inline patch may never be applied here, and a ConfigMap's values may never be used.
                 let is_inline_patch = object.standing == Standing::Patch && standing != Standing::Patch;
-                let list =
-                    if is_inline_patch || manifest.role() == Role::Settings { &mut unjudged } else { &mut judged };
+                let list = if is_inline_patch || manifest.role() == DocumentRole::Settings {
+                    &mut unjudged
+                } else {
+                    &mut judged
+                };
                 list.push(Manifest { standing: Standing::Patch, ..object });
             }
         }
@@ -63,7 +67,7 @@ pub fn check(
 }
 
 /// Empties both lists. The `judged` have been through a cluster, with its own values.
-fn check_keys(unjudged: &mut Vec<Manifest>, judged: &mut Vec<Manifest>, options: &Options, report: &mut Report) {
+fn check_keys(unjudged: &mut Vec<Manifest>, judged: &mut Vec<Manifest>, options: &Options, report: &mut CheckReport) {
     report.objects += unjudged.iter().filter(|manifest| manifest.context.inferred_from.is_none()).count();
     report.findings.extend(findings(take(unjudged), options));
     // A chart may drop a key, but it is misspelt all the same.
@@ -71,13 +75,13 @@ fn check_keys(unjudged: &mut Vec<Manifest>, judged: &mut Vec<Manifest>, options:
 }
 
 fn findings(manifests: Vec<Manifest>, options: &Options) -> impl Iterator<Item = Diagnostic> {
-    let mut report = Report::default();
+    let mut report = CheckReport::default();
     judge::judge(Inventory::take(manifests, options, &mut report), &Scope::default(), options, &mut report);
     report.findings.into_iter()
 }
 
 /// The API server admits these, so they must not stop a commit.
-fn misplaced(entry: &Entry, on: &str, manifest: &Manifest, options: &Options) -> Diagnostic {
+fn misplaced(entry: &MapEntry, on: &str, manifest: &Manifest, options: &Options) -> Diagnostic {
     let help = match kinds_taking(&entry.key) {
         kinds @ [only] if kinds != [Kind::Service] => format!("annotate the {only} instead"),
         kinds if kinds.is_empty() || kinds.contains(&Kind::Service) => "annotate the Service instead".to_owned(),

@@ -6,17 +6,17 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::exposure::Exposure;
-use super::report::Report;
+use super::report::CheckReport;
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "change", rename_all = "kebab-case")]
-pub enum Change<'a> {
+pub enum ExposureChange<'a> {
     Added { after: &'a Exposure },
     Changed { before: &'a Exposure, after: &'a Exposure },
     Withdrawn { before: &'a Exposure },
 }
 
-impl Change<'_> {
+impl ExposureChange<'_> {
     /// Whether something can be reached that could not before: a name, a port, another origin or one more route.
     pub fn is_newly_public(&self) -> bool {
         match self {
@@ -34,8 +34,8 @@ impl Change<'_> {
 }
 
 /// Gives each cluster that only the earlier version has the name of its successor, if it has one.
-pub fn follow_renames(before: &mut Report, after: &Report) {
-    let names = |report: &Report| -> BTreeSet<_> {
+pub fn follow_renames(before: &mut CheckReport, after: &CheckReport) {
+    let names = |report: &CheckReport| -> BTreeSet<_> {
         if report.clusters.is_empty() { [None].into() } else { report.clusters.iter().cloned().map(Some).collect() }
     };
     let (old, new) = (names(before), names(after));
@@ -65,7 +65,7 @@ pub fn follow_renames(before: &mut Report, after: &Report) {
 }
 
 /// Sorted by cluster, tunnel, protocol and address.
-pub fn between<'a>(before: &'a [Exposure], after: &'a [Exposure]) -> Vec<Change<'a>> {
+pub fn between<'a>(before: &'a [Exposure], after: &'a [Exposure]) -> Vec<ExposureChange<'a>> {
     // Two tunnels of one name, each in an unknown namespace, give one identity twice.
     let mut namesakes = BTreeMap::<_, [BTreeSet<&Exposure>; 2]>::new();
     for (side, exposures) in [before, after].into_iter().enumerate() {
@@ -77,9 +77,9 @@ pub fn between<'a>(before: &'a [Exposure], after: &'a [Exposure]) -> Vec<Change<
     for [before, after] in namesakes.values() {
         let (mut gone, mut new) = (before.difference(after), after.difference(before));
         changes.extend(std::iter::from_fn(|| match (gone.next(), new.next()) {
-            (Some(before), Some(after)) => Some(Change::Changed { before, after }),
-            (None, Some(after)) => Some(Change::Added { after }),
-            (Some(before), None) => Some(Change::Withdrawn { before }),
+            (Some(before), Some(after)) => Some(ExposureChange::Changed { before, after }),
+            (None, Some(after)) => Some(ExposureChange::Added { after }),
+            (Some(before), None) => Some(ExposureChange::Withdrawn { before }),
             (None, None) => None,
         }));
     }

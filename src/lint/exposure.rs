@@ -38,15 +38,15 @@ pub struct Exposure {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub withdrawing: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub covers: Vec<Covered>,
+    pub covers: Vec<CoveredRoute>,
     /// The same as `covers`, for a hostname that is no wildcard.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub shared_with: Vec<Covered>,
+    pub shared_with: Vec<CoveredRoute>,
 }
 
 /// A route that did not ask to be public, but is reachable.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Covered {
+pub struct CoveredRoute {
     pub hostname: String,
     pub source: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -55,7 +55,7 @@ pub struct Covered {
 
 impl Exposure {
     /// Sorted.
-    pub fn also_reaches(&self) -> &[Covered] {
+    pub fn also_reaches(&self) -> &[CoveredRoute] {
         if self.covers.is_empty() { &self.shared_with } else { &self.covers }
     }
 
@@ -122,7 +122,7 @@ fn describe<'a>(route: &Route, unknowns: &Unknowns, inferred_from: impl Fn(&Obje
     let mut sources: Vec<_> = route.sources().map(name).collect();
     sources.sort();
     sources.dedup();
-    let covers = route.covers.iter().map(|it| Covered {
+    let covers = route.covers.iter().map(|it| CoveredRoute {
         hostname: show(&it.hostname),
         source: name(&it.source),
         inferred: inferred_from(&it.source).is_some(),

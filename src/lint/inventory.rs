@@ -9,7 +9,7 @@ use super::Options;
 use super::envoy::TrafficPolicy;
 use super::fill::Filler;
 use super::read::{Manifest, Outline, Span, Standing};
-use super::report::Report;
+use super::report::CheckReport;
 use super::schema;
 use super::unchecked::{Reason, Unchecked};
 use super::unknown::Unknowns;
@@ -60,7 +60,7 @@ impl Item {
 }
 
 impl Inventory {
-    pub fn take(manifests: Vec<Manifest>, options: &Options, report: &mut Report) -> Self {
+    pub fn take(manifests: Vec<Manifest>, options: &Options, report: &mut CheckReport) -> Self {
         let mut taker = Taker { options, report, unknowns: Unknowns::avoiding(&manifests) };
         let (mut items, mut traffic_policies) = (Vec::with_capacity(manifests.len()), Vec::new());
         for manifest in manifests {
@@ -79,7 +79,7 @@ impl Inventory {
 
 struct Taker<'a> {
     options: &'a Options,
-    report: &'a mut Report,
+    report: &'a mut CheckReport,
     unknowns: Unknowns,
 }
 

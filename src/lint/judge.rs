@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::doubt::{Doubts, is_about_one_value};
 use super::inventory::{Inventory, Item};
 use super::read::{Form, Outline, Standing};
-use super::report::{Diagnostic, Report, Severity};
+use super::report::{CheckReport, Diagnostic, Severity};
 use super::unchecked::{Reason, Unchecked};
 use super::unknown::Unknowns;
 use super::{Options, assume, envoy, exposure};
@@ -23,7 +23,7 @@ pub struct Scope<'a> {
     pub defined_elsewhere: Option<&'a HashSet<String>>,
 }
 
-pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mut Report) {
+pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mut CheckReport) {
     let Inventory { items, traffic_policies, mut unknowns } = inventory;
     let mut snapshot = Snapshot { offline: true, ..Snapshot::default() };
     // As with `kubectl apply`, the last definition stands.
@@ -87,7 +87,7 @@ struct Judge<'a> {
     has_variants: bool,
     scope: &'a Scope<'a>,
     options: &'a Options,
-    report: &'a mut Report,
+    report: &'a mut CheckReport,
 }
 
 impl Judge<'_> {

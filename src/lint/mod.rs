@@ -30,13 +30,13 @@ use self::judge::Scope;
 pub use self::options::Options;
 use self::read::Library;
 pub use self::render::Renderer;
-pub use self::report::Report;
+pub use self::report::CheckReport;
 use self::repository::Cluster;
 use self::unchecked::{Reason, Unchecked};
 
 /// Checks files, folders and `-`. Folders are searched without entering `skip`.
-pub fn check(paths: &[PathBuf], skip: &[PathBuf], options: &Options) -> anyhow::Result<Report> {
-    let mut report = Report::default();
+pub fn check(paths: &[PathBuf], skip: &[PathBuf], options: &Options) -> anyhow::Result<CheckReport> {
+    let mut report = CheckReport::default();
     let library = Library::open(paths, &[skip, &options.exclude].concat(), options.renderer.is_some())?;
     let (clusters, usage) = repository::clusters(&library, options, &mut report)?;
     let subject = if let [only] = &library.inputs[..] { library.name(only) } else { "the input".into() };
@@ -53,7 +53,7 @@ pub fn check(paths: &[PathBuf], skip: &[PathBuf], options: &Options) -> anyhow::
     Ok(report)
 }
 
-fn judge_each(mut clusters: Vec<Cluster>, options: &Options, report: &mut Report) {
+fn judge_each(mut clusters: Vec<Cluster>, options: &Options, report: &mut CheckReport) {
     // A cluster that only hands work to others, as Argo CD's own may, has nothing to be named for.
     if clusters.iter().any(|cluster| !cluster.manifests.is_empty()) {
         clusters.retain(|cluster| !cluster.manifests.is_empty());

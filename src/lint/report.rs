@@ -12,7 +12,7 @@ use crate::finding::{Class, Code, Fault, Finding, Override, Overrides};
 use crate::plan::Plan;
 
 #[derive(Default)]
-pub struct Report {
+pub struct CheckReport {
     pub findings: Vec<Diagnostic>,
     pub exposures: Vec<Exposure>,
     pub unchecked: Vec<Unchecked>,
@@ -50,7 +50,7 @@ pub enum Severity {
     Warning,
 }
 
-impl Report {
+impl CheckReport {
     /// For a plan of a live cluster, where nothing is unknown.
     pub fn of_cluster(plan: &Plan, overrides: &Overrides) -> Self {
         let none = Unknowns::default();
@@ -84,13 +84,13 @@ impl Report {
     }
 
     /// What an earlier version leaves open leaves the difference open too. An empty one is a first commit.
-    pub fn include_unchecked(&mut self, earlier: &mut Report) {
+    pub fn include_unchecked(&mut self, earlier: &mut CheckReport) {
         self.unchecked.extend(earlier.unchecked.drain(..).filter(|entry| entry.reason != Reason::NoObjects));
         self.sort();
     }
 
     /// For a comparison in which something is withdrawn.
-    pub fn doubt_withdrawals(&mut self, earlier: &Report) {
+    pub fn doubt_withdrawals(&mut self, earlier: &CheckReport) {
         self.unchecked.extend(self.unpruned.iter().chain(&earlier.unpruned).cloned());
         unchecked::sort(&mut self.unchecked);
     }

@@ -55,14 +55,14 @@ impl fmt::Display for WebhookUrl {
 /// What we need of a stored configuration, of either kind.
 pub struct Configuration {
     pub phase: Phase,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<WebhookEntry>,
     uid: String,
     resource_version: String,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct WebhookEntry {
     pub name: String,
     pub client_config: WebhookClientConfig,
     #[serde(default)]
@@ -71,7 +71,10 @@ pub struct Entry {
     namespace_selector: LabelSelector,
 }
 
-impl Entry {
+/// The name by which `doctor` imports it.
+pub type Entry = WebhookEntry;
+
+impl WebhookEntry {
     pub fn skips(&self, user: &str) -> bool {
         self.match_conditions.contains(&unless_written_by(user))
     }
@@ -122,7 +125,7 @@ impl Configuration {
     /// Fails with a conflict if the configuration has changed since it was read.
     pub async fn set_ca_bundle(&mut self, client: &Client, pem: &[u8]) -> kube::Result<()> {
         let bundle = ByteString(pem.to_vec());
-        let entry = |entry: &Entry| json!({"name": entry.name, "clientConfig": {"caBundle": bundle}});
+        let entry = |entry: &WebhookEntry| json!({"name": entry.name, "clientConfig": {"caBundle": bundle}});
         let patch = Patch::Strategic(json!({
             "metadata": {"resourceVersion": self.resource_version},
             "webhooks": self.entries.iter().map(entry).collect::<Vec<_>>(),

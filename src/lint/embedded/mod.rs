@@ -3,8 +3,8 @@
 
 mod names;
 mod owner;
-mod place;
 mod route;
+mod section;
 mod service;
 mod template;
 
@@ -13,12 +13,12 @@ use std::rc::Rc;
 
 pub use self::names::make_names_unique;
 pub use self::owner::Owner;
-use self::place::{Place, Step};
+use self::section::{Step, ValuesSection};
 use super::read::limits::NESTED_STRINGS;
 use super::read::manifest::{mentions_us, usual_version};
 use super::read::node::typed;
 use super::read::trace::json_patch_entry;
-use super::read::{Context, Entry, Manifest, Node, Role, Standing, yaml};
+use super::read::{Context, DocumentRole, Manifest, MapEntry, Node, Standing, yaml};
 use super::variables::Leftovers;
 use crate::api::Kind;
 use crate::api::names::{LOAD_BALANCER_CLASS, PREFIX};
@@ -32,7 +32,7 @@ pub struct Found {
     /// Keys whose object cannot be told are here as patches.
     pub objects: Vec<Manifest>,
     /// Our keys where nothing reads them, each with a phrase for where that is.
-    pub misplaced: Vec<(Entry, String)>,
+    pub misplaced: Vec<(MapEntry, String)>,
     /// Something mentions us or a route, but no object could be made of it.
     pub has_rest: bool,
 }
@@ -51,7 +51,7 @@ pub fn in_document(manifest: &Manifest) -> Found {
     let label = file_name.map_or_else(|| manifest.label(), |name| name.to_string_lossy().into_owned());
     let name = root.word_at("metadata.name").unwrap_or("{{ .Release.Name }}");
     let owner = Owner { manifest, label: &label, name, namespace: root.given("metadata.namespace") };
-    if role == Role::Values {
+    if role == DocumentRole::Values {
         // Nothing says which chart takes these values, or with which others.
         let context = Rc::new(Context { is_incomplete: true, ..(*manifest.context).clone() });
         return in_values(&Owner { manifest: &Manifest { context, ..manifest.clone() }, ..owner }, root);
@@ -66,8 +66,8 @@ pub fn in_document(manifest: &Manifest) -> Found {
     if manifest.kind().is_none_or(|kind| kind == Kind::Namespace) {
         search.misplace(manifest.annotations(), &format!("on kind {}", manifest.written_kind()));
     }
-    if !matches!(role, Role::Object(Kind::Tunnel | Kind::Agent)) {
-        let is_known = |entry: &&Entry| !kinds_taking(&entry.key).is_empty();
+    if !matches!(role, DocumentRole::Object(Kind::Tunnel | Kind::Agent)) {
+        let is_known = |entry: &&MapEntry| !kinds_taking(&entry.key).is_empty();
         search.misplace(root.entries_at("metadata").iter().filter(is_known), "outside annotations");
         // The rules for auto-routes have their own word on a route's label.
         let labels = root.entries_at("metadata.labels").iter().filter(|_| manifest.kind() != Some(Kind::HttpRoute));
@@ -175,10 +175,10 @@ impl<'a> Search<'a> {
             let service = self.service(&Node::empty(&map.span), body, Some(&annotations));
             return Some((Kind::Service, service.with("metadata.annotations", annotations)));
         }
-        match Place::of(&self.trail) {
-            Place::Ingress => Some((Kind::Ingress, route::ingress(body)?)),
-            Place::Service => Some((Kind::Service, self.service(map, body, annotations))),
-            Place::Unknown if body.text_at("type") == Some("LoadBalancer") => {
+        match ValuesSection::of(&self.trail) {
+            ValuesSection::Ingress => Some((Kind::Ingress, route::ingress(body)?)),
+            ValuesSection::Service => Some((Kind::Service, self.service(map, body, annotations))),
+            ValuesSection::Unknown if body.text_at("type") == Some("LoadBalancer") => {
                 Some((Kind::Service, self.service(map, body, annotations)))
             }
             _ => None,
@@ -206,9 +206,9 @@ impl<'a> Search<'a> {
         if is_selector || !under.ends_with("annotations") && known().next().is_none() {
             return;
         }
-        match Place::of(&self.trail) {
+        match ValuesSection::of(&self.trail) {
             _ if under.ends_with("labels") => self.misplace(known(), "as a label"),
-            Place::Unread => self.misplace(map.entries(), &Place::describe(&self.trail)),
+            ValuesSection::Unread => self.misplace(map.entries(), &ValuesSection::describe(&self.trail)),
             _ => {
                 self.found.has_rest = true;
                 // Each key is checked on a kind that takes it, and a misspelt one on that of its neighbours.
@@ -228,7 +228,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn misplace<'e>(&mut self, entries: impl IntoIterator<Item = &'e Entry>, on: &str) {
+    fn misplace<'e>(&mut self, entries: impl IntoIterator<Item = &'e MapEntry>, on: &str) {
         let ours = entries.into_iter().filter(|entry| entry.key.starts_with(PREFIX));
         self.found.misplaced.extend(ours.map(|entry| (entry.clone(), on.to_owned())));
     }

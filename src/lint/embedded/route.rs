@@ -1,6 +1,6 @@
 //! The shapes of a route and an Ingress in a chart's values.
 
-use super::place::Step;
+use super::section::Step;
 use crate::api::Kind;
 use crate::lint::read::Node;
 

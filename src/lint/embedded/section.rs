@@ -29,7 +29,7 @@ pub struct Step {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum ValuesSection {
     Service,
     Ingress,
     RouteOrGateway,
@@ -37,7 +37,7 @@ pub enum Place {
     Unknown,
 }
 
-impl Place {
+impl ValuesSection {
     pub fn of(trail: &[Step]) -> Self {
         telling_key(trail).map_or(Self::Unknown, Self::named)
     }
@@ -73,6 +73,6 @@ fn telling_key(trail: &[Step]) -> Option<&str> {
         {
             Some(group)
         }
-        _ => keys.into_iter().find(|key| Place::named(key) != Place::Unknown),
+        _ => keys.into_iter().find(|key| ValuesSection::named(key) != ValuesSection::Unknown),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::place::Step;
+use super::section::Step;
 use crate::api::names::PREFIX;
 use crate::lint::read::Node;
 use crate::source::kinds_taking;

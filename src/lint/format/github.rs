@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::printable;
-use crate::lint::report::Report;
+use crate::lint::report::CheckReport;
 use crate::lint::unchecked::summarize;
 
-pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
+pub fn write(out: &mut impl Write, report: &CheckReport) -> io::Result<()> {
     for finding in &report.findings {
         write!(out, "::{} ", finding.severity.as_str())?;
         if let Some(location) = finding.location.as_ref().filter(|location| location.is_in_file()) {

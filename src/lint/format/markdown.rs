@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use super::table::{port_80_note, rows, when_empty};
 use super::text::UNAPPLIED;
 use super::{count, printable};
-use crate::lint::changes::Change;
-use crate::lint::report::{Report, Severity};
+use crate::lint::changes::ExposureChange;
+use crate::lint::report::{CheckReport, Severity};
 use crate::lint::unchecked::{first_few, summarize};
 
-pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>) -> io::Result<()> {
+pub fn write(out: &mut impl Write, report: &CheckReport, changes: Option<&[ExposureChange]>) -> io::Result<()> {
     writeln!(out, "### {}\n", if changes.is_some() { "Changes to what is public" } else { "What is public" })?;
     let rows = rows(report, changes);
     if let Some(first) = rows.first() {

@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::lint::read::Location;
-use crate::lint::report::Report;
+use crate::lint::report::CheckReport;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
+pub fn write(out: &mut impl Write, report: &CheckReport) -> io::Result<()> {
     let codes: BTreeMap<_, _> = report.findings.iter().map(|finding| (finding.code.as_str(), finding.code)).collect();
     let rules = codes.iter().map(|(id, code)| {
         let text = code.explanation();

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use super::{printable, text};
-use crate::lint::changes::Change;
-use crate::lint::exposure::{Covered, Exposure};
-use crate::lint::report::Report;
+use crate::lint::changes::ExposureChange;
+use crate::lint::exposure::{CoveredRoute, Exposure};
+use crate::lint::report::CheckReport;
 
 const HEADINGS: [&str; 6] = ["Protocol", "Public", "Tunnel", "Origin", "PROXY", "Source"];
 const NONE: &str = "-";
@@ -35,7 +35,12 @@ impl Row {
 }
 
 /// `aligned` pads the columns. Without it, one long name does not change every line of a `diff`.
-pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>, aligned: bool) -> io::Result<()> {
+pub fn write(
+    out: &mut impl Write,
+    report: &CheckReport,
+    changes: Option<&[ExposureChange]>,
+    aligned: bool,
+) -> io::Result<()> {
     let rows = rows(report, changes);
     if let Some(first) = rows.first() {
         let line =
@@ -63,17 +68,17 @@ pub fn write(out: &mut impl Write, report: &Report, changes: Option<&[Change]>, 
 }
 
 /// What the table cannot show of the hostnames that it lists as public.
-pub fn port_80_note(report: &Report, changes: Option<&[Change]>) -> Option<&'static str> {
+pub fn port_80_note(report: &CheckReport, changes: Option<&[ExposureChange]>) -> Option<&'static str> {
     let is_routed_name = |exposure: &Exposure| exposure.hostname.is_some() && exposure.origin.is_some();
-    let is_opened = |change: &Change| match change {
-        Change::Added { after } | Change::Changed { after, .. } => is_routed_name(after),
-        Change::Withdrawn { .. } => false,
+    let is_opened = |change: &ExposureChange| match change {
+        ExposureChange::Added { after } | ExposureChange::Changed { after, .. } => is_routed_name(after),
+        ExposureChange::Withdrawn { .. } => false,
     };
     let applies = changes.map_or_else(|| report.exposures.iter().any(is_routed_name), |all| all.iter().any(is_opened));
     applies.then_some("For each hostname, an edge may also forward plain HTTP to port 80 of the origin's host.")
 }
 
-pub(super) fn when_empty(report: &Report, is_comparison: bool) -> &'static str {
+pub(super) fn when_empty(report: &CheckReport, is_comparison: bool) -> &'static str {
     match (is_comparison, report.unchecked.is_empty()) {
         (false, true) => "Nothing is public.",
         (false, false) => "Cannot tell what is public: no route was found in the part that could be checked.",
@@ -82,7 +87,7 @@ pub(super) fn when_empty(report: &Report, is_comparison: bool) -> &'static str {
     }
 }
 
-pub(super) fn rows(report: &Report, changes: Option<&[Change]>) -> Vec<Row> {
+pub(super) fn rows(report: &CheckReport, changes: Option<&[ExposureChange]>) -> Vec<Row> {
     let listed = || report.exposures.iter().flat_map(|exposure| with_covers(exposure, "")).collect();
     let mut rows: Vec<_> = changes.map_or_else(listed, changed_rows);
     // A lone cluster has no name, or only the top folder's, and may be on just one side of a comparison.
@@ -93,13 +98,13 @@ pub(super) fn rows(report: &Report, changes: Option<&[Change]>) -> Vec<Row> {
     rows
 }
 
-fn changed_rows(changes: &[Change]) -> Vec<Row> {
+fn changed_rows(changes: &[ExposureChange]) -> Vec<Row> {
     let mut rows = Vec::new();
     for change in changes {
         match *change {
-            Change::Added { after } => rows.extend(with_covers(after, "added")),
-            Change::Withdrawn { before } => rows.extend(with_covers(before, "withdrawn")),
-            Change::Changed { before, after } => {
+            ExposureChange::Added { after } => rows.extend(with_covers(after, "added")),
+            ExposureChange::Withdrawn { before } => rows.extend(with_covers(before, "withdrawn")),
+            ExposureChange::Changed { before, after } => {
                 let (old, mut cells) = (cells(before), cells(after));
                 if old != cells {
                     for (old, new) in old.iter().zip(&mut cells).filter(|(old, new)| old != new) {
@@ -146,7 +151,7 @@ fn cells(exposure: &Exposure) -> Cells {
     ]
 }
 
-fn covered_cells(through: &Exposure, covered: &Covered) -> Cells {
+fn covered_cells(through: &Exposure, covered: &CoveredRoute) -> Cells {
     [
         through.protocol.to_string(),
         covered.hostname.clone(),

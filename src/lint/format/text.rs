@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{count, printable};
-use crate::lint::report::{Diagnostic, Report, Severity};
+use crate::lint::report::{CheckReport, Diagnostic, Severity};
 use crate::lint::unchecked::{first_few, summarize};
 
 pub(super) const UNAPPLIED: &str = "Left out, because nothing applies them";
@@ -41,11 +41,11 @@ fn group(finding: &Diagnostic) -> Group<'_> {
 }
 
 /// Whether [`caveats`] has anything to say.
-pub(super) fn has_caveats(report: &Report) -> bool {
+pub(super) fn has_caveats(report: &CheckReport) -> bool {
     !report.unchecked.is_empty() || !report.unapplied.is_empty()
 }
 
-pub(super) fn caveats(out: &mut impl Write, report: &Report) -> io::Result<()> {
+pub(super) fn caveats(out: &mut impl Write, report: &CheckReport) -> io::Result<()> {
     if !report.unapplied.is_empty() {
         writeln!(out, "{UNAPPLIED}: {}", printable(&first_few(report.unapplied.iter().map(String::as_str))))?;
     }
@@ -59,7 +59,7 @@ pub(super) fn caveats(out: &mut impl Write, report: &Report) -> io::Result<()> {
     Ok(())
 }
 
-pub fn totals(out: &mut impl Write, report: &Report) -> io::Result<()> {
+pub fn totals(out: &mut impl Write, report: &CheckReport) -> io::Result<()> {
     writeln!(
         out,
         "Checked {} in {}: {}, {}.",
@@ -84,7 +84,7 @@ pub fn totals(out: &mut impl Write, report: &Report) -> io::Result<()> {
     }
 }
 
-pub fn summary(out: &mut impl Write, report: &Report) -> io::Result<()> {
+pub fn summary(out: &mut impl Write, report: &CheckReport) -> io::Result<()> {
     caveats(out, report)?;
     if has_caveats(report) {
         writeln!(out)?;

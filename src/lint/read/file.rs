@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::limits::Limit;
 use super::location::Location;
-use super::manifest::{ARGO_GROUP, Context, FLUX_KUSTOMIZE_GROUP, Manifest, Role};
-use super::node::{Entry, Node};
-use super::source::{Quoting, Source, Span};
+use super::manifest::{ARGO_GROUP, Context, DocumentRole, FLUX_KUSTOMIZE_GROUP, Manifest};
+use super::node::{MapEntry, Node};
+use super::source::{Quoting, SourceFile, Span};
 use super::yaml::{self, Cause, Chunk, Document, Duplicate, FileState};
 use crate::api::Kind;
 use crate::api::names::PREFIX;
@@ -31,7 +31,7 @@ pub struct File {
 }
 
 impl File {
-    pub fn parse(source: &Rc<Source>) -> Self {
+    pub fn parse(source: &Rc<SourceFile>) -> Self {
         let mut file = Self::default();
         let (mut state, context) = (FileState::default(), Rc::default());
         for chunk in yaml::chunks(source) {
@@ -133,7 +133,7 @@ impl File {
             if manifest.mentions_us() {
                 self.leave_open(Reason::Encrypted, &manifest.place(), true);
             }
-        } else if let Role::Foreign | Role::Values = manifest.role()
+        } else if let DocumentRole::Foreign | DocumentRole::Values = manifest.role()
             && let Some((field, fault)) = manifest.misspelt_type()
         {
             self.faults.push((fault, manifest.location(&manifest.root.locate(field))));
@@ -163,7 +163,7 @@ fn template_keys(chunk: Chunk) -> Node {
         let (key, value) = line.text.split_once(':').filter(|(key, _)| !key.contains("{{"))?;
         if value.contains("{{") || value.trim().is_empty() {
             let node = Node::string("{{ template }}", &line.words());
-            return Some(Entry::new(key.trim_matches([' ', '"', '\'']), node));
+            return Some(MapEntry::new(key.trim_matches([' ', '"', '\'']), node));
         }
         line.parse(&mut FileState::default()).ok()?.first()?.root.entries().first().cloned()
     });

@@ -25,7 +25,7 @@ pub struct Input {
 
 /// The text of an input, with `\n` line ends and no byte-order marks.
 #[derive(Default)]
-pub struct Text {
+pub struct FileText {
     pub content: String,
     /// Some bytes fitted no encoding and became U+FFFD.
     pub damaged: bool,
@@ -111,11 +111,11 @@ pub fn git_root(path: impl AsRef<Path>) -> Option<PathBuf> {
 }
 
 /// `None` if the file is over the size limit.
-pub fn read(path: &Path) -> io::Result<Option<Text>> {
+pub fn read(path: &Path) -> io::Result<Option<FileText>> {
     if path == Path::new(STDIN) { read_limited(io::stdin().lock()) } else { read_limited(File::open(path)?) }
 }
 
-fn read_limited(reader: impl Read) -> io::Result<Option<Text>> {
+fn read_limited(reader: impl Read) -> io::Result<Option<FileText>> {
     let mut bytes = Vec::new();
     reader.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > FILE_BYTES {
@@ -124,5 +124,5 @@ fn read_limited(reader: impl Read) -> io::Result<Option<Text>> {
     let (content, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
     // Files joined with `cat` keep their byte-order marks.
     let content = content.replace('\u{FEFF}', "").replace("\r\n", "\n").replace('\r', "\n");
-    Ok(Some(Text { content, damaged }))
+    Ok(Some(FileText { content, damaged }))
 }

@@ -10,10 +10,10 @@ use anyhow::{Context, Result};
 use path_clean::PathClean;
 
 use super::file::File;
-use super::files::{self, STDIN, Text, git_root};
+use super::files::{self, FileText, STDIN, git_root};
 use super::limits::Limit;
 use super::node::Node;
-use super::source::{Source, Span};
+use super::source::{SourceFile, Span};
 use super::yaml;
 use crate::lint::unchecked::Reason;
 
@@ -109,7 +109,7 @@ impl Library {
             return self.insert(path, text);
         }
         let mut file = File::default();
-        file.leave_open(Reason::Unreadable, &Span::whole(&self.source(path, Text::default())), false);
+        file.leave_open(Reason::Unreadable, &Span::whole(&self.source(path, FileText::default())), false);
         Rc::new(file)
     }
 
@@ -128,11 +128,11 @@ impl Library {
         yaml::documents(&self.source(path, read_regular(path).flatten().unwrap_or_default()))
     }
 
-    fn source(&self, path: &Path, text: Text) -> Rc<Source> {
-        Rc::new(Source { name: self.name(path), path: (path != Path::new(STDIN)).then(|| path.to_owned()), text })
+    fn source(&self, path: &Path, text: FileText) -> Rc<SourceFile> {
+        Rc::new(SourceFile { name: self.name(path), path: (path != Path::new(STDIN)).then(|| path.to_owned()), text })
     }
 
-    fn insert(&self, path: &Path, text: Option<Text>) -> Rc<File> {
+    fn insert(&self, path: &Path, text: Option<FileText>) -> Rc<File> {
         let is_too_large = text.is_none();
         let source = self.source(path, text.unwrap_or_default());
         let mut file = File::parse(&source);
@@ -146,6 +146,6 @@ impl Library {
 }
 
 /// A path from a file may name a pipe or a device, which would never end.
-fn read_regular(path: &Path) -> Option<Option<Text>> {
+fn read_regular(path: &Path) -> Option<Option<FileText>> {
     path.is_file().then(|| files::read(path).ok()).flatten()
 }

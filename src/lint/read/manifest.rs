@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::files::STDIN;
 use super::location::Location;
-use super::node::{Entry, Node};
+use super::node::{MapEntry, Node};
 use super::source::{Quoting, Span};
 use crate::api::Kind;
 use crate::api::names::{GATEWAY_GROUP, LOAD_BALANCER_CLASS, PREFIX};
@@ -75,7 +75,7 @@ impl Context {
 
 /// What a document is to us.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum DocumentRole {
     Object(Kind),
     TrafficPolicy,
     FluxKustomization,
@@ -94,7 +94,7 @@ pub enum Role {
     Foreign,
 }
 
-impl Role {
+impl DocumentRole {
     /// Whether it makes a controller apply a folder of the repository.
     pub fn applies_folders(self) -> bool {
         matches!(self, Self::FluxKustomization | Self::Application | Self::ApplicationSet)
@@ -123,7 +123,7 @@ impl Manifest {
         self.root.locate("kind").point()
     }
 
-    pub fn annotations(&self) -> &[Entry] {
+    pub fn annotations(&self) -> &[MapEntry] {
         self.root.entries_at("metadata.annotations")
     }
 
@@ -143,30 +143,30 @@ impl Manifest {
         self.root.word_at("metadata.namespace")
     }
 
-    pub fn role(&self) -> Role {
+    pub fn role(&self) -> DocumentRole {
         if let Some(kind) = self.kind() {
-            return Role::Object(kind);
+            return DocumentRole::Object(kind);
         }
         match (self.group(), self.written_kind()) {
-            ("gateway.envoyproxy.io", "ClientTrafficPolicy") => Role::TrafficPolicy,
-            (FLUX_KUSTOMIZE_GROUP, "Kustomization") => Role::FluxKustomization,
-            ("helm.toolkit.fluxcd.io", "HelmRelease") => Role::HelmRelease,
-            ("helm.cattle.io", "HelmChart") => Role::HelmChart,
-            (ARGO_GROUP, "Application") => Role::Application,
-            (ARGO_GROUP, "ApplicationSet") => Role::ApplicationSet,
-            ("source.toolkit.fluxcd.io" | "source.extensions.fluxcd.io", _) => Role::FluxSource,
-            ("", "ConfigMap" | "Secret") => Role::Settings,
-            ("kustomize.config.k8s.io", _) => Role::Kustomization,
-            ("", "") => Role::Values,
-            _ => Role::Foreign,
+            ("gateway.envoyproxy.io", "ClientTrafficPolicy") => DocumentRole::TrafficPolicy,
+            (FLUX_KUSTOMIZE_GROUP, "Kustomization") => DocumentRole::FluxKustomization,
+            ("helm.toolkit.fluxcd.io", "HelmRelease") => DocumentRole::HelmRelease,
+            ("helm.cattle.io", "HelmChart") => DocumentRole::HelmChart,
+            (ARGO_GROUP, "Application") => DocumentRole::Application,
+            (ARGO_GROUP, "ApplicationSet") => DocumentRole::ApplicationSet,
+            ("source.toolkit.fluxcd.io" | "source.extensions.fluxcd.io", _) => DocumentRole::FluxSource,
+            ("", "ConfigMap" | "Secret") => DocumentRole::Settings,
+            ("kustomize.config.k8s.io", _) => DocumentRole::Kustomization,
+            ("", "") => DocumentRole::Values,
+            _ => DocumentRole::Foreign,
         }
     }
 
     /// Whether it may bear on what is public. Most documents of a repository do not, and are not kept.
     pub fn is_of_interest(&self) -> bool {
         match self.role() {
-            Role::Foreign if self.written_kind() == "CustomResourceDefinition" => false,
-            Role::Values | Role::Foreign => {
+            DocumentRole::Foreign if self.written_kind() == "CustomResourceDefinition" => false,
+            DocumentRole::Values | DocumentRole::Foreign => {
                 let is_helmfile = self.root.items_at("releases").iter().any(|it| it.get("chart").is_some());
                 self.may_publish() || is_helmfile || self.group() == "fluxcd.controlplane.io"
             }

@@ -21,17 +21,17 @@ pub enum Value {
     Quoted(Rc<str>),
     List(Rc<[Node]>),
     /// Sorted by key, each key once.
-    Map(Rc<[Entry]>),
+    Map(Rc<[MapEntry]>),
 }
 
 #[derive(Clone)]
-pub struct Entry {
+pub struct MapEntry {
     pub key: Rc<str>,
     pub key_span: Span,
     pub node: Node,
 }
 
-impl Entry {
+impl MapEntry {
     pub fn new(key: &str, node: Node) -> Self {
         Self { key: shared(key), key_span: node.span.clone(), node }
     }
@@ -64,14 +64,14 @@ impl Node {
         }
     }
 
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[MapEntry] {
         match &self.value {
             Value::Map(entries) => entries,
             _ => &[],
         }
     }
 
-    pub fn entry(&self, key: &str) -> Option<&Entry> {
+    pub fn entry(&self, key: &str) -> Option<&MapEntry> {
         let entries = self.entries();
         let index = entries.binary_search_by(|entry| (*entry.key).cmp(key)).ok()?;
         entries.get(index)
@@ -100,7 +100,7 @@ impl Node {
         self.get(field).map_or(&[], Node::items)
     }
 
-    pub fn entries_at(&self, field: &str) -> &[Entry] {
+    pub fn entries_at(&self, field: &str) -> &[MapEntry] {
         self.get(field).map_or(&[], Node::entries)
     }
 
@@ -134,7 +134,7 @@ impl Node {
 
     /// Where a field stands or, if it is absent, the nearest of its parents.
     pub fn locate(&self, field: &str) -> Span {
-        let mut span = self.entry("kind").map_or_else(|| self.span.clone(), Entry::span);
+        let mut span = self.entry("kind").map_or_else(|| self.span.clone(), MapEntry::span);
         let mut node = self;
         for step in steps(field) {
             let Some(child) = node.child(step) else { break };
@@ -170,8 +170,8 @@ impl Node {
     }
 
     /// Of two entries with one key, the later wins.
-    pub fn map(entries: impl IntoIterator<Item = Entry>, span: &Span) -> Self {
-        let by_key: BTreeMap<Rc<str>, Entry> = entries.into_iter().map(|entry| (entry.key.clone(), entry)).collect();
+    pub fn map(entries: impl IntoIterator<Item = MapEntry>, span: &Span) -> Self {
+        let by_key: BTreeMap<Rc<str>, MapEntry> = entries.into_iter().map(|entry| (entry.key.clone(), entry)).collect();
         Self { span: span.clone(), value: Value::Map(by_key.into_values().collect()) }
     }
 
@@ -188,7 +188,7 @@ impl Node {
         let Some((key, rest)) = steps.split_first() else { return node };
         let entry = match self.entry(key).filter(|_| !rest.is_empty()) {
             Some(entry) => entry.holding(entry.node.with_steps(rest, node)),
-            None => Entry::new(key, Self::empty(&node.span).with_steps(rest, node)),
+            None => MapEntry::new(key, Self::empty(&node.span).with_steps(rest, node)),
         };
         Self::map(self.entries().iter().cloned().chain([entry]), &self.span)
     }
@@ -227,7 +227,7 @@ impl Node {
                 let entries = entries.iter().map(|entry| {
                     let key = change(&Self { span: entry.key_span.clone(), value: Value::Quoted(entry.key.clone()) });
                     let key = key.as_ref().and_then(Node::text).map_or_else(|| entry.key.clone(), Rc::from);
-                    Entry { key, ..entry.holding(entry.node.map_scalars(change)) }
+                    MapEntry { key, ..entry.holding(entry.node.map_scalars(change)) }
                 });
                 Self::map(entries, &self.span)
             }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::location::Location;
 use super::manifest::{Context, Manifest, Standing};
 use super::node::{Node, steps};
-use super::source::{Quoting, Source, Span};
+use super::source::{Quoting, SourceFile, Span};
 
 const ROOT: u64 = 0;
 /// The step from a field to its value, where that stands in another file. No field that we read is so named.
@@ -23,9 +23,9 @@ pub struct Outline {
     /// The line that stands for the whole document.
     top: Span,
     /// The other files that parts of it come from.
-    sources: Box<[Rc<Source>]>,
+    sources: Box<[Rc<SourceFile>]>,
     /// Sorted by path.
-    places: Box<[Place]>,
+    places: Box<[ValuesSection]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +37,7 @@ pub enum Form {
     Computed,
 }
 
-struct Place {
+struct ValuesSection {
     /// A hash of the steps that lead to the field.
     path: u64,
     /// `None` for the document's own file.
@@ -102,11 +102,11 @@ impl Outline {
         self.context.location(span, &self.top, self.quoting)
     }
 
-    fn place(&self, path: u64) -> Option<&Place> {
+    fn place(&self, path: u64) -> Option<&ValuesSection> {
         self.places.get(self.places.binary_search_by_key(&path, |place| place.path).ok()?)
     }
 
-    fn span(&self, &Place { source, start, end, line, column, .. }: &Place) -> Span {
+    fn span(&self, &ValuesSection { source, start, end, line, column, .. }: &ValuesSection) -> Span {
         let source = source.and_then(|index| self.sources.get(usize::from(index))).unwrap_or(&self.top.source);
         Span { source: source.clone(), start, end, line, column }
     }
@@ -114,8 +114,8 @@ impl Outline {
 
 struct Survey<'a> {
     own: &'a Span,
-    sources: Vec<Rc<Source>>,
-    places: Vec<Place>,
+    sources: Vec<Rc<SourceFile>>,
+    places: Vec<ValuesSection>,
 }
 
 impl Survey<'_> {
@@ -150,7 +150,7 @@ impl Survey<'_> {
         });
         if let Ok(source) = source.map(u16::try_from).transpose() {
             let &Span { start, end, line, column, .. } = span;
-            self.places.push(Place { path, source, form, start, end, line, column });
+            self.places.push(ValuesSection { path, source, form, start, end, line, column });
         }
     }
 }

@@ -3,22 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::files::Text;
+use super::files::FileText;
 use super::location::{Excerpt, Location};
 
 /// A longer line is minified JSON, which no one wants to read.
 const QUOTED_BYTES: usize = 300;
 
-pub struct Source {
+pub struct SourceFile {
     pub name: Rc<str>,
     pub path: Option<PathBuf>,
-    pub text: Text,
+    pub text: FileText,
 }
 
-impl Source {
+impl SourceFile {
     /// Text that is in no file, such as a program's output.
     pub fn unnamed(content: &str) -> Self {
-        Self { name: "".into(), path: None, text: Text { content: content.to_owned(), damaged: false } }
+        Self { name: "".into(), path: None, text: FileText { content: content.to_owned(), damaged: false } }
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -29,7 +29,7 @@ impl Source {
 /// A stretch of a file. Lines and columns count from one.
 #[derive(Clone)]
 pub struct Span {
-    pub source: Rc<Source>,
+    pub source: Rc<SourceFile>,
     pub start: u32,
     pub end: u32,
     pub line: u32,
@@ -46,7 +46,7 @@ pub enum Quoting {
 }
 
 impl Span {
-    pub fn whole(source: &Rc<Source>) -> Self {
+    pub fn whole(source: &Rc<SourceFile>) -> Self {
         let end = u32::try_from(source.text.content.len()).unwrap_or(u32::MAX);
         Self { source: source.clone(), start: 0, end, line: 1, column: 1 }
     }

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::node::{Entry, Node, Value};
+use super::node::{MapEntry, Node, Value};
 use super::source::Span;
 use crate::api::names::PREFIX;
 
 /// The places where something was written, by key and by value.
 #[derive(Default)]
 pub struct Tracer {
-    pairs: HashMap<(Rc<str>, Rc<str>), Entry>,
-    our_keys: HashMap<Rc<str>, Entry>,
+    pairs: HashMap<(Rc<str>, Rc<str>), MapEntry>,
+    our_keys: HashMap<Rc<str>, MapEntry>,
     texts: HashMap<Rc<str>, Span>,
 }
 
@@ -23,7 +23,7 @@ impl Tracer {
         }
     }
 
-    pub fn note_entry(&mut self, entry: &Entry) {
+    pub fn note_entry(&mut self, entry: &MapEntry) {
         if let Value::Plain(text) | Value::Quoted(text) = &entry.node.value {
             self.pairs.entry((entry.key.clone(), text.clone())).or_insert_with(|| entry.clone());
         }
@@ -46,7 +46,7 @@ impl Tracer {
                 Value::List(items.iter().enumerate().map(trace).collect())
             }
             Value::Map(entries) => {
-                let trace = |entry: &Entry| self.trace_entry(entry, twin.and_then(|it| it.entry(&entry.key)), &span);
+                let trace = |entry: &MapEntry| self.trace_entry(entry, twin.and_then(|it| it.entry(&entry.key)), &span);
                 Value::Map(entries.iter().map(trace).collect())
             }
             scalar => scalar.clone(),
@@ -54,7 +54,7 @@ impl Tracer {
         Node { span, value }
     }
 
-    fn trace_entry(&self, rendered: &Entry, twin: Option<&Entry>, parent: &Span) -> Entry {
+    fn trace_entry(&self, rendered: &MapEntry, twin: Option<&MapEntry>, parent: &Span) -> MapEntry {
         let key = rendered.key.clone();
         let changed_by = match &rendered.node.value {
             Value::Plain(text) | Value::Quoted(text) if twin.and_then(|twin| twin.node.text()) != Some(text) => {
@@ -62,23 +62,23 @@ impl Tracer {
             }
             _ => None,
         };
-        if let Some(Entry { key_span, node, .. }) = changed_by {
+        if let Some(MapEntry { key_span, node, .. }) = changed_by {
             // A chart's template gives the key, and its values the value.
             let text = rendered.node.text().filter(|text| node.text() != Some(text));
             let span = text.and_then(|text| self.texts.get(text)).unwrap_or(&node.span);
             let node = Node { span: span.clone(), value: rendered.node.value.clone() };
-            return Entry { key, key_span: key_span.clone(), node };
+            return MapEntry { key, key_span: key_span.clone(), node };
         }
         let parent = twin.map_or(parent, |twin| &twin.key_span);
         let node = self.trace(&rendered.node, twin.map(|twin| &twin.node), parent);
-        Entry { key, key_span: twin.map_or_else(|| node.span.point(), |twin| twin.key_span.clone()), node }
+        MapEntry { key, key_span: twin.map_or_else(|| node.span.point(), |twin| twin.key_span.clone()), node }
     }
 }
 
 /// An operation of a JSON patch, as the key and value that it writes.
-pub fn json_patch_entry(operation: &Node) -> Option<Entry> {
+pub fn json_patch_entry(operation: &Node) -> Option<MapEntry> {
     operation.word_at("op").filter(|op| ["add", "replace"].contains(op))?;
     let (path, value) = (operation.entry("path")?, operation.entry("value")?);
     let key = path.node.text()?.rsplit('/').next()?.replace("~1", "/").replace("~0", "~");
-    Some(Entry { key: key.into(), key_span: path.span(), node: value.node.clone() })
+    Some(MapEntry { key: key.into(), key_span: path.span(), node: value.node.clone() })
 }

@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use serde_saphyr::granit_parser::{self as granit, ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput};
 
 use super::limits::{self, Limit};
-use super::node::{Entry, Node, Value};
-use super::source::{Source, Span};
+use super::node::{MapEntry, Node, Value};
+use super::source::{SourceFile, Span};
 use super::trace::Tracer;
 
 /// What a value counts towards the alias limit besides its text, so that empty ones count too.
@@ -20,7 +20,7 @@ const SHARED_WORDS: usize = 4096;
 #[derive(Clone, Copy)]
 pub struct Chunk<'a> {
     pub text: &'a str,
-    source: &'a Rc<Source>,
+    source: &'a Rc<SourceFile>,
     offset: usize,
     lines_before: usize,
 }
@@ -75,7 +75,7 @@ pub enum Cause {
 }
 
 /// Splits at `---` as kubectl does, and between the values of a JSON stream.
-pub fn chunks(source: &Rc<Source>) -> impl Iterator<Item = Chunk<'_>> {
+pub fn chunks(source: &Rc<SourceFile>) -> impl Iterator<Item = Chunk<'_>> {
     let text = &*source.text.content;
     let mut rest = Chunk { text, source, offset: 0, lines_before: 0 };
     let is_json = json_length(text).is_some()
@@ -95,16 +95,16 @@ pub fn chunks(source: &Rc<Source>) -> impl Iterator<Item = Chunk<'_>> {
 }
 
 /// The documents that parse and are not empty.
-pub fn documents(source: &Rc<Source>) -> Vec<Node> {
+pub fn documents(source: &Rc<SourceFile>) -> Vec<Node> {
     parse_all(source, FileState::default())
 }
 
 /// The same for a text that stands in no file.
 pub fn documents_in(text: &str) -> Vec<Node> {
-    parse_all(&Rc::new(Source::unnamed(text)), FileState::for_string(text))
+    parse_all(&Rc::new(SourceFile::unnamed(text)), FileState::for_string(text))
 }
 
-fn parse_all(source: &Rc<Source>, mut state: FileState) -> Vec<Node> {
+fn parse_all(source: &Rc<SourceFile>, mut state: FileState) -> Vec<Node> {
     let documents = chunks(source).flat_map(|chunk| chunk.parse(&mut state)).flatten();
     documents.map(|document| document.root).filter(|root| !root.is_null()).collect()
 }
@@ -341,7 +341,7 @@ impl<'a> Builder<'a, '_> {
     fn map(&mut self, depth: usize) -> Result<(Value, Size), Error> {
         let mut size = Size::EMPTY;
         // Each entry, and the `<<` that brought it in.
-        let mut entries: Vec<(Entry, Option<Span>)> = Vec::new();
+        let mut entries: Vec<(MapEntry, Option<Span>)> = Vec::new();
         while let Some(key) = self.node(depth)? {
             let Node { span: key_span, value: key } = size.include(key);
             let node = self.node(depth)?.ok_or_else(|| syntax("a key has no value", key_span.clone()))?;
@@ -350,7 +350,7 @@ impl<'a> Builder<'a, '_> {
                 Value::Plain(key) if &*key == "<<" => {
                     entries.extend(entries_to_merge(&node)?.map(|entry| (entry, Some(key_span.clone()))));
                 }
-                Value::Plain(key) | Value::Quoted(key) => entries.push((Entry { key, key_span, node }, None)),
+                Value::Plain(key) | Value::Quoted(key) => entries.push((MapEntry { key, key_span, node }, None)),
                 Value::List(_) | Value::Map(_) => return Err(syntax("a key must be text", key_span)),
             }
         }
@@ -382,7 +382,7 @@ impl<'a> Builder<'a, '_> {
 }
 
 /// The mappings of a list come last to first, since the first wins.
-fn entries_to_merge(node: &Node) -> Result<impl Iterator<Item = Entry>, Error> {
+fn entries_to_merge(node: &Node) -> Result<impl Iterator<Item = MapEntry>, Error> {
     let maps = match &node.value {
         Value::List(maps) => maps,
         _ => std::slice::from_ref(node),

@@ -12,7 +12,7 @@ use super::output::Reader;
 use super::programs::{GATEWAY_VERSIONS, Programs};
 use super::scratch::Scratch;
 use crate::api::names::{GATEWAY_GROUP, PREFIX};
-use crate::lint::read::files::{self, Text};
+use crate::lint::read::files::{self, FileText};
 use crate::lint::read::{Context, Library, Node, Origins};
 use crate::lint::repository::built::{Built, Usage};
 use crate::lint::repository::collect::read_unrendered;
@@ -70,7 +70,7 @@ impl Helm {
         library: &Library,
         origins: &mut Origins,
         built: &mut Built,
-    ) -> Result<Option<Text>> {
+    ) -> Result<Option<FileText>> {
         let unrendered = |help| release.unchecked(Reason::UnrenderedChart, &release.label).helped_by(help);
         let chart = match self.charts.find(&release.chart, library, 0).await? {
             Ok(chart) => chart,
@@ -118,7 +118,7 @@ impl Helm {
     }
 
     /// If the patches fail, the chart's own output stands.
-    async fn post_render(&self, release: &Release, text: Text, built: &mut Built) -> Result<Text> {
+    async fn post_render(&self, release: &Release, text: FileText, built: &mut Built) -> Result<FileText> {
         let (scratch, place) = (self.scratch.new_folder()?, release.manifest.place());
         let patches = release.patches.iter().map(|patch| patch.keeping(|key| ["patch", "target"].contains(&key)));
         let kustomization = (Node::empty(&place).with("patches", Node::list(patches, &place)))

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::lint::read::files::Text;
-use crate::lint::read::source::Source;
+use crate::lint::read::files::FileText;
+use crate::lint::read::source::SourceFile;
 use crate::lint::read::{File, Library, Manifest, Origins, Quoting, Span, yaml};
 use crate::lint::repository::built::Built;
 use crate::lint::unchecked::{Reason, Unchecked};
@@ -23,8 +23,8 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn read(&self, text: Text, built: &mut Built) {
-        let output = File::parse(&Rc::new(Source { name: "".into(), path: None, text }));
+    pub fn read(&self, text: FileText, built: &mut Built) {
+        let output = File::parse(&Rc::new(SourceFile { name: "".into(), path: None, text }));
         if let Some(unread) = output.unchecked.iter().find(|unchecked| unchecked.reason != Reason::Encrypted) {
             let unchecked = Unchecked::new(Reason::Unreadable, format!("the output of {}", self.label));
             built.unchecked.push(unchecked.at(self.place).mentioning_us(unread.mentions_us));

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use tokio::process::Command;
 
 use crate::api::names::{GATEWAY_GROUP, PREFIX};
-use crate::lint::read::files::{self, Text};
+use crate::lint::read::files::{self, FileText};
 use crate::lint::read::limits::Limit;
 use crate::lint::repository::release::Release;
 
@@ -25,7 +25,7 @@ pub const GATEWAY_VERSIONS: [&str; 3] = ["v1", "v1beta1", "v1alpha2"];
 const GATEWAY_KINDS: [&str; 5] = ["", "/Gateway", "/HTTPRoute", "/GRPCRoute", "/TLSRoute"];
 
 /// A program's output, or else its errors, which may quote secrets.
-pub type Outcome = Result<Text, String>;
+pub type Outcome = Result<FileText, String>;
 
 #[derive(Default)]
 pub struct Programs {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::kustomization::{Kustomization, Target, is_inline};
 use crate::api::Kind;
 use crate::lint::read::manifest::mentions_us;
-use crate::lint::read::{Entry, Library, Manifest, Node, Span, yaml};
+use crate::lint::read::{Library, Manifest, MapEntry, Node, Span, yaml};
 use crate::lint::unchecked::{Reason, Unchecked};
 
 /// Keys that are followed, or that cannot change what is public.
@@ -108,7 +108,7 @@ impl Alterations {
 
 pub fn of(kustomization: &Kustomization, library: &Library) -> Vec<Alteration> {
     let mut alterations = Vec::new();
-    for Entry { key, key_span, node } in kustomization.root.entries() {
+    for MapEntry { key, key_span, node } in kustomization.root.entries() {
         let is_empty = node.is_null() || node.text().is_none() && node.items().is_empty() && node.entries().is_empty();
         let everything = || Alteration::of_everything(&kustomization.root.keeping(|it| it == &**key), key_span);
         match &**key {

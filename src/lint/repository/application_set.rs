@@ -5,7 +5,7 @@ use std::path::Path;
 
 use globset::GlobBuilder;
 
-use super::checkout::{Checkout, Origin};
+use super::checkout::{Checkout, RepositoryRef};
 use super::delivery::Followed;
 use crate::lint::read::{Manifest, Node, files};
 use crate::lint::template::replace_expressions;
@@ -18,12 +18,14 @@ const MAX_APPLICATIONS: usize = 5000;
 type Parameters = BTreeMap<String, String>;
 
 /// The part of each git generator's pattern that comes before its first wildcard.
-pub fn declared(set: &Manifest) -> Vec<(Origin, Node)> {
+pub fn declared(set: &Manifest) -> Vec<(RepositoryRef, Node)> {
     let generators = set.root.items_at("spec.generators").iter();
     let generators = generators.flat_map(|generator| generator.items_at("matrix.generators").iter().chain([generator]));
     let gits = generators.filter_map(|generator| generator.get("git"));
-    gits.flat_map(|git| patterns(git).filter_map(|item| Some((Origin::of_argo(git), fixed_part(item.get("path")?)))))
-        .collect()
+    gits.flat_map(|git| {
+        patterns(git).filter_map(|item| Some((RepositoryRef::of_argo(git), fixed_part(item.get("path")?))))
+    })
+    .collect()
 }
 
 pub fn generate(checkout: &Checkout, set: &Manifest, followed: &mut Followed) -> Vec<Manifest> {
@@ -91,7 +93,7 @@ fn from_git(checkout: &Checkout, git: &Node) -> Option<Vec<Parameters>> {
     let mut found = BTreeMap::new();
     for item in included {
         let (pattern, start) = (glob(item)?, fixed_part(item.get("path")?));
-        let root = Some(checkout.root(&start)).filter(|_| checkout.is_own(&Origin::of_argo(git), &start))?;
+        let root = Some(checkout.root(&start)).filter(|_| checkout.is_own(&RepositoryRef::of_argo(git), &start))?;
         let Some(start) = checkout.find(&start) else { continue };
         for entry in files::walker(&start).hidden(wants_folders).build().flatten() {
             let Ok(path) = entry.path().strip_prefix(&root) else { continue };

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use globset::Glob;
 
 use super::application_set;
-use super::checkout::{Checkout, Origin};
+use super::checkout::{Checkout, RepositoryRef};
 use super::delivery::{Applier, Content, Followed};
 use super::kustomization::Kustomization;
 use super::release::{CHART_FILE, Chart, Release};
 use crate::lint::read::files::{self, Ignored};
-use crate::lint::read::{Manifest, Node, Role};
+use crate::lint::read::{DocumentRole, Manifest, Node};
 use crate::lint::unchecked::{Unchecked, not_followed};
 use crate::lint::variables::{Leftovers, split_name};
 
@@ -20,17 +20,17 @@ const OVERLAY: [&str; 7] =
 const OWN_CLUSTER: [&str; 2] = ["in-cluster", "https://kubernetes.default.svc"];
 
 /// The paths in repositories that an Application or an ApplicationSet names.
-pub fn declared(manifest: &Manifest) -> Vec<(Origin, Node)> {
+pub fn declared(manifest: &Manifest) -> Vec<(RepositoryRef, Node)> {
     let (application, mut declared) = match manifest.role() {
-        Role::Application => (Some(&manifest.root), Vec::new()),
-        Role::ApplicationSet => (manifest.root.get("spec.template"), application_set::declared(manifest)),
+        DocumentRole::Application => (Some(&manifest.root), Vec::new()),
+        DocumentRole::ApplicationSet => (manifest.root.get("spec.template"), application_set::declared(manifest)),
         _ => return Vec::new(),
     };
     let sources = application.map(sources).unwrap_or_default();
     for source in sources {
-        declared.extend(source.given("path").map(|path| (Origin::of_argo(source), path.clone())));
+        declared.extend(source.given("path").map(|path| (RepositoryRef::of_argo(source), path.clone())));
         let files = source.items_at("helm.valueFiles").iter().filter_map(|file| in_other_source(file, sources));
-        declared.extend(files.map(|(source, path)| (Origin::of_argo(source), path)));
+        declared.extend(files.map(|(source, path)| (RepositoryRef::of_argo(source), path)));
     }
     declared
 }
@@ -52,14 +52,14 @@ fn in_other_source<'a>(file: &Node, sources: &'a [Node]) -> Option<(&'a Node, No
 pub fn follow(checkout: &Checkout, manifest: &Manifest, leftovers: &Leftovers) -> Followed {
     let mut followed = Followed::default();
     let applications = match manifest.role() {
-        Role::ApplicationSet => application_set::generate(checkout, manifest, &mut followed),
+        DocumentRole::ApplicationSet => application_set::generate(checkout, manifest, &mut followed),
         _ => vec![manifest.clone()],
     };
     for application in &applications {
         let root = &application.root;
         let destination = ["name", "server"].iter().find_map(|key| root.word_at(&format!("spec.destination.{key}")));
         let is_elsewhere = |it: &&str| !OWN_CLUSTER.contains(&it.trim_end_matches('/')) && !it.contains("{{");
-        let is_template = manifest.role() == Role::ApplicationSet || manifest.context.is_template;
+        let is_template = manifest.role() == DocumentRole::ApplicationSet || manifest.context.is_template;
         let has_expression = |field: &&str| root.get(field).is_some_and(|node| node.mentions("{{"));
         let applier = Applier {
             destination: destination.filter(is_elsewhere).map(str::to_owned),
@@ -98,7 +98,8 @@ impl Source<'_> {
             }
             return;
         };
-        let Some(folder) = self.checkout.follow(&Origin::of_argo(source), path, self.application, self.followed) else {
+        let Some(folder) = self.checkout.follow(&RepositoryRef::of_argo(source), path, self.application, self.followed)
+        else {
             if source.given("helm").is_some() {
                 self.deliver_release(Chart::Unknown, applier);
             }
@@ -191,7 +192,7 @@ impl Source<'_> {
         let Some((source, path)) = in_other_source(file, sources(&self.application.root)).or_else(beside_chart) else {
             return release.lack_values_file(file);
         };
-        let is_own = self.checkout.is_own(&Origin::of_argo(source), &path);
+        let is_own = self.checkout.is_own(&RepositoryRef::of_argo(source), &path);
         let is_literal = file.text().is_some_and(|text| !text.contains(['*', '?', '[', '{', ':']));
         match self.checkout.find(&path).filter(|found| is_own && found.is_file()) {
             Some(found) => {

@@ -11,7 +11,7 @@ use super::delivery::Followed;
 use super::git::Git;
 use super::sources::{Sources, sync_settings};
 use crate::lint::read::files::git_root;
-use crate::lint::read::{Library, Manifest, Node, Role, Span};
+use crate::lint::read::{DocumentRole, Library, Manifest, Node, Span};
 use crate::lint::unchecked::{Reason, Unchecked};
 
 /// The source that `flux bootstrap` and the Flux Operator make.
@@ -33,14 +33,14 @@ pub struct Checkout<'a> {
 
 /// How a resource names the repository of a path.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Origin {
+pub enum RepositoryRef {
     Url(String),
     Bootstrap,
     /// A Flux source that the files do not define.
     Undefined,
 }
 
-impl Origin {
+impl RepositoryRef {
     /// HTTPS and SSH spell one repository differently.
     pub fn url(url: &str) -> Self {
         Self::Url(plain_url(url))
@@ -57,7 +57,7 @@ impl<'a> Checkout<'a> {
     pub fn new(
         library: &'a Library,
         manifests: &[Manifest],
-        declared: impl Fn(&Self, &Manifest) -> Vec<(Origin, Node)>,
+        declared: impl Fn(&Self, &Manifest) -> Vec<(RepositoryRef, Node)>,
     ) -> Self {
         let (votes, sources, own_urls, own_paths) = Default::default();
         let top = library.folders.iter().chain(library.inputs.first()).find_map(git_root);
@@ -73,17 +73,17 @@ impl<'a> Checkout<'a> {
         }
 
         // With no surer sign, the repository at hand is the one whose paths are there.
-        let mut found = HashMap::<&Origin, HashSet<PathBuf>>::new();
+        let mut found = HashMap::<&RepositoryRef, HashSet<PathBuf>>::new();
         for (origin, path) in declared() {
             found.entry(origin).or_default().extend(checkout.find(path));
         }
-        let is_sure = |origin: &Origin| !matches!(origin, Origin::Url(url) if !checkout.is_own_url(url));
+        let is_sure = |origin: &RepositoryRef| !matches!(origin, RepositoryRef::Url(url) if !checkout.is_own_url(url));
         let most = |sure| found.iter().filter(|(it, _)| is_sure(it) == sure).map(|(_, paths)| paths.len()).max();
         let needed = most(false).unwrap_or(0).max(most(true).unwrap_or(0) + 1);
         let own: Vec<_> = found.iter().filter(|(origin, paths)| is_sure(origin) || paths.len() >= needed).collect();
         for (origin, paths) in own {
             checkout.own_paths.extend(paths.iter().cloned());
-            if let Origin::Url(url) = origin {
+            if let RepositoryRef::Url(url) = origin {
                 checkout.own_urls.insert(url.clone());
             }
         }
@@ -93,7 +93,7 @@ impl<'a> Checkout<'a> {
     /// Takes note of a Flux source, or of the one that the Flux Operator will make.
     pub fn learn(&mut self, manifest: &Manifest) {
         self.own_urls.extend(sync_settings(manifest).and_then(|sync| sync.word_at("url")).map(plain_url));
-        let is_bootstrap = manifest.role() == Role::FluxSource && manifest.name() == BOOTSTRAP_SOURCE;
+        let is_bootstrap = manifest.role() == DocumentRole::FluxSource && manifest.name() == BOOTSTRAP_SOURCE;
         self.own_urls.extend(manifest.root.word_at("spec.url").filter(|_| is_bootstrap).map(plain_url));
         self.sources.learn(manifest);
     }
@@ -104,12 +104,12 @@ impl<'a> Checkout<'a> {
     }
 
     /// For a Flux `sourceRef`.
-    pub fn origin(&self, reference: Option<&Node>) -> Origin {
+    pub fn origin(&self, reference: Option<&Node>) -> RepositoryRef {
         if reference.and_then(|it| it.word_at("name")) == Some(BOOTSTRAP_SOURCE) {
-            return Origin::Bootstrap;
+            return RepositoryRef::Bootstrap;
         }
         let url = reference.and_then(|it| self.sources.get(it)?.word_at("spec.url"));
-        url.map_or(Origin::Undefined, Origin::url)
+        url.map_or(RepositoryRef::Undefined, RepositoryRef::url)
     }
 
     /// `None` for a revision that the files at hand are, or are about to be merged into.
@@ -120,25 +120,33 @@ impl<'a> Checkout<'a> {
         (!is_at_hand).then(|| Unchecked::new(Reason::OtherRevision, subject).at(&revision.span))
     }
 
-    pub fn is_own(&self, origin: &Origin, path: &Node) -> bool {
+    pub fn is_own(&self, origin: &RepositoryRef, path: &Node) -> bool {
         // Every repository has a top folder, so that proves nothing.
         let found = || self.find(path).filter(|_| relative(path) != Path::new("."));
         match origin {
-            Origin::Bootstrap => true,
-            Origin::Undefined => found().is_some(),
-            Origin::Url(url) if self.is_own_url(url) => true,
-            Origin::Url(_) => self.own_urls.is_empty() && found().is_some_and(|path| !self.own_paths.contains(&path)),
+            RepositoryRef::Bootstrap => true,
+            RepositoryRef::Undefined => found().is_some(),
+            RepositoryRef::Url(url) if self.is_own_url(url) => true,
+            RepositoryRef::Url(_) => {
+                self.own_urls.is_empty() && found().is_some_and(|path| !self.own_paths.contains(&path))
+            }
         }
     }
 
     /// The folder that `applier` names, or else why it cannot be followed.
-    pub fn follow(&self, origin: &Origin, path: &Node, applier: &Manifest, followed: &mut Followed) -> Option<PathBuf> {
+    pub fn follow(
+        &self,
+        origin: &RepositoryRef,
+        path: &Node,
+        applier: &Manifest,
+        followed: &mut Followed,
+    ) -> Option<PathBuf> {
         let written = path.text().unwrap_or_default();
         let subject = format!("{written} of {}", applier.label());
         let unchecked = if written.contains("${") || written.contains("{{") {
             followed.is_open = true;
             Unchecked::new(Reason::DependsOnUnknown, subject)
-        } else if *origin != Origin::Undefined && !self.is_own(origin, path) {
+        } else if *origin != RepositoryRef::Undefined && !self.is_own(origin, path) {
             Unchecked::new(Reason::NotInInput, subject).helped_by("they are in another repository; check that one too")
         } else if let Some(folder) = self.find(path).filter(|folder| folder.is_dir() && self.is_own(origin, path)) {
             for submodule in self.git.absent_submodules.iter().filter(|it| it.starts_with(&folder)) {

@@ -11,7 +11,7 @@ use super::kustomization::{Kustomization, Target, Use, describe, generator_file}
 use super::release::{CHART_FILE, Chart, Release};
 use crate::api::Kind;
 use crate::lint::read::node::Value;
-use crate::lint::read::{Context, Entry, Library, Manifest, Node, Quoting, Role};
+use crate::lint::read::{Context, DocumentRole, Library, Manifest, MapEntry, Node, Quoting};
 use crate::lint::unchecked::{Reason, Unchecked};
 
 /// Each kustomization inside another is a stack frame.
@@ -74,7 +74,7 @@ impl Collector<'_> {
         }
         if components.iter().chain([kustomization]).any(|it| alteration::sets_target_namespace(it, library)) {
             let own = self.built.manifests.iter_mut().skip(first);
-            for manifest in own.filter(|manifest| manifest.role() == Role::FluxKustomization) {
+            for manifest in own.filter(|manifest| manifest.role() == DocumentRole::FluxKustomization) {
                 manifest.root = manifest.root.with_given("spec.targetNamespace", namespace);
             }
         }
@@ -217,11 +217,11 @@ fn config_map(generator: &Node, kustomization: &Kustomization, library: &Library
     let files = generator.items_at("files").iter().filter_map(|file| {
         let (key, path) = generator_file(file.text()?);
         let Target::Local(path) = kustomization.resolve(path, library) else { return None };
-        Some(Entry::new(key, library.text(&path)))
+        Some(MapEntry::new(key, library.text(&path)))
     });
     let literals = generator.items_at("literals").iter().filter_map(|literal| {
         let (key, value) = literal.text()?.split_once('=')?;
-        Some(Entry::new(key, Node::string(value.trim_matches(['"', '\'']), &literal.span.point())))
+        Some(MapEntry::new(key, Node::string(value.trim_matches(['"', '\'']), &literal.span.point())))
     });
     let root = (Node::empty(&generator.span).with_text("apiVersion", "v1").with_text("kind", "ConfigMap"))
         .with("metadata", generator.keeping(|key| ["name", "namespace"].contains(&key)))

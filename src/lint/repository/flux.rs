@@ -1,10 +1,10 @@
 //! What Flux's kustomize-controller does around kustomize.
 
-use super::checkout::{Checkout, Origin};
+use super::checkout::{Checkout, RepositoryRef};
 use super::delivery::{Applier, Content, Followed, PostBuild};
 use super::kustomization::Kustomization;
 use super::sources::sync_settings;
-use crate::lint::read::{Manifest, Node, Role};
+use crate::lint::read::{DocumentRole, Manifest, Node};
 use crate::lint::variables::Leftovers;
 
 /// The fields of a Flux Kustomization that go into the folder's own, and their names there.
@@ -43,18 +43,18 @@ const OTHER_FIELDS: [&str; 22] = [
 ];
 
 /// The path in a repository that a Kustomization, a HelmRelease or the Flux Operator's settings name.
-pub fn declared(checkout: &Checkout, manifest: &Manifest) -> Option<(Origin, Node)> {
+pub fn declared(checkout: &Checkout, manifest: &Manifest) -> Option<(RepositoryRef, Node)> {
     let root = &manifest.root;
     if let Some(path) = synced_path(manifest) {
-        return Some((Origin::Bootstrap, path.clone()));
+        return Some((RepositoryRef::Bootstrap, path.clone()));
     }
     match manifest.role() {
-        Role::FluxKustomization => {
+        DocumentRole::FluxKustomization => {
             let path = root.given("spec.path").cloned().unwrap_or_else(|| Node::string("./", &manifest.place()));
             let (reference, path) = in_source(checkout, root.get("spec.sourceRef"), path);
             Some((checkout.origin(reference.as_ref()), path))
         }
-        Role::HelmRelease => {
+        DocumentRole::HelmRelease => {
             let source =
                 root.get("spec.chart.spec.sourceRef").filter(|it| it.text_at("kind") != Some("HelmRepository"));
             Some((checkout.origin(Some(source?)), root.given("spec.chart.spec.chart")?.clone()))
@@ -77,7 +77,7 @@ pub fn follow_kustomization(checkout: &Checkout, manifest: &Manifest, leftovers:
     let (mut followed, root) = (Followed::default(), &manifest.root);
     let Some((origin, path)) = declared(checkout, manifest) else { return followed };
     let Some(folder) = checkout.follow(&origin, &path, manifest, &mut followed) else { return followed };
-    followed.is_open |= origin == Origin::Undefined;
+    followed.is_open |= origin == RepositoryRef::Undefined;
 
     let is_followed = |key: &str| OVERLAY.iter().any(|(field, _)| *field == key) || OTHER_FIELDS.contains(&key);
     for entry in root.entries_at("spec").iter().filter(|entry| !is_followed(&entry.key)) {
@@ -87,7 +87,7 @@ pub fn follow_kustomization(checkout: &Checkout, manifest: &Manifest, leftovers:
     let source = reference.and_then(|reference| checkout.sources.get(&reference));
     if let Some(source) = source {
         // Whichever branch a cluster was bootstrapped from is the one that the repository is about.
-        let branch = source.given("spec.ref.branch").filter(|_| origin != Origin::Bootstrap);
+        let branch = source.given("spec.ref.branch").filter(|_| origin != RepositoryRef::Bootstrap);
         let pinned = ["commit", "name", "semver", "tag"].iter().find_map(|key| source.get("spec.ref")?.given(key));
         followed.unchecked.extend(pinned.or(branch).and_then(|revision| checkout.other_revision(revision, manifest)));
         source

@@ -8,18 +8,18 @@ use super::Cluster;
 use super::built::Built;
 use super::delivery::Applier;
 use super::release::{Release, UNKNOWN_NAMESPACE};
-use super::store::{Store, Stored};
+use super::store::{ConfigStore, StoredConfig};
 use crate::api::Kind;
 use crate::lint::Options;
 use crate::lint::embedded::{self, Found};
-use crate::lint::read::{Context, Library, Manifest, Role, Standing};
+use crate::lint::read::{Context, DocumentRole, Library, Manifest, Standing};
 use crate::lint::unchecked::{Reason, Unchecked};
 use crate::lint::variables::Leftovers;
 
 #[derive(Default)]
 pub struct Gathering {
     pub cluster: Cluster,
-    pub store: Store,
+    pub store: ConfigStore,
     /// A resource that is outside the input, or that does not build, may patch any variable into what it applies.
     pub has_unseen_patches: bool,
     /// From roots. A file that a controller turns out to apply counts only as that one applies it.
@@ -60,22 +60,22 @@ impl Gathering {
         }
         for mut manifest in std::mem::take(&mut built.manifests) {
             match manifest.role() {
-                Role::Settings | Role::FluxSource if manifest.root.mentions("$") => {
+                DocumentRole::Settings | DocumentRole::FluxSource if manifest.root.mentions("$") => {
                     let mut leftovers = Leftovers::new();
                     if let Some(variables) = manifest.variables() {
                         manifest.root = variables.fill(&manifest.root, &mut leftovers);
                     }
-                    self.store.insert(Stored { manifest, leftovers, is_final: true });
+                    self.store.insert(StoredConfig { manifest, leftovers, is_final: true });
                 }
-                Role::HelmRelease | Role::HelmChart => charts.push(manifest),
-                Role::Values | Role::Foreign | Role::Object(_) => {
+                DocumentRole::HelmRelease | DocumentRole::HelmChart => charts.push(manifest),
+                DocumentRole::Values | DocumentRole::Foreign | DocumentRole::Object(_) => {
                     let found = embedded::in_document(&manifest);
                     let unchecked = left_open(&manifest, &found);
                     built.is_open |= unchecked.as_ref().is_some_and(|it| it.reason == Reason::NotFollowed);
                     built.unchecked.extend(unchecked);
                     objects.extend(self.accept(found).into_iter().chain(manifest.kind().is_some().then_some(manifest)));
                 }
-                Role::TrafficPolicy => objects.push(manifest),
+                DocumentRole::TrafficPolicy => objects.push(manifest),
                 _ => {}
             }
         }
@@ -133,7 +133,7 @@ impl Gathering {
 /// For a document of which only another program knows what becomes.
 fn left_open(manifest: &Manifest, found: &Found) -> Option<Unchecked> {
     let reason = match manifest.role() {
-        Role::Values => Reason::UnrenderedChart,
+        DocumentRole::Values => Reason::UnrenderedChart,
         _ if manifest.written_kind() == "ResourceSet" => Reason::NotFollowed,
         _ if found.has_rest || !found.objects.is_empty() => Reason::Inferred,
         _ => return None,

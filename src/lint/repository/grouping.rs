@@ -7,7 +7,7 @@ use super::checkout::Checkout;
 use super::collect::collect;
 use super::roots::{Root, RootKind, Roots};
 use crate::api::Kind;
-use crate::lint::read::{Manifest, Role};
+use crate::lint::read::{DocumentRole, Manifest};
 
 pub struct Group {
     pub name: String,
@@ -132,7 +132,7 @@ fn split(checkout: &Checkout, roots: Vec<Root>) -> Vec<Group> {
 /// What one cluster can have only once: an object's name, and a file's tunnel or annotated object.
 fn identities(manifest: &Manifest) -> Vec<String> {
     let is_named = manifest.namespace().is_some() && !manifest.label().contains('$');
-    let is_ours = manifest.is_ours() || manifest.role() == Role::HelmRelease && manifest.mentions_us();
+    let is_ours = manifest.is_ours() || manifest.role() == DocumentRole::HelmRelease && manifest.mentions_us();
     let counts = is_ours || manifest.kind() == Some(Kind::Gateway) || manifest.role().applies_folders();
     let name = (counts && is_named).then(|| manifest.label());
     let place = is_ours.then(|| format!("{}:{}", manifest.file().display(), manifest.root.span.start));

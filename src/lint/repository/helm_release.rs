@@ -8,7 +8,7 @@ use super::checkout::Checkout;
 use super::delivery::{Applier, Content, Followed};
 use super::flux::{declared, destination, synced_path};
 use super::release::{Chart, Release};
-use super::store::{Store, Stored};
+use super::store::{ConfigStore, StoredConfig};
 use crate::lint::read::{Manifest, Node};
 use crate::lint::unchecked::{Reason, Unchecked, not_followed};
 use crate::lint::variables::Leftovers;
@@ -19,7 +19,7 @@ const RELEASE_NAME_BYTES: usize = 53;
 /// `written` is the HelmRelease before substitution, and `filled` after it.
 pub fn follow(
     checkout: &Checkout,
-    store: &Store,
+    store: &ConfigStore,
     written: &Manifest,
     filled: &Manifest,
     leftovers: &Leftovers,
@@ -52,7 +52,7 @@ pub fn follow(
     for reference in root.items_at("spec.valuesFrom") {
         let key = reference.word_at("valuesKey").unwrap_or("values.yaml");
         let stored = store.get(reference, filled.namespace()).filter(|it| it.manifest.written_kind() == "ConfigMap");
-        let value = stored.and_then(|Stored { manifest, leftovers, .. }| {
+        let value = stored.and_then(|StoredConfig { manifest, leftovers, .. }| {
             applier.leftovers.extend(leftovers.iter().cloned());
             manifest.root.get("data")?.entry(key)
         });
@@ -81,7 +81,7 @@ pub fn follow(
     followed
 }
 
-fn chart(checkout: &Checkout, store: &Store, release: &Manifest) -> Chart {
+fn chart(checkout: &Checkout, store: &ConfigStore, release: &Manifest) -> Chart {
     if let Some((origin, path)) = declared(checkout, release).filter(|_| synced_path(release).is_none()) {
         let folder = checkout.find(&path).filter(|_| checkout.is_own(&origin, &path));
         return folder.map_or(Chart::Unknown, Chart::Local);

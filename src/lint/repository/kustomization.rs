@@ -7,7 +7,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::lint::read::files::{self, KUSTOMIZATION_NAMES};
-use crate::lint::read::{Entry, Library, Node, Span, yaml};
+use crate::lint::read::{Library, MapEntry, Node, Span, yaml};
 
 /// kustomize takes its keys in any letter case. These are the ones that are read or edited here.
 const READ_KEYS: [&str; 8] =
@@ -68,8 +68,8 @@ impl Kustomization {
             let text = library.text(&file);
             if text.text().is_some_and(yaml::is_blank) { Node::empty(&text.span) } else { text }
         });
-        let respelt = |entry: &Entry| match READ_KEYS.iter().find(|key| key.eq_ignore_ascii_case(&entry.key)) {
-            Some(key) => Entry { key: (*key).into(), ..entry.clone() },
+        let respelt = |entry: &MapEntry| match READ_KEYS.iter().find(|key| key.eq_ignore_ascii_case(&entry.key)) {
+            Some(key) => MapEntry { key: (*key).into(), ..entry.clone() },
             None => entry.clone(),
         };
         let root = if root.is_map() { Node::map(root.entries().iter().map(respelt), &root.span) } else { root };
@@ -231,5 +231,5 @@ fn rewrite_for(purpose: Use, node: &Node, rewrite: &mut impl FnMut(Use, &Node) -
         let is_partial = ["files", "envs"].contains(&&*entry.key) && rewritten.items().len() < entry.node.items().len();
         (!is_partial).then(|| entry.holding(rewritten))
     });
-    Some(Node::map(entries.collect::<Option<Vec<Entry>>>()?, &node.span))
+    Some(Node::map(entries.collect::<Option<Vec<MapEntry>>>()?, &node.span))
 }

@@ -35,17 +35,18 @@ use self::collect::collect;
 use self::delivery::Content;
 use self::walk::Walk;
 use super::Options;
-use super::read::{Library, Manifest, Role};
-use super::report::Report;
+use super::read::{DocumentRole, Library, Manifest};
+use super::report::CheckReport;
 
 /// The clusters, and what became of each file that leads to one.
 pub fn clusters(
     library: &Library,
     options: &Options,
-    report: &mut Report,
+    report: &mut CheckReport,
 ) -> Result<(Vec<Cluster>, HashMap<PathBuf, Usage>)> {
     let files: Vec<_> = library.inputs.iter().map(|path| library.file(path)).collect();
-    let leads_on = |it: &&Manifest| !matches!(it.role(), Role::Object(_) | Role::Settings | Role::Values);
+    let leads_on =
+        |it: &&Manifest| !matches!(it.role(), DocumentRole::Object(_) | DocumentRole::Settings | DocumentRole::Values);
     let manifests: Vec<_> = files.iter().flat_map(|file| &file.manifests).filter(leads_on).cloned().collect();
     let checkout = Checkout::new(library, &manifests, controllers::declared);
     let roots = roots::find(&checkout, &manifests);

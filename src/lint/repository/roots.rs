@@ -13,9 +13,9 @@ use super::enclosing::Enclosing;
 use super::flux;
 use super::kustomization::Kustomization;
 use super::release::{CHART_FILE, Release};
-use super::store::Store;
+use super::store::ConfigStore;
 use crate::lint::read::files::is_kustomization;
-use crate::lint::read::{Library, Manifest, Node, Role};
+use crate::lint::read::{DocumentRole, Library, Manifest, Node};
 
 #[derive(Clone)]
 pub struct Root {
@@ -146,7 +146,7 @@ fn folder_content(path: &Path, library: &Library) -> Option<Content> {
         return Some(Content::Release(Release::of_folder(folder, library, &Rc::default()).into()));
     }
     // Flux's Kustomization is sometimes saved under the name of kustomize's.
-    let is_flux = || library.file(path).manifests.iter().any(|it| it.role() == Role::FluxKustomization);
+    let is_flux = || library.file(path).manifests.iter().any(|it| it.role() == DocumentRole::FluxKustomization);
     let kustomization = (is_kustomization(path) && !is_flux()).then(|| Kustomization::read(folder, library))?;
     // The files beside one that does not parse are read as if there were none.
     kustomization.filter(|it| it.root.is_map()).map(Content::Kustomization)
@@ -155,10 +155,11 @@ fn folder_content(path: &Path, library: &Library) -> Option<Content> {
 /// Also the files whose resources lead to a folder of the repository, known or not.
 fn edges(checkout: &Checkout, manifests: &[Manifest]) -> (Vec<Edge>, HashSet<PathBuf>) {
     let (mut edges, mut applying_files) = (Vec::new(), HashSet::new());
-    let has_local_chart = |it: &Manifest| it.role() == Role::HelmRelease && flux::declared(checkout, it).is_some();
+    let has_local_chart =
+        |it: &Manifest| it.role() == DocumentRole::HelmRelease && flux::declared(checkout, it).is_some();
     for manifest in manifests.iter().filter(|it| it.role().applies_folders() || has_local_chart(it)) {
         let file = manifest.file().to_owned();
-        let Followed { deliveries, is_open, .. } = follow(checkout, &Store::default(), manifest, None);
+        let Followed { deliveries, is_open, .. } = follow(checkout, &ConfigStore::default(), manifest, None);
         let has_folder = deliveries.iter().flat_map(|it| &it.applier).any(|applier| applier.folder.is_some());
         if manifest.role().applies_folders() && (is_open || has_folder) {
             applying_files.insert(file.clone());

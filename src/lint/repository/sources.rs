@@ -5,7 +5,7 @@ use std::path::Path;
 
 use path_clean::PathClean;
 
-use crate::lint::read::{Manifest, Node, Role};
+use crate::lint::read::{DocumentRole, Manifest, Node};
 
 #[derive(Default)]
 pub struct Sources {
@@ -18,7 +18,7 @@ impl Sources {
         let mut add = |kind: &str, name: &str| {
             self.definitions.entry((kind.to_owned(), name.to_owned())).or_default().push(manifest.root.clone());
         };
-        if manifest.role() == Role::FluxSource {
+        if manifest.role() == DocumentRole::FluxSource {
             add(manifest.written_kind(), manifest.name());
             // An ArtifactGenerator defines one source for each of its artifacts.
             let artifacts = manifest.root.items_at("spec.artifacts").iter().filter_map(|it| it.word_at("name"));

@@ -8,29 +8,29 @@ use crate::lint::unchecked::{Reason, Unchecked};
 use crate::lint::variables::{Leftovers, Unset, Variables};
 
 #[derive(Default)]
-pub struct Store {
-    by_kind_and_name: HashMap<(String, String), Vec<Stored>>,
+pub struct ConfigStore {
+    by_kind_and_name: HashMap<(String, String), Vec<StoredConfig>>,
 }
 
-pub struct Stored {
+pub struct StoredConfig {
     pub manifest: Manifest,
     pub leftovers: Leftovers,
     /// Its own variables have been filled in.
     pub is_final: bool,
 }
 
-impl Store {
-    pub fn insert(&mut self, stored: Stored) {
+impl ConfigStore {
+    pub fn insert(&mut self, stored: StoredConfig) {
         let key = (stored.manifest.written_kind().to_owned(), stored.manifest.name().to_owned());
         self.by_kind_and_name.entry(key).or_default().push(stored);
     }
 
     /// `reference` has a kind and a name. A namespace that is unknown may be any.
-    pub fn get(&self, reference: &Node, namespace: Option<&str>) -> Option<&Stored> {
+    pub fn get(&self, reference: &Node, namespace: Option<&str>) -> Option<&StoredConfig> {
         let namespace = reference.word_at("namespace").or(namespace);
         let key = (reference.word_at("kind")?.to_owned(), reference.word_at("name")?.to_owned());
         let namesakes = || self.by_kind_and_name.get(&key).into_iter().flatten().rev();
-        let is_open = |stored: &&Stored| namespace.is_none() || stored.manifest.namespace().is_none();
+        let is_open = |stored: &&StoredConfig| namespace.is_none() || stored.manifest.namespace().is_none();
         namesakes().find(|stored| stored.manifest.namespace() == namespace).or_else(|| namesakes().find(is_open))
     }
 
@@ -64,7 +64,7 @@ impl Store {
         let sources: Vec<_> = sources.collect();
         is_open |= sources.iter().any(Option::is_none);
         let mut variables = if is_open { supplied.clone() } else { Variables::default() };
-        for Stored { manifest, .. } in sources.into_iter().flatten() {
+        for StoredConfig { manifest, .. } in sources.into_iter().flatten() {
             let is_hidden = manifest.written_kind() == "Secret" || manifest.root.get("sops").is_some();
             for entry in ["data", "stringData"].iter().flat_map(|field| manifest.root.entries_at(field)) {
                 match entry.node.text() {

@@ -12,7 +12,7 @@ use super::roots::{RootKind, Roots};
 use crate::lint::read::files::Ignored;
 use crate::lint::read::manifest::{ARGO_GROUP, FLUX_KUSTOMIZE_GROUP};
 use crate::lint::read::{Library, Manifest, Quoting, files};
-use crate::lint::report::Report;
+use crate::lint::report::CheckReport;
 use crate::lint::unchecked::{Reason, Unchecked};
 
 /// The folders that resources of Flux or Argo CD name in the part of the repository that is not in the input.
@@ -47,7 +47,7 @@ pub fn counted(path: &Path, library: &Library) -> Option<Unchecked> {
 }
 
 /// Lists the files that are left out. Those that may be applied in some other way are unchecked too.
-pub fn note(library: &Library, roots: &Roots, usage: &HashMap<PathBuf, Usage>, report: &mut Report) {
+pub fn note(library: &Library, roots: &Roots, usage: &HashMap<PathBuf, Usage>, report: &mut CheckReport) {
     let is_bootstrapped = roots.all.iter().any(|root| root.kind == RootKind::Entry);
     let mut own_kustomizations = HashMap::new();
     for path in library.inputs.iter().filter(|path| !usage.contains_key(*path)) {

@@ -14,10 +14,10 @@ use super::controllers::follow;
 use super::delivery::{Applier, Content, Delivery, Followed};
 use super::gather::Gathering;
 use super::roots::Root;
-use super::store::Stored;
+use super::store::StoredConfig;
 use crate::lint::Options;
-use crate::lint::read::{Manifest, Role, Standing};
-use crate::lint::report::Report;
+use crate::lint::read::{DocumentRole, Manifest, Standing};
+use crate::lint::report::CheckReport;
 use crate::lint::unchecked::{Reason, Unchecked};
 use crate::lint::variables::{Leftovers, Unset};
 
@@ -29,10 +29,10 @@ const RELEASES_AT_ONCE: usize = 1000;
 pub struct Walk<'a> {
     checkout: Checkout<'a>,
     options: &'a Options,
-    report: &'a mut Report,
+    report: &'a mut CheckReport,
     clusters: Vec<Gathering>,
     queues: Queues,
-    pub progress: Progress,
+    pub progress: WalkProgress,
 }
 
 #[derive(Default)]
@@ -45,7 +45,7 @@ struct Queues {
 }
 
 #[derive(Default)]
-pub struct Progress {
+pub struct WalkProgress {
     pub usage: HashMap<PathBuf, Usage>,
     /// How many folders of the repository resources have applied.
     pub folders_applied: usize,
@@ -77,14 +77,14 @@ struct Job {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(checkout: Checkout<'a>, options: &'a Options, report: &'a mut Report) -> Self {
+    pub fn new(checkout: Checkout<'a>, options: &'a Options, report: &'a mut CheckReport) -> Self {
         Self {
             checkout,
             options,
             report,
             clusters: Vec::new(),
             queues: Queues::default(),
-            progress: Progress::default(),
+            progress: WalkProgress::default(),
         }
     }
 
@@ -150,9 +150,9 @@ impl<'a> Walk<'a> {
             for manifest in &mut built.manifests {
                 job.delivery.applier.iter().for_each(|applier| applier.finish(manifest));
                 // A build may hold the very ConfigMap that its own variables come from.
-                if matches!(manifest.role(), Role::Settings | Role::FluxSource) {
+                if matches!(manifest.role(), DocumentRole::Settings | DocumentRole::FluxSource) {
                     let is_final = !manifest.root.mentions("${");
-                    gathering.store.insert(Stored {
+                    gathering.store.insert(StoredConfig {
                         manifest: manifest.clone(),
                         leftovers: Leftovers::new(),
                         is_final,

@@ -6,11 +6,11 @@ pub const MAX_NESTING: usize = 8;
 #[derive(Debug, PartialEq)]
 pub struct Expression<'a> {
     pub variable: &'a str,
-    pub form: Form<'a>,
+    pub form: ExpressionForm<'a>,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Form<'a> {
+pub enum ExpressionForm<'a> {
     Length,
     /// Flux takes `:+` and `:?` for defaults too.
     Default(&'a str),
@@ -39,10 +39,10 @@ pub fn parse(expression: &str) -> Option<Expression<'_>> {
     let default = [":=", ":-", ":+", ":?", "="].iter().find_map(|sign| operation.strip_prefix(sign));
     let form = match (operation, default) {
         _ if variable.is_empty() => return None,
-        _ if body.starts_with('#') => operation.is_empty().then_some(Form::Length)?,
-        (_, Some(default)) => Form::Default(default),
-        ("" | "^" | "^^" | "," | ",,", _) => Form::Operation(operation),
-        _ => operation.starts_with([':', '/', '#', '%']).then_some(Form::Operation(operation))?,
+        _ if body.starts_with('#') => operation.is_empty().then_some(ExpressionForm::Length)?,
+        (_, Some(default)) => ExpressionForm::Default(default),
+        ("" | "^" | "^^" | "," | ",,", _) => ExpressionForm::Operation(operation),
+        _ => operation.starts_with([':', '/', '#', '%']).then_some(ExpressionForm::Operation(operation))?,
     };
     Some(Expression { variable, form })
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 pub use self::expression::split_name;
-use self::expression::{Expression, Form, MAX_NESTING};
+use self::expression::{Expression, ExpressionForm, MAX_NESTING};
 pub use self::supplied::{assignment, load_env_file};
 use super::read::{Node, Origins, yaml};
 
@@ -188,19 +188,19 @@ fn evaluate<'a>(variables: Option<&'a Variables>, expression: &'a str, nesting: 
         (Some(Setting::Known(value)), ..) => &**value,
         (None, Unset::Empty, _) => "",
         (None, Unset::Kept, _) => return as_written(),
-        (Some(Setting::Partial(text)), _, Form::Operation("") | Form::Default(_)) => {
+        (Some(Setting::Partial(text)), _, ExpressionForm::Operation("") | ExpressionForm::Default(_)) => {
             return expand(None, text, nesting + 1);
         }
-        (None | Some(Setting::Unsupplied), _, Form::Default(default)) => {
+        (None | Some(Setting::Unsupplied), _, ExpressionForm::Default(default)) => {
             return vec![Piece::Defaulted { expression, variable, default: expand(variables, default, nesting + 1) }];
         }
         _ => return unknown(),
     };
     let known = match form {
-        Form::Default(default) if value.is_empty() => return expand(variables, default, nesting + 1),
-        Form::Default(_) => Some(value.to_owned()),
-        Form::Length => Some(value.len().to_string()),
-        Form::Operation(operation) => expression::apply(value, operation),
+        ExpressionForm::Default(default) if value.is_empty() => return expand(variables, default, nesting + 1),
+        ExpressionForm::Default(_) => Some(value.to_owned()),
+        ExpressionForm::Length => Some(value.len().to_string()),
+        ExpressionForm::Operation(operation) => expression::apply(value, operation),
     };
     known.map_or_else(unknown, |text| vec![Piece::Known(text)])
 }

@@ -21,10 +21,10 @@ use rustls::sign::CertifiedKey;
 use time::OffsetDateTime;
 use tokio::time::{sleep, timeout};
 
-use super::registration::{self, Configuration, Entry, NAME, PHASES};
+use super::registration::{self, Configuration, NAME, PHASES, WebhookEntry};
 use crate::telemetry::Gate;
 use rotation::Rotation;
-use source::Source;
+use source::CertificateSource;
 use watch::changes_of;
 use x509::{Certificate, Identity};
 
@@ -45,7 +45,7 @@ impl ResolvesServerCert for Resolver {
 
 pub struct Keeper {
     client: Client,
-    source: Source,
+    source: CertificateSource,
     rotation: Rotation,
     resolver: Arc<Resolver>,
 }
@@ -53,8 +53,11 @@ pub struct Keeper {
 impl Keeper {
     pub fn new(client: &Client, namespace: &str, folder: Option<PathBuf>) -> anyhow::Result<Self> {
         let source = match folder {
-            Some(folder) => source::from_files(&folder).map(|_| Source::Files(folder))?,
-            None => Source::SelfIssued { secrets: Box::new(Api::namespaced(client.clone(), namespace)), issued: None },
+            Some(folder) => source::from_files(&folder).map(|_| CertificateSource::Files(folder))?,
+            None => CertificateSource::SelfIssued {
+                secrets: Box::new(Api::namespaced(client.clone(), namespace)),
+                issued: None,
+            },
         };
         Ok(Self { client: client.clone(), source, rotation: Rotation::default(), resolver: Arc::default() })
     }
@@ -103,7 +106,7 @@ impl Keeper {
         }
         if let Some(owner) = configurations.first().map(Configuration::as_owner) {
             let now = OffsetDateTime::now_utc();
-            let names: BTreeSet<_> = entries(&configurations).filter_map(Entry::server_name).collect();
+            let names: BTreeSet<_> = entries(&configurations).filter_map(WebhookEntry::server_name).collect();
             let next = self.source.identity(names.clone(), owner, now).await?;
             if !next.roots.is_empty() {
                 self.publish_roots(&mut configurations, &next, now).await?;
@@ -156,7 +159,7 @@ impl Keeper {
     }
 }
 
-fn entries(configurations: &[Configuration]) -> impl Iterator<Item = &Entry> {
+fn entries(configurations: &[Configuration]) -> impl Iterator<Item = &WebhookEntry> {
     configurations.iter().flat_map(|configuration| &configuration.entries)
 }
 

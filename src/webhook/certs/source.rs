@@ -22,7 +22,7 @@ const SECRET: &str = "towonel-operator-ca";
 const OURS: (&str, &str) = ("app.kubernetes.io/managed-by", "towonel-operator");
 const FILE_POLL: Duration = Duration::from_secs(2);
 
-pub enum Source {
+pub enum CertificateSource {
     SelfIssued { secrets: Box<Api<Secret>>, issued: Option<Box<Issued>> },
     Files(PathBuf),
 }
@@ -32,7 +32,7 @@ pub struct Issued {
     names: BTreeSet<String>,
 }
 
-impl Source {
+impl CertificateSource {
     /// The identity that should be served under `names`. `owner` takes a new Secret with it when it goes.
     pub async fn identity(
         &mut self,
