@@ -2200,7 +2200,7 @@ spec:
                         type: string
                       type: array
                     ports:
-                      description: "Public ports they may claim: a number, a range such as \"30000-30100\", \"auto\" for one that the hub picks, or \"*\"."
+                      description: "Public ports they may claim: a number, a range such as \"30000-30100\", \"auto\" for one that is picked for them, or \"*\"."
                       items:
                         x-kubernetes-int-or-string: true
                       type: array
@@ -2477,7 +2477,7 @@ spec:
                         type: string
                       type: array
                     state:
-                      description: "Ready: the hub holds it and the agents serve it. Held: its source is gone, and its port is kept for a while."
+                      description: "Ready: it is being served. Held: its source is gone, and its port is kept for a while."
                       enum:
                       - Pending
                       - Ready
@@ -2575,7 +2575,7 @@ spec:
                         type: string
                       type: array
                     state:
-                      description: "Ready: the hub holds it and the agents serve it. Held: its source is gone, and its port is kept for a while."
+                      description: "Ready: it is being served. Held: its source is gone, and its port is kept for a while."
                       enum:
                       - Pending
                       - Ready

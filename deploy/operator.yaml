@@ -347,7 +347,7 @@ webhooks:
     - expression: '[object, oldObject].exists(o, o != null && ((has(o.metadata.annotations)
         && o.metadata.annotations.exists(k, k.startsWith(''towonel.io/'') && !(k in
         [''towonel.io/status'', ''towonel.io/generated-agent'']))) || (has(o.spec) &&
-        has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass == ''towonel.io/tunnel'')))'
+        has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass.startsWith(''towonel.io/''))))'
       name: uses-towonel
     - expression: '!has(object.metadata.deletionTimestamp)'
       name: not-being-deleted
@@ -398,6 +398,8 @@ webhooks:
         port: 443
     failurePolicy: Ignore
     matchConditions:
+    - expression: request.kind.kind.endsWith('Tunnel')
+      name: is-a-tunnel
     - expression: '!has(object.metadata.deletionTimestamp)'
       name: not-being-deleted
     - expression: request.userInfo.username != "system:serviceaccount:towonel-system:towonel-operator"
@@ -413,7 +415,7 @@ webhooks:
       - CREATE
       - UPDATE
       resources:
-      - towoneltunnels
+      - '*'
     sideEffects: None
     timeoutSeconds: 5
 ---
@@ -439,7 +441,7 @@ webhooks:
     - expression: '[object, oldObject].exists(o, o != null && ((has(o.metadata.annotations)
         && o.metadata.annotations.exists(k, k.startsWith(''towonel.io/'') && !(k in
         [''towonel.io/status'', ''towonel.io/generated-agent'']))) || (has(o.spec) &&
-        has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass == ''towonel.io/tunnel'')))'
+        has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass.startsWith(''towonel.io/''))))'
       name: uses-towonel
     - expression: '!has(object.metadata.deletionTimestamp)'
       name: not-being-deleted
@@ -504,8 +506,7 @@ webhooks:
       - CREATE
       - UPDATE
       resources:
-      - towoneltunnels
-      - towonelagents
+      - '*'
     sideEffects: None
     timeoutSeconds: 5
   - admissionReviewVersions:
@@ -549,8 +550,9 @@ webhooks:
         port: 443
     failurePolicy: Ignore
     matchConditions:
-    - expression: request.resource.group == 'towonel.io' || (has(oldObject.metadata.annotations)
-        && oldObject.metadata.annotations.exists(k, k.startsWith('towonel.io/')))
+    - expression: 'request.resource.group == ''towonel.io'' ? request.kind.kind.endsWith(''Tunnel'')
+        : (has(oldObject.metadata.annotations) && oldObject.metadata.annotations.exists(k,
+        k.startsWith(''towonel.io/'')))'
       name: uses-towonel
     - expression: request.userInfo.username != "system:serviceaccount:towonel-system:towonel-operator"
       name: not-the-operator
@@ -563,7 +565,7 @@ webhooks:
       operations:
       - DELETE
       resources:
-      - towoneltunnels
+      - '*'
     - apiGroups:
       - gateway.networking.k8s.io
       apiVersions:

@@ -5,11 +5,12 @@ use std::sync::{Arc, LazyLock};
 use serde_json::{Value, json};
 
 use crate::{
-    api::{Kind, Object},
-    cluster::Mirror,
+    api::Kind,
+    backend,
+    cluster::{GatewayApi, Mirror},
     lint::variables::{Piece, Variables},
+    model::{Hostname, Origin},
     plan::{Plan, Settings, Snapshot, plan},
-    source::{Hostname, Origin},
     webhook::{Admission, Phase, Reviewer},
 };
 
@@ -52,18 +53,18 @@ pub fn annotations(input: &[u8]) {
             "parentRefs": [{"name": "shop"}],
         },
     });
-    let kinds = [Kind::Service, Kind::Gateway, Kind::HttpRoute, Kind::IngressClass, Kind::Tunnel];
+    let kinds = [Kind::Service, Kind::Gateway, Kind::HttpRoute, Kind::IngressClass, tunnel_kind()];
     let plan = plan_of(kinds.map(|kind| (kind, object.clone())));
     assert!(plan.findings().all(|finding| !finding.to_string().contains(char::is_control)));
     for route in plan.tunnels.values().flat_map(|tunnel| tunnel.table.routes.values()) {
         assert!(route.origin().not_local().is_ok());
-        assert!(route.sources().all(|source| !plan.outcomes[source].report.is_invalid()));
+        assert!(route.sources().all(|source| !plan.outcomes[source].request.report.is_invalid()));
     }
 }
 
 pub fn review(input: &[u8]) {
     static ADMISSION: LazyLock<Admission> = LazyLock::new(|| {
-        admission(plan_of([(Kind::Tunnel, json!({"metadata": {"namespace": "net", "name": "edge"}}))]))
+        admission(plan_of([(tunnel_kind(), json!({"metadata": {"namespace": "net", "name": "edge"}}))]))
     });
     for phase in [Phase::Validate, Phase::Mutate] {
         if let Ok(answer) = ADMISSION.review(phase, input) {
@@ -87,16 +88,20 @@ pub fn variables(input: &[u8]) {
     );
 }
 
+fn tunnel_kind() -> Kind {
+    Kind::Tunnel(backend::rules().of(None).carries().kind)
+}
+
 fn plan_of(objects: impl IntoIterator<Item = (Kind, Value)>) -> Plan {
     let mut snapshot = Snapshot::default();
     for (kind, object) in objects {
-        snapshot.insert(Object::decode(kind, &object.to_string()).expect("the object is well formed"));
+        snapshot.insert(backend::rules().decode(kind, &object.to_string()).expect("the object is well formed"));
     }
-    plan(&snapshot, &Settings::default())
+    plan(&snapshot, &Settings::default(), backend::rules())
 }
 
 pub(crate) fn admission(plan: Plan) -> Admission {
-    Admission { mirror: Arc::new(Mirror::holding(plan)), overrides: Default::default(), defaults: Default::default() }
+    Admission { mirror: Arc::new(Mirror::holding(plan, GatewayApi::Off)), overrides: Default::default() }
 }
 
 #[test]

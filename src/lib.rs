@@ -3,6 +3,8 @@
 //! The product is the `towonel-operator` binary; this library only holds its entry point.
 
 mod api;
+mod backend;
+mod backoff;
 mod cli;
 mod cluster;
 #[cfg(test)]
@@ -12,12 +14,13 @@ mod finding;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
-mod hub;
 mod lint;
 mod listen;
+mod model;
 mod operator;
 mod plan;
 mod reconcile;
+mod remote;
 mod render;
 mod source;
 mod telemetry;

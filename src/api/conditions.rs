@@ -7,26 +7,12 @@ use k8s_openapi::{
 
 pub const READY: &str = "Ready";
 pub const SERVING: &str = "Serving";
-pub const INVITE_ISSUED: &str = "InviteIssued";
-pub const INVITE_UP_TO_DATE: &str = "InviteUpToDate";
+/// The one condition that is bad when it holds.
 pub const TOKEN_EXPIRING_SOON: &str = "TokenExpiringSoon";
-pub const HOSTNAMES_SYNCED: &str = "HostnamesSynced";
-pub const PORTS_RESERVED: &str = "PortsReserved";
-pub const DNS_ENDPOINT_SYNCED: &str = "DNSEndpointSynced";
-pub const REGION_ENDPOINTS_AVAILABLE: &str = "RegionEndpointsAvailable";
-pub const AGENTS_AVAILABLE: &str = "AgentsAvailable";
-
-pub const TUNNEL_READY: &str = "TunnelReady";
-pub const CONFIG_RENDERED: &str = "ConfigRendered";
-pub const PORTS_ALLOCATED: &str = "PortsAllocated";
-pub const WORKLOAD_AVAILABLE: &str = "WorkloadAvailable";
-pub const IROH_CONNECTIVITY_READY: &str = "IrohConnectivityReady";
 
 pub const SYNCED: &str = "Synced";
 pub const API_ERROR: &str = "APIError";
 pub const INVALID_CONFIG: &str = "InvalidConfig";
-pub const INVITE_REVOKED: &str = "InviteRevoked";
-pub const TOKEN_LOST: &str = "TokenLost";
 pub const SECRET_CLASH: &str = "SecretClash";
 pub const FOREIGN_OBJECT: &str = "ForeignObject";
 pub const WITHDRAWAL_LATE: &str = "WithdrawalLate";

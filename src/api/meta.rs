@@ -12,7 +12,7 @@ use super::{NamespacedName, names};
 type Pairs = Vec<(Box<str>, Box<str>)>;
 
 /// Labels and annotations of other projects that a rule reads.
-const HINTS: [&str; 9] = [
+const FOREIGN_KEYS: [&str; 8] = [
     names::LAST_TUNNEL,
     names::MANAGED_BY,
     names::GATEWAY_NAME,
@@ -21,10 +21,7 @@ const HINTS: [&str; 9] = [
     names::INGRESS_CLASS,
     names::DEFAULT_INGRESS_CLASS,
     names::SOURCE_RANGES,
-    OWNING_GATEWAY,
 ];
-/// No label can be spelt like this, so an owner reference can share the list.
-const OWNING_GATEWAY: &str = "owner: Gateway";
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "RawMeta")]
@@ -42,7 +39,10 @@ pub struct Meta {
     stamps: Option<Box<Stamps>>,
     /// Whether the map exists at all, which a JSON patch must know.
     pub has_annotations: bool,
-    hints: Pairs,
+    /// The [`FOREIGN_KEYS`] that it has.
+    foreign: Pairs,
+    /// The Gateway whose controller made this object. Boxed, since most objects have none.
+    pub made_for_gateway: Option<Box<NamespacedName>>,
 }
 
 /// The annotations that we write.
@@ -78,32 +78,33 @@ impl Meta {
         lookup(&self.annotations, key)
     }
 
-    pub fn hint(&self, key: &str) -> Option<&str> {
-        lookup(&self.hints, key)
+    pub fn foreign_key(&self, key: &str) -> Option<&str> {
+        lookup(&self.foreign, key)
     }
 
     /// The value of `towonel.io/tunnel` where nothing reads it: as a label, or with capitals.
-    pub fn stray_switch(&self) -> Option<&str> {
-        self.hints.iter().find(|(key, _)| key.eq_ignore_ascii_case(names::SWITCH)).map(|(_, value)| &**value)
+    pub fn misplaced_switch(&self) -> Option<&str> {
+        self.foreign.iter().find(|(key, _)| key.eq_ignore_ascii_case(names::SWITCH)).map(|(_, value)| &**value)
     }
 
-    /// The Gateway whose controller made this object.
-    pub fn made_for_gateway(&self) -> Option<NamespacedName> {
+    fn find_gateway(&self, owners: &[Owner]) -> Option<NamespacedName> {
         if let (Some(namespace), Some(name)) =
-            (self.hint(names::ENVOY_GATEWAY_NAMESPACE), self.hint(names::ENVOY_GATEWAY_NAME))
+            (self.foreign_key(names::ENVOY_GATEWAY_NAMESPACE), self.foreign_key(names::ENVOY_GATEWAY_NAME))
         {
             return Some(NamespacedName::new(namespace, name));
         }
-        let name = self.hint(names::GATEWAY_NAME).or(self.hint(OWNING_GATEWAY))?;
-        Some(NamespacedName::new(self.id.namespace.clone(), name))
+        let owner = owners.iter().find(|owner| owner.kind == "Gateway").map(|owner| &*owner.name);
+        Some(NamespacedName::new(self.id.namespace.clone(), self.foreign_key(names::GATEWAY_NAME).or(owner)?))
     }
 
-    pub(super) fn same_inputs(&self, other: &Meta) -> bool {
-        self.annotations == other.annotations && self.hints == other.hints
+    /// Whether its author wrote the same in both.
+    pub fn same_inputs(&self, other: &Meta) -> bool {
+        (&self.annotations, &self.foreign, &self.made_for_gateway)
+            == (&other.annotations, &other.foreign, &other.made_for_gateway)
     }
 
     /// Drops what only a write or a claim needs, so that an unrelated object is small and its edits go unnoticed.
-    pub(super) fn forget_history(&mut self) {
+    pub fn forget_history(&mut self) {
         (self.uid, self.resource_version, self.created) = Default::default();
     }
 }
@@ -130,9 +131,9 @@ struct RawMeta {
     #[serde(deserialize_with = "shared")]
     creation_timestamp: Option<Arc<str>>,
     deletion_timestamp: Option<IgnoredAny>,
-    #[serde(deserialize_with = "ours_and_hints")]
+    #[serde(deserialize_with = "kept_pairs")]
     annotations: Option<Pairs>,
-    #[serde(deserialize_with = "ours_and_hints")]
+    #[serde(deserialize_with = "kept_pairs")]
     labels: Option<Pairs>,
     owner_references: Vec<Owner>,
 }
@@ -156,7 +157,7 @@ impl From<RawMeta> for Meta {
             deleting: raw.deletion_timestamp.is_some(),
             has_annotations: raw.annotations.is_some(),
             annotations: raw.annotations.unwrap_or_default(),
-            hints: raw.labels.unwrap_or_default(),
+            foreign: raw.labels.unwrap_or_default(),
             ..Meta::default()
         };
         let is_input =
@@ -166,12 +167,11 @@ impl From<RawMeta> for Meta {
                 names::STATUS => meta.stamps.get_or_insert_default().status = Some(value),
                 names::GENERATED_AGENT => meta.stamps.get_or_insert_default().generated_agent = Some(value),
                 names::LAST_TUNNEL => meta.stamps.get_or_insert_default().last_tunnel = Some(value),
-                _ => meta.hints.push((key, value)),
+                _ => meta.foreign.push((key, value)),
             }
         }
-        let gateways = raw.owner_references.into_iter().filter(|owner| owner.kind == "Gateway");
-        meta.hints.extend(gateways.map(|owner| (OWNING_GATEWAY.into(), owner.name)));
-        meta.hints.shrink_to_fit();
+        meta.made_for_gateway = meta.find_gateway(&raw.owner_references).map(Box::new);
+        meta.foreign.shrink_to_fit();
         meta.annotations.shrink_to_fit();
         meta.annotations.sort();
         meta
@@ -183,7 +183,7 @@ fn shared<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Arc<str>>
     Ok((!text.is_empty()).then(|| Arc::from(&*text)))
 }
 
-fn ours_and_hints<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Pairs>, D::Error> {
+fn kept_pairs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Pairs>, D::Error> {
     struct Filter;
 
     impl<'de> Visitor<'de> for Filter {
@@ -196,7 +196,10 @@ fn ours_and_hints<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<P
         fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Pairs, A::Error> {
             let mut pairs = Pairs::new();
             while let Some(Text(key)) = map.next_key()? {
-                if key.starts_with(names::PREFIX) || HINTS.contains(&&*key) || key.eq_ignore_ascii_case(names::SWITCH) {
+                if key.starts_with(names::PREFIX)
+                    || FOREIGN_KEYS.contains(&&*key)
+                    || key.eq_ignore_ascii_case(names::SWITCH)
+                {
                     // The API server stores a null as the empty string.
                     let Text(value) = map.next_value::<Option<Text>>()?.unwrap_or_default();
                     // Nearly every object has this label, and only our own value means anything to us.

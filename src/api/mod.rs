@@ -1,31 +1,26 @@
-//! The two custom resources, and slim views of the Kubernetes objects that we read.
+//! Slim views of the Kubernetes objects that we read, and the shapes that all our resources store alike.
 
-mod agent;
 pub mod conditions;
-mod crds;
+pub mod crds;
+mod decode;
 mod gateway;
-mod inherited;
+mod kind;
 mod meta;
 pub mod names;
-mod object;
+mod protocol;
 mod reference;
 mod route;
 mod service;
-mod tunnel;
-mod tunnel_status;
+mod spec;
+mod status;
 
-pub use agent::*;
-pub use crds::crds;
+pub use decode::{DecodeError, MetadataOnly, StatusOnly, decode, is_default};
 pub use gateway::*;
-pub use inherited::Inheritance;
+pub use kind::{CompanionKind, Kind, KindNames, TunnelKind};
 pub use meta::{Meta, Stamps, Text};
-pub use object::{DecodeError, Object, WithoutSpec};
-pub use reference::{Kind, NamespacedName, ObjectRef};
+pub use protocol::{Protocol, ProxyProtocol, Transport};
+pub use reference::{NamespacedName, ObjectRef, TunnelId};
 pub use route::*;
 pub use service::*;
-pub use tunnel::*;
-pub use tunnel_status::*;
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
+pub use spec::{PolicyRule, ProviderSetting};
+pub use status::*;

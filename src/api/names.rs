@@ -1,25 +1,23 @@
 //! Label keys, annotation keys and other names that are stored in a cluster.
 
+pub const GROUP: &str = "towonel.io";
+pub const VERSION: &str = "v1alpha1";
 pub const PREFIX: &str = "towonel.io/";
 pub const SWITCH: &str = "towonel.io/tunnel";
 pub const STATUS: &str = "towonel.io/status";
 pub const GENERATED_AGENT: &str = "towonel.io/generated-agent";
 /// Outside [`PREFIX`], where earlier releases take any key that they do not know for a fault.
 pub const LAST_TUNNEL: &str = "status.towonel.io/tunnel";
-pub const LOAD_BALANCER_CLASS: &str = "towonel.io/tunnel";
 pub const FINALIZER: &str = "towonel-operator.towonel.io/finalizer";
 
 /// Our field manager, and the value of the `part-of` and `managed-by` labels.
 pub const OPERATOR: &str = "towonel-operator";
 pub const PART_OF: &str = "app.kubernetes.io/part-of";
 pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+pub const INSTANCE: &str = "app.kubernetes.io/instance";
 
-pub const REISSUE: &str = "towonel.io/reissue";
-pub const TAKEOVER: &str = "towonel.io/takeover";
-pub const AUTO_CREATED: &str = "towonel.io/auto-created";
-/// On a generated agent whose settings came from `spec.defaultAgent`, so that removing that field resets them.
-pub const FROM_DEFAULT_AGENT: &str = "towonel.io/from-default-agent";
-pub const INVITE_ID: &str = "towonel.io/invite-id";
+/// On a pod template: a hash of all that makes a running pod outdated.
+pub const CONFIG_HASH: &str = "towonel.io/config-hash";
 pub const OWNER_TUNNEL: &str = "towonel.io/owner-tunnel";
 pub const OWNER_TUNNEL_REF: &str = "towonel.io/owner-tunnel-ref";
 

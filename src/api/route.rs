@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{DecodeError, Kind, Meta, NamespacedName, names};
+use super::{DecodeError, Kind, Meta, NamespacedName, decode, names};
 
 /// Every hostname is tried against every parent. Mutation sees a route before its CRD's own limits apply.
 const MAX_HOSTNAMES: usize = 1024;
@@ -29,6 +29,10 @@ pub struct Parent {
 }
 
 impl Route {
+    pub fn decode(kind: Kind, json: &str) -> Result<Route, DecodeError> {
+        decode::<RawRoute>(json)?.into_route(kind)
+    }
+
     pub fn hostname_field(&self, index: usize) -> String {
         match self.kind {
             Kind::Ingress => format!("spec.rules[{index}].host"),
@@ -45,7 +49,7 @@ impl Parent {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct RawRoute {
+struct RawRoute {
     metadata: Meta,
     spec: RawSpec,
 }
@@ -77,7 +81,7 @@ struct RawRule {
 }
 
 impl RawRoute {
-    pub(super) fn into_route(self, kind: Kind) -> Result<Route, DecodeError> {
+    fn into_route(self, kind: Kind) -> Result<Route, DecodeError> {
         let RawRoute { metadata: meta, spec } = self;
         for (field, length, limit) in [
             ("spec.hostnames", spec.hostnames.len(), MAX_HOSTNAMES),
@@ -109,7 +113,8 @@ impl RawRoute {
         // Most routes have one of each, and the decoder makes room for four.
         parents.shrink_to_fit();
         hostnames.shrink_to_fit();
-        let ingress_class = spec.ingress_class_name.or_else(|| meta.hint(names::INGRESS_CLASS).map(String::from));
+        let ingress_class =
+            spec.ingress_class_name.or_else(|| meta.foreign_key(names::INGRESS_CLASS).map(String::from));
         Ok(Route { kind, meta, hostnames, parents, ingress_class })
     }
 }

@@ -3,7 +3,7 @@
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde::{Deserialize, Deserializer, Serialize, de::IgnoredAny};
 
-use super::{Meta, Protocol, Text, names};
+use super::{Meta, Text, Transport, names};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -32,14 +32,14 @@ pub struct ServiceSpec {
 pub struct ServicePort {
     pub name: Box<str>,
     pub port: u16,
-    pub protocol: Transport,
+    protocol: PortProtocol,
     pub app_protocol: Option<Box<str>>,
     target_port: Option<IntOrString>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-pub enum Transport {
+enum PortProtocol {
     #[default]
     Tcp,
     Udp,
@@ -71,13 +71,10 @@ pub struct LoadBalancerAddress {
 }
 
 impl Service {
-    pub fn is_our_load_balancer(&self) -> bool {
-        self.spec.load_balancer_class.as_deref() == Some(names::LOAD_BALANCER_CLASS)
-    }
-
-    /// Whether it says anything to us. Others are kept only because they may be a Gateway's proxy.
+    /// Whether it may say something to us. Others are kept only because they may be a Gateway's proxy.
     pub fn addresses_us(&self) -> bool {
-        self.is_our_load_balancer() || !self.meta.annotations.is_empty()
+        let class = self.spec.load_balancer_class.as_deref();
+        class.is_some_and(|class| class.starts_with(names::PREFIX)) || !self.meta.annotations.is_empty()
     }
 
     /// Whether its author, not a pod selector, decides where traffic goes.
@@ -95,9 +92,18 @@ impl Service {
     }
 }
 
-impl Transport {
-    pub fn carries(self, protocol: Protocol) -> bool {
-        self == if protocol == Protocol::Udp { Transport::Udp } else { Transport::Tcp }
+impl ServicePort {
+    /// Nothing for SCTP.
+    pub fn transport(&self) -> Option<Transport> {
+        match self.protocol {
+            PortProtocol::Tcp => Some(Transport::Tcp),
+            PortProtocol::Udp => Some(Transport::Udp),
+            PortProtocol::Other => None,
+        }
+    }
+
+    pub fn is(&self, transport: Transport) -> bool {
+        self.transport() == Some(transport)
     }
 }
 

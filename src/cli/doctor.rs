@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use crate::cluster;
-use crate::doctor::{self, Outcome};
+use crate::doctor::{self, Grade};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,16 +27,16 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let checks = super::block_on(async {
+    let checks = super::runtime::block_on(async {
         let client = args.cluster.connect().await?;
         let namespace = args.namespace.as_deref().unwrap_or(client.default_namespace());
-        doctor::examine(&client, namespace).await
+        doctor::examine(&client, namespace, crate::backend::rules()).await
     })?;
     let mut out = std::io::stdout().lock();
     match args.format {
         Format::Text => checks.iter().try_for_each(|check| writeln!(out, "{check}"))?,
         Format::Json => writeln!(out, "{:#}", serde_json::json!({"checks": checks}))?,
     }
-    let failed = checks.iter().any(|check| check.outcome == Outcome::Failed);
+    let failed = checks.iter().any(|check| check.outcome == Grade::Failed);
     Ok(ExitCode::from(u8::from(failed)))
 }

@@ -7,12 +7,12 @@ use std::process::ExitCode;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Context;
 
-use crate::finding::Overrides;
+use super::rule_flags::RuleFlags;
+use crate::backend;
 use crate::lint::format::{github, json, sarif, text};
 use crate::lint::variables::{self, Variables};
-use crate::lint::{self, CheckReport, Options, Renderer};
-use crate::plan::Settings;
-use crate::source::value;
+use crate::lint::{self, CheckReport, Options, Renderer, Schemas};
+use crate::model::value;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -90,10 +90,7 @@ pub struct InputFlags {
     partial: bool,
 
     #[command(flatten)]
-    overrides: Overrides,
-
-    #[command(flatten)]
-    settings: Settings,
+    rules: RuleFlags,
 }
 
 fn namespace(text: &str) -> Result<String, String> {
@@ -107,8 +104,21 @@ impl InputFlags {
         self.variables.iter().for_each(|(name, value)| variables.set(name, value));
         let renderer = self.render.then(|| Renderer::new(&self.charts, self.fetch_charts, self.namespace.clone()));
         let renderer = renderer.transpose()?;
-        let Self { exclude, rendered, namespace, partial, overrides, settings, .. } = self;
-        Ok(Options { exclude, variables, namespace, rendered, renderer, partial, settings, overrides })
+        let Self { exclude, rendered, namespace, partial, rules, .. } = self;
+        let ((settings, overrides), backends) = (rules.split(), backend::rules());
+        let schemas = Schemas::new(backends);
+        Ok(Options {
+            exclude,
+            variables,
+            namespace,
+            rendered,
+            renderer,
+            partial,
+            backends,
+            schemas,
+            settings,
+            overrides,
+        })
     }
 }
 

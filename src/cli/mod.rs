@@ -6,6 +6,7 @@ mod doctor;
 mod explain;
 mod lint;
 mod plan;
+mod rule_flags;
 mod runtime;
 mod serve;
 
@@ -14,7 +15,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::runtime::block_on;
+#[cfg(test)]
+pub use self::rule_flags::RuleFlags;
 
 /// Exit code of a command that could not run, as opposed to one that found a fault.
 const COULD_NOT_RUN: u8 = 2;

@@ -110,6 +110,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn read_cluster(connection: &cluster::Flags, options: &Options) -> anyhow::Result<CheckReport> {
-    let snapshot = super::block_on(async { cluster::read_once(&connection.connect().await?).await })?;
-    Ok(CheckReport::of_cluster(&plan::plan(&snapshot, &options.settings), &options.overrides))
+    let snapshot =
+        super::runtime::block_on(async { cluster::read_once(&connection.connect().await?, options.backends).await })?;
+    Ok(CheckReport::of_cluster(&plan::plan(&snapshot, &options.settings, options.backends), &options.overrides))
 }

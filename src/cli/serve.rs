@@ -8,6 +8,9 @@ use clap::builder::BoolishValueParser;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+use super::rule_flags::RuleFlags;
+use super::runtime::block_on;
+use crate::backend;
 use crate::cluster::{self, lease::Election};
 use crate::listen::BindAddress;
 use crate::operator::{self, Operator};
@@ -46,6 +49,12 @@ pub struct Args {
     operator: operator::Flags,
 
     #[command(flatten)]
+    rules: RuleFlags,
+
+    #[command(flatten)]
+    backends: backend::Flags,
+
+    #[command(flatten)]
     webhook: webhook::Flags,
 
     #[command(flatten)]
@@ -54,7 +63,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     args.logs.install();
-    super::block_on(async {
+    block_on(async {
         let stop = stop_on_signal()?;
         serve(args, &stop).await?;
         tracing::info!("stopped");
@@ -63,7 +72,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 async fn serve(args: Args, stop: &CancellationToken) -> anyhow::Result<()> {
-    let flags = args.operator.check()?;
+    let (settings, overrides) = args.rules.split();
+    let flags = args.operator.check(settings, overrides, &args.backends)?;
     let readiness = Readiness::until(stop.clone());
     let listed = readiness.gate("the watches have not listed");
     let trusted = readiness.gate("the webhook configurations do not trust the serving certificate");

@@ -2,7 +2,7 @@
 //!
 //! kube's watcher decodes a whole list into one type, so one bad object fails it and all of them sit in memory twice.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::{Context, anyhow};
 use futures::{AsyncBufReadExt, StreamExt};
@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 use tokio::{sync::Notify, time::timeout};
 
 use super::in_time;
-use crate::api::NamespacedName;
+use crate::{api::NamespacedName, backoff::Backoff};
 
 const PAGE_SIZE: u32 = 200;
 const WATCH_SECONDS: u32 = 240;
@@ -36,11 +36,10 @@ pub struct Collection {
 }
 
 pub enum Change<'a> {
-    ListBegins,
     Present(NamespacedName, &'a str),
     Gone(NamespacedName),
-    /// Whatever was not `Present` since the list began is gone.
-    ListEnds,
+    /// All that exists has been `Present`, and all else `Gone`.
+    Listed,
     /// We lack the right to list the kind, as the API server says here. It is asked again.
     Forbidden(&'a str),
 }
@@ -77,16 +76,22 @@ struct Position {
 }
 
 impl Collection {
-    /// `installed` is a hint to look again for a kind that was absent.
-    pub async fn follow(&self, client: &Client, installed: &Notify, mut sink: impl FnMut(Change)) -> ! {
-        let mut retry = FIRST_RETRY;
+    /// `installed` says when to look again for a kind that was absent. `known` gives what the sink holds.
+    pub async fn follow(
+        &self,
+        client: &Client,
+        installed: &Notify,
+        known: impl Fn() -> BTreeSet<NamespacedName>,
+        mut sink: impl FnMut(Change),
+    ) -> ! {
+        let mut backoff = Backoff::new(FIRST_RETRY, LAST_RETRY);
         loop {
-            let error = match self.list_any_version(client, &mut sink).await {
+            let error = match self.relist(client, known(), &mut sink).await {
                 Ok(Some((path, mut version))) => loop {
                     let from = version.clone();
                     let ended = self.watch(client, path, &mut version, &mut sink).await;
                     if version != from {
-                        retry = FIRST_RETRY;
+                        backoff.reset();
                     }
                     match ended {
                         Ok(()) => tokio::time::sleep(FIRST_RETRY).await,
@@ -108,9 +113,27 @@ impl Collection {
                 }
             };
             tracing::warn!(path = self.paths.first(), error = format!("{error:#}"), "the watch broke; listing again");
-            tokio::time::sleep(retry).await;
-            retry = LAST_RETRY.min(retry * 2);
+            tokio::time::sleep(backoff.next_wait()).await;
         }
+    }
+
+    /// What was deleted during a gap in the watch gets no event, so it is found by what a whole list lacks.
+    async fn relist(
+        &self,
+        client: &Client,
+        mut unseen: BTreeSet<NamespacedName>,
+        sink: &mut impl FnMut(Change),
+    ) -> anyhow::Result<Option<(&str, String)>> {
+        let mut see = |change: Change| {
+            if let Change::Present(id, _) = &change {
+                unseen.remove(id);
+            }
+            sink(change)
+        };
+        let listed = self.list_any_version(client, &mut see).await?;
+        unseen.into_iter().for_each(|id| sink(Change::Gone(id)));
+        sink(Change::Listed);
+        Ok(listed)
     }
 
     /// The path that answered and the version to watch from, or nothing when the kind is not installed.
@@ -119,22 +142,16 @@ impl Collection {
         client: &Client,
         sink: &mut impl FnMut(Change),
     ) -> anyhow::Result<Option<(&str, String)>> {
-        sink(Change::ListBegins);
         for path in &self.paths {
             match self.list(client, path, sink).await {
                 Err(error) if matches!(error.downcast_ref(), Some(kube::Error::Api(status)) if status.code == 404) => {}
-                listed => {
-                    let version = listed?;
-                    sink(Change::ListEnds);
-                    return Ok(Some((path, version)));
-                }
+                listed => return Ok(Some((path, listed?))),
             }
         }
         anyhow::ensure!(
             self.optional,
             "the kind is not installed; apply its CRD (ours come from `towonel-operator crds`)"
         );
-        sink(Change::ListEnds);
         Ok(None)
     }
 

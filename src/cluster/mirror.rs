@@ -8,12 +8,12 @@ use std::{
 
 use arc_swap::ArcSwap;
 use kube::Client;
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Notify, mpsc, watch};
 
 use super::follow::{Change, Collection};
 use crate::{
-    api::{Kind, Object, ObjectRef, names::GATEWAY_GROUP},
-    plan::{Plan, Settings, Snapshot, plan},
+    api::{Kind, ObjectRef, names::GATEWAY_GROUP},
+    plan::{Backends, Plan, Planner, Settings, Snapshot},
 };
 
 /// The least time between two plans. A long plan waits longer, so that planning never takes over a core.
@@ -28,7 +28,6 @@ pub enum GatewayApi {
 }
 
 pub struct Mirror {
-    settings: Settings,
     gateway_api: GatewayApi,
     state: Mutex<State>,
     changed: Notify,
@@ -40,14 +39,32 @@ pub struct Mirror {
 #[derive(Default)]
 struct State {
     snapshot: Snapshot,
+    /// Since the planner last looked.
+    changed: BTreeSet<ObjectRef>,
     listed: BTreeSet<Kind>,
+    listeners: Vec<mpsc::UnboundedSender<Arc<BTreeSet<ObjectRef>>>>,
+}
+
+/// The objects that each new plan has news of.
+pub struct Touched(mpsc::UnboundedReceiver<Arc<BTreeSet<ObjectRef>>>);
+
+impl Touched {
+    /// Waits for a plan, and takes all that have come.
+    pub async fn next(&mut self) -> BTreeSet<ObjectRef> {
+        let mut sets = Vec::new();
+        self.0.recv_many(&mut sets, usize::MAX).await;
+        sets.iter().flat_map(|set| set.iter().cloned()).collect()
+    }
 }
 
 impl Mirror {
-    pub fn new(settings: Settings, gateway_api: GatewayApi) -> Mirror {
+    pub fn new(settings: &Settings, backends: &'static Backends, gateway_api: GatewayApi) -> Mirror {
+        Mirror::holding(Plan::incomplete(settings, backends), gateway_api)
+    }
+
+    pub fn holding(plan: Plan, gateway_api: GatewayApi) -> Mirror {
         Mirror {
-            latest: ArcSwap::from_pointee(Plan::incomplete(&settings)),
-            settings,
+            latest: ArcSwap::from_pointee(plan),
             gateway_api,
             state: Mutex::default(),
             changed: Notify::new(),
@@ -56,11 +73,7 @@ impl Mirror {
         }
     }
 
-    #[cfg(any(test, fuzzing))]
-    pub fn holding(plan: Plan) -> Mirror {
-        Mirror { latest: ArcSwap::from_pointee(plan), ..Mirror::new(Settings::default(), GatewayApi::Off) }
-    }
-
+    /// It keeps every tunnel's table alive, so it must not be held while waiting for a remote side.
     pub fn plan(&self) -> Arc<Plan> {
         self.latest.load_full()
     }
@@ -70,6 +83,12 @@ impl Mirror {
         self.published.subscribe()
     }
 
+    pub fn touched(&self) -> Touched {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        self.state().listeners.push(sender);
+        Touched(receiver)
+    }
+
     pub async fn until_complete(&self) {
         let mut plans = self.subscribe();
         while !self.plan().is_complete && plans.changed().await.is_ok() {}
@@ -77,76 +96,88 @@ impl Mirror {
 
     /// A review of a Gateway API kind shows that its CRDs are there, sooner than the next look would.
     pub fn saw(&self, kind: Kind) {
-        if kind.group() == GATEWAY_GROUP && self.latest.load().snapshot.gateways.is_empty() {
+        if kind.group() == GATEWAY_GROUP && self.latest.load().snapshot().of_kind(Kind::Gateway).next().is_none() {
             self.kind_installed.notify_waiters();
         }
     }
 
-    /// Never returns.
+    /// Ends only when the planner has failed.
     pub async fn run(&self, client: &Client) {
-        let kinds: Vec<Kind> = watched(self.gateway_api).collect();
+        let backends = self.plan().backends;
+        let kinds: Vec<Kind> = watched(backends, self.gateway_api).collect();
         let watches = kinds.iter().map(|&kind| async move {
-            let mut stale = BTreeSet::new();
-            collection(kind).follow(client, &self.kind_installed, |change| self.apply(kind, change, &mut stale)).await
+            let known = || self.state().snapshot.references_of(kind).iter().map(ObjectRef::id).collect();
+            collection(kind).follow(client, &self.kind_installed, known, |it| self.apply(backends, kind, it)).await
         });
-        tokio::join!(futures::future::join_all(watches), self.replan(kinds.len()));
+        tokio::select! {
+            _ = futures::future::join_all(watches) => {}
+            () = self.replan(kinds.len()) => {}
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn apply(&self, kind: Kind, change: Change, stale: &mut BTreeSet<ObjectRef>) {
-        let State { snapshot, listed } = &mut *self.state();
-        let changed = match change {
-            Change::ListBegins => {
-                *stale = snapshot.references(kind);
-                false
-            }
+    fn apply(&self, backends: &Backends, kind: Kind, change: Change) {
+        let State { snapshot, changed, listed, .. } = &mut *self.state();
+        let is_news = match change {
             Change::Present(id, json) => {
-                stale.remove(&id.of_kind(kind));
-                store(snapshot, id.of_kind(kind), json)
+                let is_changed = store(snapshot, backends, id.of_kind(kind), json);
+                changed.extend(is_changed.then(|| id.of_kind(kind)));
+                is_changed
             }
             Change::Gone(id) => {
                 snapshot.remove(&id.of_kind(kind));
+                changed.insert(id.of_kind(kind));
                 true
             }
+            Change::Listed => listed.insert(kind),
             Change::Forbidden(_) => false,
-            Change::ListEnds => {
-                stale.iter().for_each(|object| snapshot.remove(object));
-                listed.insert(kind) | !std::mem::take(stale).is_empty()
-            }
         };
-        if changed {
+        if is_news {
             self.changed.notify_one();
         }
     }
 
     async fn replan(&self, kinds: usize) {
+        let mut planner = Planner::new(&self.plan().settings, self.plan().backends);
         loop {
             self.changed.notified().await;
-            let started = Instant::now();
-            let planned = {
-                let state = self.state();
+            let (snapshot, changed) = {
+                let mut state = self.state();
                 // Unknown is not absent: a plan without every kind would withdraw routes.
-                (state.listed.len() == kinds).then(|| plan(&state.snapshot, &self.settings))
+                if state.listed.len() < kinds {
+                    continue;
+                }
+                (state.snapshot.clone(), std::mem::take(&mut state.changed))
             };
-            let Some(planned) = planned else { continue };
-            self.latest.store(Arc::new(planned));
+            // Away from this task, which also renews the Lease.
+            let planning = tokio::task::spawn_blocking(move || {
+                let started = Instant::now();
+                (planner.update(snapshot, &changed), planner, started.elapsed())
+            });
+            let Ok((update, returned, took)) = planning.await else { return };
+            planner = returned;
+            self.latest.store(Arc::new(planner.plan().clone()));
+            let touched = Arc::new(update.touched);
+            self.state().listeners.retain(|listener| listener.send(touched.clone()).is_ok());
             self.published.send_replace(());
-            metrics::histogram!("towonel_operator_plan_duration_seconds").record(started.elapsed());
-            tokio::time::sleep(REPLAN_PAUSE.max(started.elapsed() * 4)).await;
+            if update.tasks > 0 {
+                metrics::histogram!("towonel_operator_plan_duration_seconds").record(took);
+            }
+            tokio::time::sleep(REPLAN_PAUSE.max(took * 4)).await;
         }
     }
 }
 
 /// The cluster as it is now.
-pub async fn read_once(client: &Client) -> anyhow::Result<Snapshot> {
+pub async fn read_once(client: &Client, backends: &Backends) -> anyhow::Result<Snapshot> {
     let mut snapshot = Snapshot::default();
-    for kind in watched(GatewayApi::WhenInstalled) {
+    for kind in watched(backends, GatewayApi::WhenInstalled) {
         let keep = |change: Change| {
             if let Change::Present(id, json) = change {
-                store(&mut snapshot, id.of_kind(kind), json);
+                store(&mut snapshot, backends, id.of_kind(kind), json);
             }
         };
         collection(kind).read_once(client, keep).await?;
@@ -154,21 +185,22 @@ pub async fn read_once(client: &Client) -> anyhow::Result<Snapshot> {
     Ok(snapshot)
 }
 
-fn store(snapshot: &mut Snapshot, reference: ObjectRef, json: &str) -> bool {
-    match Object::decode(reference.kind, json) {
-        Ok(object) => snapshot.insert(object),
-        Err(error) => {
-            tracing::warn!(object = %reference, field = error.field, "cannot read this object; it keeps the routes that it has");
-            match Object::salvage(reference.kind, json, error) {
-                Some(object) => snapshot.insert(object),
-                None => snapshot.insert_unreadable(reference),
-            }
-        }
+/// Whether anything may have changed.
+fn store(snapshot: &mut Snapshot, backends: &Backends, reference: ObjectRef, json: &str) -> bool {
+    let error = match backends.decode(reference.kind, json) {
+        Ok(object) => return snapshot.insert(object),
+        Err(error) => error,
+    };
+    tracing::warn!(object = %reference, field = error.field, "cannot read this object; it keeps the routes that it has");
+    match backends.salvage(reference.kind, json, error) {
+        Some(object) => drop(snapshot.insert(object)),
+        None => snapshot.insert_unreadable(reference),
     }
+    true
 }
 
-fn watched(gateway_api: GatewayApi) -> impl Iterator<Item = Kind> {
-    Kind::ALL.into_iter().filter(move |kind| gateway_api != GatewayApi::Off || kind.group() != GATEWAY_GROUP)
+fn watched(backends: &Backends, gateway_api: GatewayApi) -> impl Iterator<Item = Kind> {
+    backends.every_kind().filter(move |kind| gateway_api != GatewayApi::Off || kind.group() != GATEWAY_GROUP)
 }
 
 fn collection(kind: Kind) -> Collection {

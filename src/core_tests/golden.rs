@@ -8,10 +8,11 @@ use clap::Parser;
 
 use super::{documents, snapshot_of};
 use crate::{
-    api::RouteStatus,
+    backend::{self, towonel::tests::hand_written_agents},
+    cli::RuleFlags,
     finding::{Class, Code, list},
+    model::Record,
     plan::{Plan, Settings, plan},
-    source::Ports,
 };
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden");
@@ -19,32 +20,35 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden");
 #[derive(Parser)]
 struct Flags {
     #[command(flatten)]
-    settings: Settings,
+    rules: RuleFlags,
 }
 
-pub(super) fn cases() -> Vec<(String, Plan)> {
+pub fn cases() -> Vec<(String, Plan)> {
     let paths = std::fs::read_dir(FOLDER).unwrap().map(|file| file.unwrap().path());
     let planned = paths.filter(|path| path.extension().is_some_and(|ending| ending == "yaml")).map(|path| {
         let text = std::fs::read_to_string(&path).unwrap();
         let flags = text.lines().find_map(|line| line.strip_prefix("# flags:")).unwrap_or_default();
-        let Flags { settings } = Flags::parse_from(["test"].into_iter().chain(flags.split_whitespace()));
-        let settings = Settings { operator_namespace: Some("towonel-system".into()), ..settings };
-        (path.file_stem().unwrap().to_string_lossy().into(), plan(&snapshot_of(&documents(&text)), &settings))
+        let Flags { rules } = Flags::parse_from(["test"].into_iter().chain(flags.split_whitespace()));
+        let settings = Settings { operator_namespace: Some("towonel-system".into()), ..rules.split().0 };
+        (
+            path.file_stem().unwrap().to_string_lossy().into(),
+            plan(&snapshot_of(&documents(&text)), &settings, backend::rules()),
+        )
     });
     planned.collect()
 }
 
-fn line(route: &RouteStatus) -> String {
+fn line(route: &Record) -> String {
     let details = [
-        Ports::of(route).map(|ports| format!(" port {ports}")),
+        route.ports.map(|ports| format!(" port {ports}")),
         Some(format!(" -> {}", route.origin)).filter(|_| !route.origin.is_empty()),
         route.proxy_protocol.map(|version| format!(" proxy={}", version.as_str())),
-        route.idle_timeout_seconds.map(|seconds| format!(" idle={seconds}")),
+        route.idle_timeout.map(|seconds| format!(" idle={seconds}")),
     ];
     format!(
         "{} {}{} from {}",
-        route.protocol,
-        route.key(),
+        route.key.protocol(),
+        route.key.name(),
         details.into_iter().flatten().collect::<String>(),
         list(&route.sources)
     )
@@ -53,27 +57,31 @@ fn line(route: &RouteStatus) -> String {
 fn describe(plan: &Plan) -> Result<String, std::fmt::Error> {
     let mut out = String::new();
     for (id, tunnel) in &plan.tunnels {
-        let agents = tunnel
-            .agents
-            .hand_written
-            .iter()
-            .map(|agent| &agent.meta.id)
-            .chain(tunnel.needs_generated_agent.then_some(&tunnel.generated_agent));
-        writeln!(out, "tunnel {id}, agents [{}], extra hostnames [{}]", list(agents), list(&tunnel.extra_hostnames))?;
+        let generated = tunnel.profile.generated_agent.iter().filter(|_| tunnel.needs_generated_agent);
+        let agents = hand_written_agents(plan, id).into_iter().chain(generated.map(|agent| agent.id()));
+        writeln!(
+            out,
+            "tunnel {id}, agents [{}], extra hostnames [{}]",
+            list(agents),
+            list(&tunnel.profile.extra_hostnames)
+        )?;
         for route in tunnel.table.routes.values() {
-            writeln!(out, "  {}{}", line(&route.status()), if route.entry.dns_record { "" } else { ", no DNS" })?;
+            writeln!(out, "  {}{}", line(&route.record()), if route.entry.dns_record { "" } else { ", no DNS" })?;
             route.own.iter().try_for_each(|(agent, entry)| writeln!(out, "    {agent} uses {}", entry.origin))?;
-            route
-                .covers
+            plan.reached_by(tunnel, route)
                 .iter()
                 .try_for_each(|covered| writeln!(out, "    covers {} of {}", covered.hostname, covered.source))?;
         }
         tunnel.table.held.values().try_for_each(|route| writeln!(out, "  held: {}", line(route)))?;
-        tunnel.table.refused.iter().try_for_each(|route| writeln!(out, "  {}: {}", route.reason, line(route)))?;
+        tunnel
+            .table
+            .refused
+            .iter()
+            .try_for_each(|route| writeln!(out, "  {}: {}", route.reason.unwrap(), line(route)))?;
     }
-    for (object, outcome) in plan.outcomes.iter().filter(|(_, outcome)| !outcome.report.findings.is_empty()) {
+    for (object, outcome) in plan.outcomes.iter().filter(|(_, outcome)| outcome.findings().next().is_some()) {
         writeln!(out, "{object}")?;
-        outcome.report.findings.iter().try_for_each(|finding| writeln!(out, "  {finding}"))?;
+        outcome.findings().try_for_each(|finding| writeln!(out, "  {finding}"))?;
     }
     Ok(out)
 }

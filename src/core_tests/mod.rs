@@ -1,34 +1,34 @@
 //! Tests of `source`, `plan` and `render` together: objects in, and what would be published out.
 
-mod effects;
-mod golden;
+pub mod arbitrary;
+pub mod golden;
+mod incremental;
+mod kinds;
 mod properties;
-mod rendered;
+mod second_kind;
 mod tenants;
 mod values;
+mod wording;
 
-use std::collections::BTreeSet;
-
-use k8s_openapi::api::apps::v1::Deployment;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
-    api::{Agent, Kind, Object},
-    plan::{Plan, Settings, Snapshot, TunnelPlan, plan},
-    render::{Defaults, Workload, deployment},
-    source::Ports,
+    api::{Kind, NamespacedName},
+    backend,
+    finding::Code,
+    model::{Object, Ports, Record, RouteKey},
+    plan::{Plan, Settings, Snapshot, Table, plan},
 };
 
 /// Test objects leave out `apiVersion`.
 fn kind_of(object: &Value) -> Kind {
-    Kind::ALL
-        .into_iter()
-        .find(|kind| object["kind"] == kind.as_str())
-        .unwrap_or_else(|| panic!("no such kind in {object}"))
+    let kind = object["kind"].as_str().and_then(|name| Kind::named(name, &second_kind::both().kinds));
+    kind.unwrap_or_else(|| panic!("no such kind in {object}"))
 }
 
-fn decode(object: &Value) -> Object {
-    Object::decode(kind_of(object), &object.to_string()).unwrap_or_else(|error| panic!("{error} in {object}"))
+pub fn decode(object: &Value) -> Object {
+    let decoded = second_kind::both().decode(kind_of(object), &object.to_string());
+    decoded.unwrap_or_else(|error| panic!("{error} in {object}"))
 }
 
 fn snapshot_of(objects: &[Value]) -> Snapshot {
@@ -39,25 +39,46 @@ fn snapshot_of(objects: &[Value]) -> Snapshot {
     snapshot
 }
 
-fn plan_of(objects: &[Value]) -> Plan {
-    plan(&snapshot_of(objects), &Settings::default())
+pub fn plan_of(objects: &[Value]) -> Plan {
+    plan(&snapshot_of(objects), &Settings::default(), backend::rules())
 }
 
-fn documents(yaml: &str) -> Vec<Value> {
+pub fn documents(yaml: &str) -> Vec<Value> {
     towonel_sandbox::documents(yaml).unwrap()
 }
 
-/// The agent's Deployment once a hub has granted everything, and picked ports from 20000 up.
-fn deployment_for(agent: &Agent, tunnel: &TunnelPlan) -> Deployment {
-    let routes = tunnel.table.routes.iter().zip(20_000..);
-    let serving =
-        routes.map(|((key, route), picked)| (key.clone(), route.ports.or(Some(Ports::single(picked))))).collect();
-    let hostnames: BTreeSet<String> = tunnel.hostnames().into_iter().map(String::from).collect();
-    deployment(
-        agent,
-        &Workload { table: &tunnel.table, serving, hostnames: &hostnames, restarts: 0 },
-        "token",
-        &Defaults::default(),
-    )
-    .0
+/// From `NAME PROTOCOL PORT ORIGIN [STATE [REASON]]`, with `-` for no port. Its source is agent `web/own`.
+pub fn record(text: &str) -> Record {
+    let words: Vec<_> = text.split(' ').collect();
+    let source = Kind::named("TowonelAgent", &backend::rules().kinds).unwrap();
+    Record {
+        ports: words[2].parse().ok().map(Ports::single),
+        origin: words[3].into(),
+        sources: vec![NamespacedName::new("web", "own").of_kind(source)],
+        state: serde_json::from_value(json!(words.get(4).unwrap_or(&"Pending"))).unwrap(),
+        reason: words.get(5).map(|code| code.parse::<Code>().unwrap()),
+        ..Record::new(RouteKey::recorded(serde_json::from_value(json!(words[1])).unwrap(), words[0]))
+    }
+}
+
+/// The table of a tunnel whose one source asks for these [records](record).
+pub fn table_of(records: &[&str]) -> Table {
+    let mut spec = json!({"tunnelRef": {"name": "edge"}, "services": [], "tcp": [], "udp": []});
+    for it in records.iter().copied().map(record) {
+        let (list, entry) = match it.key.is_port() {
+            true => (
+                it.key.protocol().as_str(),
+                json!({"name": it.key.name(), "origin": it.origin, "preferredPort": it.port()}),
+            ),
+            false => ("services", json!({"hostname": it.key.name(), "origin": it.origin})),
+        };
+        spec[list].as_array_mut().unwrap().push(entry);
+    }
+    let plan = plan_of(&[
+        json!({"kind": "TowonelTunnel", "metadata": {"namespace": "web", "name": "edge"}}),
+        json!({"kind": "TowonelAgent", "metadata": {"namespace": "web", "name": "own"}, "spec": spec}),
+    ]);
+    let table = plan.tunnels.values().next().unwrap().table.clone();
+    assert_eq!(table.routes.len(), records.len(), "{:?}", plan.findings().collect::<Vec<_>>());
+    table
 }

@@ -6,14 +6,20 @@ use proptest::{
     collection::vec,
     prelude::*,
     sample::{select, subsequence},
-    test_runner::{Config, RngSeed},
 };
 use serde_json::{Value, json};
 
-use super::{decode, properties::any_source, snapshot_of};
+use super::{
+    arbitrary::{any_source, seeded},
+    decode, snapshot_of,
+};
 use crate::{
-    api::{NamespacedName, Object},
-    plan::{DefaultPolicy, Plan, Settings, naming::default_agent_name, plan},
+    api::NamespacedName,
+    backend::{
+        self,
+        towonel::tests::{agents_with_token, default_agent_name},
+    },
+    plan::{DefaultPolicy, Plan, Settings, plan},
 };
 
 const HOSTILE: &str = "red";
@@ -55,7 +61,7 @@ fn labelled_proxy(namespace: &str) -> Value {
         "spec": {"selector": {"app": "envoy"}, "ports": [{"port": 443}]}})
 }
 
-fn honest_objects() -> impl Strategy<Value = Vec<Value>> {
+pub(super) fn honest_objects() -> impl Strategy<Value = Vec<Value>> {
     let listener = json!({"protocol": "HTTPS", "port": 443, "allowedRoutes": {"namespaces": {"from": "All"}}});
     let fixed = [
         labelled_proxy("proxies"),
@@ -68,7 +74,7 @@ fn honest_objects() -> impl Strategy<Value = Vec<Value>> {
     (tunnels(), vec(other, 0..10)).prop_map(move |(tunnels, others)| [&tunnels[..], &others, &fixed].concat())
 }
 
-fn hostile_objects() -> impl Strategy<Value = Vec<Value>> {
+pub(super) fn hostile_objects() -> impl Strategy<Value = Vec<Value>> {
     let source = (any_source(), prop::option::of(select(&TUNNELS[..]))).prop_map(|(mut source, tunnel)| {
         source["metadata"]["namespace"] = json!(HOSTILE);
         source["metadata"]["creationTimestamp"] = json!("2000-01-01T00:00:00Z");
@@ -94,7 +100,7 @@ fn plan_beside(operator: &str, objects: &[Value]) -> Plan {
         operator_namespace: Some(operator.into()),
         ..Settings::default()
     };
-    plan(&snapshot_of(objects), &settings)
+    plan(&snapshot_of(objects), &settings, backend::rules())
 }
 
 /// Read from the manifest, not from our own parser.
@@ -107,21 +113,17 @@ fn allows_agents(tunnel: &Value, namespace: &str) -> bool {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn the_token_goes_only_where_the_policy_allows(honest in honest_objects(), hostile in hostile_objects()) {
         let objects = [honest, hostile].concat();
         let plan = plan_beside("net", &objects);
-        for (id, work) in &plan.tunnels {
-            let tunnel = objects.iter().rfind(|it| it["kind"] == "TowonelTunnel" && decode(it).meta().id == *id).unwrap();
-            let naming_it = plan.snapshot.agents.values().filter(|agent| agent.tunnel() == *id);
-            let allowed: BTreeSet<_> = naming_it.map(|it| &it.meta.id).filter(|it| allows_agents(tunnel, &it.namespace)).collect();
-            prop_assert_eq!(&work.agents.all().map(|agent| &agent.meta.id).collect::<BTreeSet<_>>(), &allowed);
-            for object in objects.iter().map(decode) {
-                let Object::Agent(agent) = object else { continue };
-                prop_assert!(work.permit_generated((*agent).clone()).is_none_or(|it| allowed.contains(&it.meta.id)));
-            }
+        for id in plan.tunnels.keys() {
+            let tunnel = objects.iter().rfind(|it| it["kind"] == "TowonelTunnel" && decode(it).meta().id == id.id()).unwrap();
+            let naming_it = plan.snapshot().companions().filter(|agent| agent.tunnel == *id);
+            let allowed: BTreeSet<_> = naming_it.map(|it| it.meta.id.clone()).filter(|it| allows_agents(tunnel, &it.namespace)).collect();
+            prop_assert_eq!(agents_with_token(&plan, id), allowed);
         }
     }
 
@@ -136,10 +138,10 @@ proptest! {
         prop_assert_eq!(theirs.flat_map(|route| route.sources()).find(|source| *source.namespace != *HOSTILE), None);
         for (id, before) in &calm.tunnels {
             let after = &attacked.tunnels[id];
-            let routes = |work: &crate::plan::TunnelPlan| work.table.routes.values().map(|it| it.status()).collect::<Vec<_>>();
+            let routes = |work: &crate::plan::TunnelPlan| work.table.routes.values().map(|it| it.record()).collect::<Vec<_>>();
             prop_assert_eq!(routes(before), routes(after));
             // Nor when they get them: this is what makes a pass wait.
-            prop_assert_eq!(before.fingerprint(), after.fingerprint());
+            prop_assert_eq!(before.fingerprint, after.fingerprint);
             prop_assert_eq!(calm.withdrawing.get(id), attacked.withdrawing.get(id));
         }
     }

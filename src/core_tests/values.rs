@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{decode, deployment_for, plan_of, snapshot_of};
+use super::{decode, plan_of, snapshot_of};
 use crate::{
-    api::{Agent, Kind, NamespacedName, Protocol},
-    finding::Code,
-    plan::{Settings, plan, variable_name},
-    render::{Defaults, Verdict, stamps},
-    source::Origin,
+    api::{Kind, NamespacedName},
+    backend,
+    model::Origin,
+    plan::{Settings, plan},
+    render::{Verdict, stamps},
 };
 
 fn tunnel(status: Value) -> Value {
@@ -53,28 +53,6 @@ fn origins_are_read_as_people_write_them() {
 }
 
 #[test]
-fn the_newest_claims_are_refused_before_the_variable_passes_what_linux_allows() {
-    let sources = (0..1_500).map(|number| {
-        let keys = json!({"towonel.io/tunnel": "true", "towonel.io/hostname": format!("{number:040}.example.com")});
-        let mut service = service(&format!("s{number:04}"), keys, json!([{"port": 443}]));
-        service["metadata"]["creationTimestamp"] = json!(format!("{:04}-01-01T00:00:00Z", 9_000 - number));
-        service
-    });
-    let plan = plan_of(&sources.chain([tunnel(json!({}))]).collect::<Vec<_>>());
-    let tunnel = plan.tunnels.values().next().unwrap();
-    let pod = deployment_for(&Agent::default(), tunnel).spec.unwrap().template.spec.unwrap();
-    let variable = &pod.containers[0].env.as_ref().unwrap()[0];
-    assert_eq!(variable.name, variable_name(Protocol::Https));
-    let bytes = format!("{}={}\0", variable.name, variable.value.as_ref().unwrap()).len();
-    assert!((131_072 - 100..=131_072).contains(&bytes), "{bytes}");
-
-    let refused: Vec<_> = plan.findings().collect();
-    assert_eq!(refused.len(), 1_500 - tunnel.table.routes.len());
-    assert_eq!((&*refused[0].object.name, refused[0].code), ("s0000", Code::TableFull));
-    assert!(refused[0].advice().contains("use a second tunnel"));
-}
-
-#[test]
 fn too_many_annotations_are_one_finding() {
     let keys: Value = (0..513).map(|number| (format!("towonel.io/key{number}"), json!("x"))).collect();
     let findings: Vec<String> =
@@ -89,8 +67,7 @@ fn the_preview_of_a_large_source_is_cut_to_fit() {
     let mut balancer = service("many", json!({}), ports);
     balancer["spec"]["loadBalancerClass"] = json!("towonel.io/tunnel");
     let (plan, object) = (plan_of(&[tunnel(json!({}))]), decode(&balancer));
-    let preview =
-        stamps(&plan, &object, &plan.review(&object), &Verdict::Pending, &Defaults::default()).generated_agent.unwrap();
+    let preview = stamps(&plan, &object, &plan.review(&object), &Verdict::Pending).generated_agent.unwrap();
     let listed = serde_json::from_str::<Value>(&preview).unwrap()["spec"]["tcp"].as_array().unwrap().len();
     assert!(preview.len() <= 8 * 1024 && listed > 50, "{} bytes, {listed} entries", preview.len());
 }
@@ -100,9 +77,9 @@ fn a_source_that_cannot_be_read_keeps_its_routes() {
     let route = json!({"protocol": "tcp", "name": "ssh", "port": 10_004, "origin": "git.web.svc:22", "sources": ["Service/web/git"], "state": "Ready"});
     let mut snapshot = snapshot_of(&[tunnel(json!({"routes": [route]}))]);
     snapshot.insert_unreadable(NamespacedName::new("web", "git").of_kind(Kind::Service));
-    let plan = plan(&snapshot, &Settings::default());
+    let plan = plan(&snapshot, &Settings::default(), backend::rules());
     let routes: Vec<_> =
-        plan.tunnels.values().flat_map(|tunnel| tunnel.table.routes.values()).map(|route| route.status()).collect();
+        plan.tunnels.values().flat_map(|tunnel| tunnel.table.routes.values()).map(|route| route.record()).collect();
     assert_eq!(routes.len(), 1);
-    assert!(routes[0].same_route(&serde_json::from_value(route).unwrap()));
+    assert!(routes[0].same_route(&snapshot.tunnels().next().unwrap().status.routes()[0]));
 }

@@ -11,11 +11,11 @@ use kube::api::{ListParams, PostParams};
 use kube::{Api, Client, ResourceExt};
 use serde_json::json;
 
-use super::{Check, Outcome};
+use super::{Check, Grade};
 use crate::api::names;
 use crate::cluster::{in_time, lease};
 use crate::webhook::Phase;
-use crate::webhook::registration::{self, Configuration, Entry, NAME, PHASES};
+use crate::webhook::registration::{self, Configuration, NAME, PHASES, WebhookEntry};
 
 /// Far above the Lease's duration, because this clock is not the operator's.
 const STALE_LEASE: SignedDuration = SignedDuration::from_secs(120);
@@ -42,27 +42,27 @@ pub async fn examine(client: &Client, namespace: &str, user: &str) -> anyhow::Re
         checks.extend(leader(client, &service.namespace, pods.as_ref().ok()).await);
     }
 
-    let silence = if checks.iter().any(|check| check.outcome == Outcome::Failed) {
+    let silence = if checks.iter().any(|check| check.outcome == Grade::Failed) {
         "mend the failures above".to_owned()
     } else {
         likely_cause(&entries, namespace, user)
     };
     for phase in PHASES {
         let check = dry_run(client, namespace, phase).await?;
-        checks.push(if check.outcome == Outcome::Failed { check.help(&silence) } else { check });
+        checks.push(if check.outcome == Grade::Failed { check.help(&silence) } else { check });
     }
     Ok(checks)
 }
 
-fn registered(subject: &str, entries: &[Entry]) -> Check {
+fn registered(subject: &str, entries: &[WebhookEntry]) -> Check {
     if entries.is_empty() {
-        Check::new(Outcome::Failed, subject, "not registered")
+        Check::new(Grade::Failed, subject, "not registered")
             .help("install the chart with webhook.enabled=true, or run `serve --webhook-url`")
     } else if entries.iter().any(|entry| entry.ca_bundle().is_empty()) {
-        Check::new(Outcome::Failed, subject, "caBundle is empty")
+        Check::new(Grade::Failed, subject, "caBundle is empty")
             .help("a running operator fills it in; see its log, and give a certificate of your own a ca.crt")
     } else {
-        Check::new(Outcome::Ok, subject, "registered, with a caBundle")
+        Check::new(Grade::Ok, subject, "registered, with a caBundle")
     }
 }
 
@@ -77,11 +77,12 @@ async fn ready_pods(client: &Client, namespace: &str, service: &str) -> kube::Re
 
 fn replicas(pods: &BTreeSet<String>, namespace: &str, service: &str) -> Check {
     match pods.len() {
-        0 => Check::new(Outcome::Failed, "replicas", format!("the Service {namespace}/{service} has no ready pod"))
-            .help(format!(
+        0 => Check::new(Grade::Failed, "replicas", format!("the Service {namespace}/{service} has no ready pod")).help(
+            format!(
                 "scale the operator up, or see why it is not ready: kubectl -n {namespace} logs deployment/{service}"
-            )),
-        count => Check::new(Outcome::Ok, "replicas", format!("{count} ready behind {namespace}/{service}")),
+            ),
+        ),
+        count => Check::new(Grade::Ok, "replicas", format!("{count} ready behind {namespace}/{service}")),
     }
 }
 
@@ -95,20 +96,18 @@ async fn leader(client: &Client, namespace: &str, pods: Option<&BTreeSet<String>
     // Both operators write the pod's name, an underscore, and something random.
     let is_replica = |holder: &str| pods.is_none_or(|pods| pods.contains(holder.split('_').next().unwrap_or(holder)));
     Some(match spec.holder_identity.filter(|holder| fresh && !holder.is_empty()) {
-        Some(holder) if !is_replica(&holder) => Check::new(
-            Outcome::Failed,
-            "leader",
-            format!("{holder} holds the Lease, and is none of the ready replicas"),
-        )
-        .help("after an upgrade, wait 20 s for its term to end; if it stays so, stop that other operator"),
-        Some(holder) => Check::new(Outcome::Ok, "leader", holder),
-        None => Check::new(Outcome::Warning, "leader", "nobody holds the Lease")
+        Some(holder) if !is_replica(&holder) => {
+            Check::new(Grade::Failed, "leader", format!("{holder} holds the Lease, and is none of the ready replicas"))
+                .help("after an upgrade, wait 20 s for its term to end; if it stays so, stop that other operator")
+        }
+        Some(holder) => Check::new(Grade::Ok, "leader", holder),
+        None => Check::new(Grade::Warning, "leader", "nobody holds the Lease")
             .help("unless leader election is off, nothing is being reconciled; see the operator's log"),
     })
 }
 
 /// Why a webhook that looks well was not called, or did not answer.
-fn likely_cause(entries: &[Entry], namespace: &str, user: &str) -> String {
+fn likely_cause(entries: &[WebhookEntry], namespace: &str, user: &str) -> String {
     let unreachable = match entries.iter().find_map(|entry| entry.client_config.url.as_ref()) {
         Some(url) => format!("check that the operator runs and that the API server can reach {url}"),
         None => "check that the API server can reach the operator's pods on the webhook port \
@@ -117,7 +116,7 @@ fn likely_cause(entries: &[Entry], namespace: &str, user: &str) -> String {
     };
     if entries.iter().any(|entry| entry.skips(user)) {
         format!("the webhooks skip {user}, because the operator runs as that user; run doctor as another")
-    } else if entries.iter().any(Entry::selects_namespaces) {
+    } else if entries.iter().any(WebhookEntry::selects_namespaces) {
         format!("if webhook.namespaceSelector leaves out {namespace}, pass another --namespace; else {unreachable}")
     } else {
         unreachable
@@ -140,20 +139,18 @@ async fn dry_run(client: &Client, namespace: &str, phase: Phase) -> anyhow::Resu
     let answer = in_time(services.create(&PostParams { dry_run: true, ..Default::default() }, &probe)).await;
     let check = |outcome, message: &str| Check::new(outcome, subject, message);
     Ok(match (phase, answer) {
-        (Phase::Validate, Ok(_)) => check(Outcome::Failed, "a dry run of a faulty Service was admitted"),
+        (Phase::Validate, Ok(_)) => check(Grade::Failed, "a dry run of a faulty Service was admitted"),
         (Phase::Mutate, Ok(admitted)) if admitted.annotations().contains_key(names::STATUS) => {
-            check(Outcome::Ok, "a dry run of a sound Service got its status")
+            check(Grade::Ok, "a dry run of a sound Service got its status")
         }
-        (Phase::Mutate, Ok(_)) => check(Outcome::Failed, "a dry run of a sound Service got no status"),
+        (Phase::Mutate, Ok(_)) => check(Grade::Failed, "a dry run of a sound Service got no status"),
         (_, Err(kube::Error::Api(status))) if status.message.contains("failed calling webhook") => {
-            check(Outcome::Failed, &status.message)
+            check(Grade::Failed, &status.message)
         }
         (_, Err(kube::Error::Api(status))) if status.message.contains(".towonel.io\" denied the request") => {
             match phase {
-                Phase::Validate => check(Outcome::Ok, "a dry run of a faulty Service was refused"),
-                Phase::Mutate => {
-                    check(Outcome::Warning, "not checked: the operator's --deny refuses the trial Service")
-                }
+                Phase::Validate => check(Grade::Ok, "a dry run of a faulty Service was refused"),
+                Phase::Mutate => check(Grade::Warning, "not checked: the operator's --deny refuses the trial Service"),
             }
         }
         (_, Err(kube::Error::Api(status))) => {

@@ -19,8 +19,12 @@ pub fn one_line(text: &str) -> String {
 }
 
 pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    list_up_to(LISTED_ITEMS, items)
+}
+
+pub fn list_up_to<T: Display>(limit: usize, items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let shown = items.by_ref().take(LISTED_ITEMS).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    let shown = items.by_ref().take(limit).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
     match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),

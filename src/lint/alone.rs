@@ -8,12 +8,11 @@ use std::rc::Rc;
 use super::inventory::Inventory;
 use super::judge::{self, Scope};
 use super::read::{Context, DocumentRole, File, Manifest, MapEntry, Node, Quoting, Standing};
-use super::report::{CheckReport, Diagnostic, Severity};
+use super::report::{CheckReport, Diagnostic};
 use super::repository::built::Usage;
 use super::{Options, embedded};
 use crate::api::Kind;
-use crate::finding::{Code, Fault, list, quote};
-use crate::source::kinds_taking;
+use crate::finding::{Code, Fault, Severity, Strictness, list, quote};
 
 /// Bounds memory. No object here depends on another.
 const AT_ONCE: usize = 1000;
@@ -25,7 +24,7 @@ pub fn check(
     report: &mut CheckReport,
 ) {
     let variables = (!options.rendered).then(|| Rc::new(options.variables.clone()));
-    let context = Rc::new(Context { variables, is_template: !options.rendered, ..Context::default() });
+    let context = Rc::new(Context { variables, is_template: !options.rendered, ..Context::new(options.backends) });
     let of_patches = Rc::new(Context { may_be_quoted: true, ..(*context).clone() });
     let (mut unjudged, mut judged) = (Vec::new(), Vec::new());
     for (path, file) in files {
@@ -82,13 +81,13 @@ fn findings(manifests: Vec<Manifest>, options: &Options) -> impl Iterator<Item =
 
 /// The API server admits these, so they must not stop a commit.
 fn misplaced(entry: &MapEntry, on: &str, manifest: &Manifest, options: &Options) -> Diagnostic {
-    let help = match kinds_taking(&entry.key) {
+    let help = match options.backends.carriers.kinds_taking(&entry.key) {
         kinds @ [only] if kinds != [Kind::Service] => format!("annotate the {only} instead"),
         kinds if kinds.is_empty() || kinds.contains(&Kind::Service) => "annotate the Service instead".to_owned(),
         kinds => format!("annotate one of these instead: {}", list(kinds)),
     };
     let fault = Fault::new(Code::MisplacedAnnotation, format!("{} has no effect {on}", quote(&entry.key)), help);
-    let severity = Severity::of_suspicion(fault.code, &options.overrides);
+    let severity = options.overrides.severity(fault.code, Strictness::Suspicion).unwrap_or(Severity::Warning);
     let diagnostic = Diagnostic::in_file(fault, severity, manifest.location(&entry.span()));
     Diagnostic { object: (!manifest.name().is_empty()).then(|| manifest.label()), ..diagnostic }
 }

@@ -1,54 +1,68 @@
 //! Plans files that hold no tunnel, or no agent, as if the ones that they name existed.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
+use serde_json::json;
+
+use super::Options;
 use super::unknown::Unknowns;
-use crate::api::{Agent, Kind, NameRef, NamespacedName, ObjectRef, Tunnel};
-use crate::finding::{Code, Report};
-use crate::plan::{self, Outcome, Plan, Settings, Snapshot};
-use crate::source::Keys;
+use crate::api::{Kind, NamespacedName, ObjectRef, TunnelId};
+use crate::finding::Code;
+use crate::plan::{self, Plan, Snapshot};
+
+/// What is assumed, with the tunnel that it is or belongs to.
+type Assumption = (ObjectRef, TunnelId);
 
 /// The plan, and the objects that it assumes.
-pub fn plan(mut snapshot: Snapshot, settings: &Settings, unknowns: &mut Unknowns) -> (Plan, BTreeSet<ObjectRef>) {
-    let mut plan = plan::plan(&snapshot, settings);
-    let mut assumed = BTreeSet::new();
-    if snapshot.tunnels.is_empty() && plan.findings().any(|finding| finding.code == Code::TunnelNotFound) {
-        let mut named: BTreeSet<_> = plan.outcomes.values().filter_map(|outcome| outcome.tunnel.clone()).collect();
-        if named.is_empty() {
-            named.insert(NamespacedName::new(unknowns.namespace("<tunnel>".as_ref()), unknowns.variable("<tunnel>")));
-        }
-        for id in named {
-            let mut tunnel = Tunnel::default();
-            tunnel.meta.id = id.clone();
-            assumed.insert(id.of_kind(Kind::Tunnel));
-            snapshot.tunnels.insert(id, Arc::new(tunnel));
+pub fn plan(mut snapshot: Snapshot, options: &Options, unknowns: &mut Unknowns) -> (Plan, BTreeSet<ObjectRef>) {
+    let make_plan = |snapshot: &Snapshot| plan::plan(snapshot, &options.settings, options.backends);
+    let (mut plan, mut assumed) = (make_plan(&snapshot), BTreeSet::new());
+    // Only a source whose tunnel exists gets as far as its agent.
+    for missing in [missing_tunnels, missing_companions] {
+        let missing = missing(&plan, unknowns);
+        if missing.is_empty() {
+            continue;
         }
         // Two plans of a large input would not fit side by side.
         drop(plan);
-        plan = plan::plan(&snapshot, settings);
-    }
-    if snapshot.agents.is_empty() && plan.findings().any(|finding| finding.code == Code::AgentNotFound) {
-        for outcome in plan.outcomes.values() {
-            let Some((id, tunnel)) = named_agent(&plan, outcome).zip(outcome.tunnel.as_ref()) else { continue };
-            let mut agent = Agent::default();
-            agent.meta.id = id.clone();
-            agent.spec.tunnel_ref = NameRef { name: tunnel.name.to_string(), namespace: tunnel.namespace.to_string() };
-            assumed.insert(id.of_kind(Kind::Agent));
-            snapshot.agents.entry(id).or_insert(Arc::new(agent));
+        for (object, tunnel) in missing.into_iter().filter(|(object, _)| assumed.insert(object.clone())) {
+            let metadata = json!({"namespace": object.namespace, "name": object.name});
+            let spec = json!({"tunnelRef": {"namespace": tunnel.namespace, "name": tunnel.name}});
+            let blank = options.backends.decode(object.kind, &json!({"metadata": metadata, "spec": spec}).to_string());
+            if let Ok(blank) = blank {
+                snapshot.insert(blank);
+            }
         }
-        drop(plan);
-        plan = plan::plan(&snapshot, settings);
+        plan = make_plan(&snapshot);
     }
     (plan, assumed)
 }
 
-/// The agent in a source's `agent-ref`, or in that of the Gateway which selects it.
-pub fn named_agent(plan: &Plan, outcome: &Outcome) -> Option<NamespacedName> {
-    let gateway = outcome.selected_by.as_ref().map(|id| id.of_kind(Kind::Gateway));
-    let name = [Some(outcome.report.object.clone()), gateway].into_iter().flatten().find_map(|reference| {
-        let object = plan.snapshot.get(&reference)?;
-        Keys::read(object.meta(), &mut Report::new(reference)).targeting.agent
-    })?;
-    Some(NamespacedName::new(plan.settings.generated_agent(outcome.tunnel.as_ref()?).namespace, name))
+/// Of each kind that the files have no tunnel of.
+fn missing_tunnels(plan: &Plan, unknowns: &mut Unknowns) -> Vec<Assumption> {
+    let lacking = plan.outcomes.values().filter(|it| it.findings().any(|it| it.code == Code::TunnelNotFound));
+    let kinds: BTreeSet<_> = lacking.filter_map(|outcome| outcome.request.kind).collect();
+    let mut missing = Vec::new();
+    for kind in kinds.into_iter().filter(|kind| has_none(plan, Kind::Tunnel(*kind))) {
+        let named = plan.outcomes.values().filter_map(|outcome| outcome.request.tunnel.clone());
+        let mut named: BTreeSet<_> = named.filter(|id| id.kind == kind).collect();
+        if named.is_empty() {
+            let id = NamespacedName::new(unknowns.namespace("<tunnel>".as_ref()), unknowns.variable("<tunnel>"));
+            named.insert(TunnelId::new(kind, &id));
+        }
+        missing.extend(named.into_iter().map(|id| (id.reference(), id)));
+    }
+    missing
+}
+
+fn missing_companions(plan: &Plan, _: &mut Unknowns) -> Vec<Assumption> {
+    let named = plan.outcomes.values().filter_map(|outcome| {
+        let missing = outcome.findings().filter_map(|finding| finding.missing()).find(|it| it.kind.is_companion())?;
+        Some((missing.clone(), outcome.request.tunnel.clone()?))
+    });
+    named.filter(|(missing, _)| has_none(plan, missing.kind)).collect()
+}
+
+fn has_none(plan: &Plan, kind: Kind) -> bool {
+    plan.snapshot().of_kind(kind).next().is_none()
 }

@@ -3,16 +3,15 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::assume::named_agent;
 use super::inventory::Item;
 use super::read::Form;
 use super::read::node::steps;
 use super::unchecked::Reason;
 use super::unknown::Unknowns;
-use crate::api::{Kind, NamespacedName, Object, ObjectRef, Route, RouteStatus};
+use crate::api::{Kind, NamespacedName, ObjectRef, Route};
 use crate::finding::{Class, Code, Finding};
+use crate::model::{Object, Origin, Record};
 use crate::plan::{Outcome, Plan};
-use crate::source::{Origin, RouteKey};
 
 pub struct Doubts<'a> {
     plan: &'a Plan,
@@ -23,7 +22,7 @@ pub struct Doubts<'a> {
     /// The objects that others refer to, by kind.
     known: HashMap<Kind, Known<'a>>,
     /// The hostnames that each source has lost to another.
-    conflicts: HashMap<&'a ObjectRef, Vec<&'a RouteStatus>>,
+    conflicts: HashMap<&'a ObjectRef, Vec<&'a Record>>,
 }
 
 /// The objects of one kind, ready for the question whether a missing one may be among them.
@@ -86,13 +85,10 @@ impl<'a> Doubts<'a> {
         let is_loose_patch = |item: &&Item| item.is_patch() && !item.is_inferred() && item.outline.matters;
         let patched = items.iter().filter(|item| is_altered(item) || is_loose_patch(item));
         let mut known = HashMap::<_, Known>::new();
-        let snapshot = &plan.snapshot;
-        let ids = (snapshot.tunnels.keys().map(|id| (Kind::Tunnel, id)))
-            .chain(snapshot.agents.keys().map(|id| (Kind::Agent, id)))
-            .chain(snapshot.gateways.keys().map(|id| (Kind::Gateway, id)))
-            .chain(snapshot.ingress_classes.keys().map(|id| (Kind::IngressClass, id)));
-        for (kind, id) in ids {
-            known.entry(kind).or_default().add(unknowns.certain(&id.name), unknowns.certain(&id.namespace));
+        let referred_to = plan.backends.kinds.iter().copied().chain([Kind::Gateway, Kind::IngressClass]);
+        for object in referred_to.flat_map(|kind| plan.snapshot().of_kind(kind)) {
+            let id = &object.meta().id;
+            known.entry(object.kind()).or_default().add(unknowns.certain(&id.name), unknowns.certain(&id.namespace));
         }
         // kustomize may yet give these another name.
         for item in items.iter().filter(|item| item.outline.context.altered_by.iter().any(|it| renames(it))) {
@@ -101,7 +97,7 @@ impl<'a> Doubts<'a> {
         let patched = patched.map(|item| (item.reference.kind, &*item.reference.name)).collect();
         let mut conflicts = HashMap::<_, Vec<_>>::new();
         let refused = plan.tunnels.values().flat_map(|tunnel| &tunnel.table.refused);
-        for record in refused.filter(|record| record.reason == Code::HostnameConflict.as_str()) {
+        for record in refused.filter(|record| record.is_stalled_by(Code::HostnameConflict)) {
             record.sources.iter().for_each(|source| conflicts.entry(source).or_default().push(record));
         }
         Self { plan, unknowns, assumed, patched, known, conflicts }
@@ -111,7 +107,7 @@ impl<'a> Doubts<'a> {
     pub fn about(&self, finding: &Finding, item: &Item, outcome: &Outcome) -> Option<(Reason, String)> {
         let own = || format!("{} at {}", finding.object, finding.field);
         let route = route_of(item);
-        if let Some(missing) = self.missing(finding, item, outcome) {
+        if let Some(missing) = finding.missing() {
             let Some(known) = self.known.get(&missing.kind) else {
                 return Some((Reason::NotInInput, missing.to_string()));
             };
@@ -129,28 +125,14 @@ impl<'a> Doubts<'a> {
         is_doubtful.then(|| (Reason::DependsOnUnknown, own()))
     }
 
-    /// The object that a finding says does not exist.
-    pub fn missing(&self, finding: &Finding, item: &Item, outcome: &Outcome) -> Option<ObjectRef> {
-        Some(match (finding.code, route_of(item)) {
-            (Code::TunnelNotFound, _) => outcome.tunnel.as_ref()?.of_kind(Kind::Tunnel),
-            (Code::AgentNotFound, _) => named_agent(self.plan, outcome)?.of_kind(Kind::Agent),
-            (Code::GatewayNotFound, Some(route)) if route.kind == Kind::Ingress => {
-                NamespacedName::new("", route.ingress_class.as_deref().unwrap_or("<default>"))
-                    .of_kind(Kind::IngressClass)
-            }
-            (Code::GatewayNotFound, Some(route)) => {
-                route.parents.iter().find(|parent| parent.field() == finding.field)?.gateway.of_kind(Kind::Gateway)
-            }
-            _ => return None,
-        })
-    }
-
     fn may_be_patched(&self, finding: &Finding, route: Option<&Route>, outcome: &Outcome) -> bool {
         let is_patched = |kind, id: &NamespacedName| self.patched.contains(&(kind, &*id.name));
         match finding.code {
             code if is_about_one_value(code) => false,
             _ if is_patched(finding.object.kind, &finding.object.id()) => true,
-            Code::PolicyDenied => outcome.tunnel.as_ref().is_some_and(|id| is_patched(Kind::Tunnel, id)),
+            Code::PolicyDenied => {
+                outcome.request.tunnel.as_ref().is_some_and(|id| is_patched(Kind::Tunnel(id.kind), &id.id()))
+            }
             Code::GatewayUnusable | Code::RouteNotAttached | Code::AmbiguousGateway => {
                 let has_patched_parent =
                     |route: &Route| route.parents.iter().any(|it| is_patched(Kind::Gateway, &it.gateway));
@@ -164,37 +146,37 @@ impl<'a> Doubts<'a> {
 
     fn hinges(&self, finding: &Finding, item: &Item, route: Option<&Route>, outcome: &Outcome) -> bool {
         let unknowns = self.unknowns;
-        let says_variable = || unknowns.holds_variable(&finding.message);
+        let is_about_variable = || finding.texts().any(|text| unknowns.holds_variable(text));
+        let is_about_unknown = || finding.texts().any(|text| unknowns.holds_any(text));
         match finding.code {
             // Their stand-ins are well-formed and distinct, so the fault is in what was written around them.
             Code::InvalidHostname | Code::UnusableHostname | Code::NotSubstituted | Code::DuplicateEntry => false,
             Code::InvalidOrigin | Code::ForbiddenOrigin | Code::MisplacedAnnotation => false,
-            Code::UnknownPort => says_variable() || unknowns.holds_variable(&finding.help),
             Code::WrongProtocol | Code::MissingOrigin | Code::PortLeftOut | Code::RangeNotForwarded => {
                 item.has_unknown_protocol
             }
-            Code::AmbiguousTunnel => self.assumed.iter().any(|object| object.kind == Kind::Tunnel),
+            Code::AmbiguousTunnel => self.assumed.iter().any(|object| object.kind.is_tunnel()),
             Code::HostnameConflict => self.may_share_a_proxy(finding, outcome),
             Code::RouteNotAttached => route.is_some_and(|route| self.may_attach(route)),
             Code::PolicyDenied => {
-                let tunnel = outcome.tunnel.as_ref().and_then(|id| self.plan.snapshot.tunnels.get(id));
-                let policy = tunnel.and_then(|tunnel| serde_json::to_string(&tunnel.spec.policy).ok());
-                unknowns.holds_any(&finding.message) || policy.is_some_and(|policy| unknowns.holds_variable(&policy))
+                let tunnel = outcome.request.tunnel.as_ref().and_then(|id| self.plan.snapshot().tunnel(id));
+                let policy = tunnel.and_then(|tunnel| serde_json::to_string(&tunnel.policy).ok());
+                is_about_unknown() || policy.is_some_and(|policy| unknowns.holds_variable(&policy))
             }
-            Code::AgentMismatch | Code::AmbiguousGateway | Code::ShadowsWildcard => {
-                unknowns.holds_any(&finding.message)
-            }
-            Code::GatewayUnusable | Code::IgnoredSetting => says_variable(),
-            code => code.class() == Class::Invalid && says_variable(),
+            Code::AgentMismatch | Code::AmbiguousGateway | Code::ShadowsWildcard => is_about_unknown(),
+            Code::GatewayUnusable | Code::IgnoredSetting => is_about_variable(),
+            code => code.class() == Class::Invalid && is_about_variable(),
         }
     }
 
     /// Files may not give a proxy's name or port, and then two origins that differ may be one.
     fn may_share_a_proxy(&self, finding: &Finding, outcome: &Outcome) -> bool {
-        let Some(tunnel) = outcome.tunnel.as_ref().and_then(|id| self.plan.tunnels.get(id)) else { return false };
+        let Some(tunnel) = outcome.request.tunnel.as_ref().and_then(|id| self.plan.tunnels.get(id)) else {
+            return false;
+        };
         let refusals = self.conflicts.get(&finding.object).into_iter().flatten();
-        refusals.filter(|record| record.message.starts_with(&finding.message)).any(|record| {
-            let Some(held) = tunnel.table.routes.get(&RouteKey::of(record)) else { return false };
+        refusals.filter(|record| finding.texts().any(|text| text == record.key.name())).any(|record| {
+            let Some(held) = tunnel.table.routes.get(&record.key) else { return false };
             let has_own_pods = [&held.holder, &finding.object].iter().any(|source| source.kind == Kind::Service);
             match [record.origin.clone(), held.origin().to_string()].map(|text| Origin::parse_any(&text).ok()) {
                 [Some(asked), Some(held)] => {
@@ -210,10 +192,10 @@ impl<'a> Doubts<'a> {
     fn may_attach(&self, route: &Route) -> bool {
         let unknowns = self.unknowns;
         let differ = |a: &str, b: &str| !unknowns.variables_in(a).eq(unknowns.variables_in(b));
-        let namespace = self.plan.snapshot.namespaces.get(&NamespacedName::new("", route.meta.id.namespace.clone()));
+        let namespace = self.plan.lookup().namespace(&route.meta.id.namespace);
         let labels = namespace.map(|namespace| &namespace.labels);
         route.parents.iter().any(|parent| {
-            let Some(gateway) = self.plan.snapshot.gateways.get(&parent.gateway) else { return false };
+            let Some(gateway) = self.plan.snapshot().gateway(&parent.gateway) else { return false };
             let (ours, theirs) = (&route.meta.id.namespace, &gateway.meta.id.namespace);
             ours != theirs && unknowns.may_equal(ours, theirs)
                 || gateway.spec.listeners.iter().any(|listener| {

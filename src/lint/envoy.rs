@@ -9,8 +9,9 @@ use serde::Deserialize;
 use crate::api::names::PREFIX;
 use crate::api::{Gateway, Kind, Listener, Meta, ObjectRef, ProxyProtocol};
 use crate::finding::{Code, Fault, Finding};
-use crate::plan::{Plan, Route};
-use crate::source::{Hostname, Key};
+use crate::model::Hostname;
+use crate::plan::{Plan, PlannedRoute};
+use crate::source::{Carries, Key};
 
 type Labels = BTreeMap<String, String>;
 
@@ -90,21 +91,21 @@ pub fn mismatches<'a>(
     labels: impl Fn(&ObjectRef) -> Option<&'a Labels>,
 ) -> Vec<Finding> {
     let mut reported = HashSet::new();
-    let mismatch = |route: &Route| {
-        let gateway = plan.snapshot.gateways.get(route.gateway.as_ref()?)?;
+    let mismatch = |(carries, route): (&Carries, &PlannedRoute)| {
+        let gateway = plan.snapshot().gateway(&plan.gateway_of(route)?)?;
         let reference = gateway.meta.id.of_kind(Kind::Gateway);
         let (labels, listener) = (labels(&reference)?, listener(gateway, route)?);
         let scoped: Vec<_> =
             policies.iter().filter_map(|it| Some((it.scope(gateway, labels, listener)?, it))).collect();
         let &(narrowest, policy) = scoped.iter().max_by_key(|(scope, _)| *scope)?;
-        let sent = route.entry.effective_proxy_protocol();
+        let sent = carries.proxy_protocol(&route.entry.key, route.entry.proxy_protocol);
         // Of two equal policies the older wins, which files cannot tell.
         if scoped.iter().any(|(scope, policy)| *scope == narrowest && policy.accepts(sent)) {
             return None;
         }
         let (object, field) = where_to_fix(plan, route, &reference)?;
         let setting = match object.kind {
-            Kind::Agent => "proxyProtocol".to_owned(),
+            Kind::Companion(_) => "proxyProtocol".to_owned(),
             _ => format!("{PREFIX}{}", Key::ProxyProtocol.as_str()),
         };
         let (sends, expects, other) = match sent {
@@ -119,14 +120,14 @@ pub fn mismatches<'a>(
         let help = format!("set proxyProtocol.optional: true on the policy, or {setting}: {} here", other.as_str());
         Some(Fault::new(Code::ProxyProtocolMismatch, message, help).at(&object, field))
     };
-    let routes = plan.tunnels.values().flat_map(|tunnel| tunnel.table.routes.values());
+    let routes = plan.tunnels.values().flat_map(|it| it.table.routes.values().map(|route| (it.profile.carries, route)));
     routes.filter_map(mismatch).filter(|finding| reported.insert(finding.clone())).collect()
 }
 
 /// The TLS listener that the route's connections reach.
-fn listener<'a>(gateway: &'a Gateway, route: &Route) -> Option<&'a Listener> {
+fn listener<'a>(gateway: &'a Gateway, route: &PlannedRoute) -> Option<&'a Listener> {
     let serves = |listener: &Listener| {
-        listener.hostname.as_deref().is_none_or(|it| Hostname::is_within(&route.entry.key.name, it))
+        listener.hostname.as_deref().is_none_or(|it| Hostname::is_within(route.entry.key.name(), it))
     };
     let listeners = gateway.spec.listeners.iter().filter(|listener| listener.speaks_tls());
     listeners
@@ -134,9 +135,9 @@ fn listener<'a>(gateway: &'a Gateway, route: &Route) -> Option<&'a Listener> {
 }
 
 /// A route that takes the setting from its Gateway is fixed there, once for all routes.
-fn where_to_fix(plan: &Plan, route: &Route, gateway: &ObjectRef) -> Option<(ObjectRef, String)> {
-    let holder = plan.snapshot.get(&route.holder)?;
-    let claim = plan.outcomes.get(&route.holder)?.claims.iter().find(|claim| claim.entry.key == route.entry.key)?;
+fn where_to_fix(plan: &Plan, route: &PlannedRoute, gateway: &ObjectRef) -> Option<(ObjectRef, String)> {
+    let holder = plan.snapshot().get(&route.holder)?;
+    let claim = plan.outcomes.get(&route.holder)?.claims().iter().find(|claim| claim.entry.key == route.entry.key)?;
     Some(if Key::ProxyProtocol.value_on(holder.meta()).is_some() {
         (route.holder.clone(), Key::ProxyProtocol.field().to_string())
     } else if claim.gateway.is_some() {

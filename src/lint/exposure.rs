@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::unknown::Unknowns;
-use crate::api::{Kind, ObjectRef, Protocol};
-use crate::plan::{Plan, Route};
-use crate::source::RouteKey;
+use crate::api::{ObjectRef, Protocol};
+use crate::model::Hostname;
+use crate::plan::{Plan, PlannedRoute, TunnelPlan};
 
 /// A route, or a hostname that a tunnel holds with no route.
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -17,7 +17,7 @@ pub struct Exposure {
     pub protocol: Protocol,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hostname: Option<String>,
-    /// Absent until the hub picks one, and when it is a variable.
+    /// Absent until the remote side picks one, and when it is a variable.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub port: Option<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,14 +77,15 @@ pub fn list<'a>(
     for (id, tunnel) in &plan.tunnels {
         let routes = &tunnel.table.routes;
         exposures.extend(
-            routes.values().map(|route| Exposure { tunnel: show(id), ..describe(route, unknowns, &inferred_from) }),
+            routes
+                .values()
+                .map(|route| Exposure { tunnel: show(id), ..describe(plan, tunnel, route, unknowns, &inferred_from) }),
         );
-        let is_routed = |hostname: &str| routes.contains_key(&RouteKey::new(Protocol::Https, hostname));
-        let unrouted = tunnel.extra_hostnames.iter().filter(|hostname| !is_routed(hostname.as_str()));
+        let unrouted = tunnel.profile.extra_hostnames.iter().filter(|it| tunnel.table.routes_at(it).next().is_none());
         exposures.extend(unrouted.map(|hostname| Exposure {
             tunnel: show(id),
             hostname: Some(show(hostname)),
-            sources: vec![show(&id.of_kind(Kind::Tunnel))],
+            sources: vec![show(&id.reference())],
             ..Exposure::default()
         }));
     }
@@ -95,17 +96,18 @@ pub fn list<'a>(
 
 /// What a live cluster may serve beyond its plan.
 pub fn still_public(plan: &Plan) -> impl Iterator<Item = Exposure> {
-    let given = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
     plan.withdrawing.iter().flat_map(move |(id, routes)| {
         routes.iter().map(move |route| Exposure {
             tunnel: id.to_string(),
-            protocol: route.protocol,
-            hostname: given(&route.hostname),
-            name: given(&route.name),
-            port: route.port,
-            port_end: route.port_end,
+            protocol: route.key.protocol(),
+            hostname: route.key.hostname().map(|_| route.key.to_string()),
+            name: route.key.is_port().then(|| route.key.name().into()),
+            port: route.port(),
+            port_end: route.ports.and_then(|ports| ports.last),
             origin: Some(route.origin.clone()),
-            proxy_protocol: Some(route.proxy_protocol.unwrap_or(route.protocol.default_proxy_protocol()).as_str()),
+            proxy_protocol: Some(
+                plan.backends.of(id.kind).carries().proxy_protocol(&route.key, route.proxy_protocol).as_str(),
+            ),
             sources: route.sources.iter().map(ToString::to_string).collect(),
             withdrawing: true,
             ..Exposure::default()
@@ -113,7 +115,13 @@ pub fn still_public(plan: &Plan) -> impl Iterator<Item = Exposure> {
     })
 }
 
-fn describe<'a>(route: &Route, unknowns: &Unknowns, inferred_from: impl Fn(&ObjectRef) -> Option<&'a str>) -> Exposure {
+fn describe<'a>(
+    plan: &Plan,
+    tunnel: &TunnelPlan,
+    route: &PlannedRoute,
+    unknowns: &Unknowns,
+    inferred_from: impl Fn(&ObjectRef) -> Option<&'a str>,
+) -> Exposure {
     let show = |item: &dyn ToString| unknowns.restore(&item.to_string());
     let key = &route.entry.key;
     let variable = route.ports.filter(|ports| unknowns.holds_variable(&ports.to_string()));
@@ -122,7 +130,7 @@ fn describe<'a>(route: &Route, unknowns: &Unknowns, inferred_from: impl Fn(&Obje
     let mut sources: Vec<_> = route.sources().map(name).collect();
     sources.sort();
     sources.dedup();
-    let covers = route.covers.iter().map(|it| CoveredRoute {
+    let covers = plan.reached_by(tunnel, route).into_iter().map(|it| CoveredRoute {
         hostname: show(&it.hostname),
         source: name(&it.source),
         inferred: inferred_from(&it.source).is_some(),
@@ -130,18 +138,19 @@ fn describe<'a>(route: &Route, unknowns: &Unknowns, inferred_from: impl Fn(&Obje
     let mut covers: Vec<_> = covers.collect();
     covers.sort();
     covers.dedup();
-    let shared_with = if key.name.starts_with('*') { Vec::new() } else { std::mem::take(&mut covers) };
+    let shared_with =
+        if key.hostname().is_some_and(Hostname::is_wildcard) { Vec::new() } else { std::mem::take(&mut covers) };
     Exposure {
         cluster: None,
         tunnel: String::new(),
-        protocol: key.protocol,
-        hostname: key.is_https().then(|| show(&key.name)),
-        name: (!key.is_https()).then(|| show(&key.name)),
+        protocol: key.protocol(),
+        hostname: key.hostname().map(|_| show(key)),
+        name: key.is_port().then(|| show(&key.name())),
         port: ports.map(|ports| ports.first),
         port_end: ports.and_then(|ports| ports.last),
         port_variable: variable.map(|ports| show(&ports)),
         origin: Some(show(&route.entry.origin)),
-        proxy_protocol: Some(route.entry.effective_proxy_protocol().as_str()),
+        proxy_protocol: Some(tunnel.profile.carries.proxy_protocol(key, route.entry.proxy_protocol).as_str()),
         sources,
         inferred: route.sources().any(|source| inferred_from(source).is_some()),
         withdrawing: false,

@@ -10,13 +10,12 @@ use super::envoy::TrafficPolicy;
 use super::fill::Filler;
 use super::read::{Manifest, Outline, Span, Standing};
 use super::report::CheckReport;
-use super::schema;
 use super::unchecked::{Reason, Unchecked};
 use super::unknown::Unknowns;
 use crate::api::names::{GENERATED_AGENT, STATUS};
-use crate::api::{Kind, NamespacedName, Object, ObjectRef};
+use crate::api::{Kind, NamespacedName, ObjectRef};
 use crate::finding::{Code, Fault, Finding};
-use crate::source::value;
+use crate::model::{Object, value};
 
 pub struct Inventory {
     /// In the order of the input.
@@ -118,13 +117,13 @@ impl Taker<'_> {
         let (is_patch, is_inferred) = (manifest.standing == Standing::Patch, manifest.context.inferred_from.is_some());
         let mut faults: Vec<_> = faults.into_iter().map(|(key, fault)| (annotation_field(&key), fault)).collect();
         if !is_patch {
-            faults.extend(schema::check(kind, &mut json, &self.unknowns));
+            faults.extend(self.options.schemas.check(kind, &mut json, &self.unknowns));
             faults.extend(misnamed(&json["metadata"]).filter(|_| !is_inferred));
         } else if let Some(annotations) = json.pointer_mut("/metadata/annotations").and_then(Json::as_object_mut) {
             // In a patch, null removes the key.
             annotations.retain(|_, value| !value.is_null());
         }
-        let object = match Object::decode(kind, &json.to_string()) {
+        let object = match self.options.backends.decode(kind, &json.to_string()) {
             Ok(object) => Some(object),
             Err(error) => {
                 let is_reported = faults.iter().any(|(field, _)| field.starts_with(&error.field));

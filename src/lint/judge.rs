@@ -5,12 +5,13 @@ use std::collections::{HashMap, HashSet};
 use super::doubt::{Doubts, is_about_one_value};
 use super::inventory::{Inventory, Item};
 use super::read::{Form, Outline, Standing};
-use super::report::{CheckReport, Diagnostic, Severity};
+use super::report::{CheckReport, Diagnostic, strictness};
 use super::unchecked::{Reason, Unchecked};
 use super::unknown::Unknowns;
 use super::{Options, assume, envoy, exposure};
-use crate::api::{Kind, Object, ObjectRef};
-use crate::finding::{Class, Code, Finding};
+use crate::api::{Kind, ObjectRef};
+use crate::finding::{Class, Code, Finding, Strictness};
+use crate::model::Object;
 use crate::plan::{Outcome, Plan, Snapshot};
 
 /// What is known of the cluster, beyond its objects.
@@ -25,7 +26,7 @@ pub struct Scope<'a> {
 
 pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mut CheckReport) {
     let Inventory { items, traffic_policies, mut unknowns } = inventory;
-    let mut snapshot = Snapshot { offline: true, ..Snapshot::default() };
+    let mut snapshot = Snapshot::of_files();
     // As with `kubectl apply`, the last definition stands.
     let mut planned = HashMap::<&ObjectRef, &Item>::new();
     for item in items.iter().filter(|item| item.is_applied()) {
@@ -34,9 +35,9 @@ pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mu
             planned.insert(&item.reference, item);
         }
     }
-    let (mut plan, assumed) = assume::plan(snapshot, &options.settings, &mut unknowns);
+    let (mut plan, assumed) = assume::plan(snapshot, options, &mut unknowns);
     for finding in envoy::mismatches(&plan, &traffic_policies, |gateway| Some(&planned.get(gateway)?.labels)) {
-        plan.report_on(finding.object.clone()).push(finding);
+        plan.add_finding(finding);
     }
     report.objects += items.iter().filter(|item| item.is_applied() || !item.is_inferred()).count();
     let inferred_from = |source: &ObjectRef| planned.get(source)?.outline.context.inferred_from.as_deref();
@@ -64,11 +65,14 @@ pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mu
 
 /// Those that lead to no Gateway that we know, although a route has a name under them.
 fn wildcards_of_unknown_reach(plan: &Plan) -> impl Iterator<Item = &str> {
-    let hostnames = plan.snapshot.routes.values().flat_map(|route| &route.hostnames);
+    let kinds = Kind::STANDARD.into_iter().filter(|kind| kind.is_route());
+    let routes = kinds.flat_map(|kind| plan.snapshot().of_kind(kind));
+    let hostnames = routes.flat_map(|it| if let Object::Route(route) = it { &route.hostnames[..] } else { &[] });
     let zones: HashSet<_> = hostnames.filter_map(|name| Some(name.split_once('.')?.1)).collect();
     let routes = plan.tunnels.values().flat_map(|tunnel| tunnel.table.routes.values());
-    let names = routes.filter(|route| route.gateway.is_none()).map(|route| &*route.entry.key.name);
-    names.filter(move |name| name.strip_prefix("*.").is_some_and(|zone| zones.contains(zone)))
+    let over_routes =
+        routes.filter(move |it| it.entry.key.name().strip_prefix("*.").is_some_and(|it| zones.contains(it)));
+    over_routes.filter(|route| plan.gateway_of(route).is_none()).map(|route| route.entry.key.name())
 }
 
 /// Overlays and several clusters side by side define one object more than once.
@@ -112,7 +116,7 @@ impl Judge<'_> {
             // Files do not show whether a route is new, and every selected one would draw this.
             let is_asked_for = self.options.overrides.deny.contains(&Code::AutoPublished);
             let selected = is_asked_for.then(|| outcome.auto_published(&[])).flatten();
-            outcome.report.findings.iter().chain(&selected).for_each(|finding| self.weigh(finding, item, outcome));
+            outcome.findings().chain(&selected).for_each(|finding| self.weigh(finding, item, outcome));
         }
     }
 
@@ -133,7 +137,7 @@ impl Judge<'_> {
         }
         // Among variants, an object that no file defines is missing from every one of them.
         let is_partial = self.options.partial
-            || match self.doubts.missing(finding, item, outcome) {
+            || match finding.missing() {
                 Some(missing) => {
                     let is_elsewhere = |defined: &HashSet<String>| defined.contains(&missing.to_string());
                     self.scope.has_gaps || self.scope.defined_elsewhere.is_some_and(is_elsewhere)
@@ -167,10 +171,10 @@ impl Judge<'_> {
             let subject = format!("the ListenerSet of {}", item.reference);
             self.could_not_check(Reason::DependsOnUnknown, &subject, item, "spec.parentRefs");
         }
-        if self.plan.outcomes.get(&item.reference).is_some_and(|outcome| outcome.is_source) {
+        if self.plan.outcomes.get(&item.reference).is_some_and(|outcome| outcome.request.is_source) {
             return;
         }
-        for parent in route.parents.iter().filter(|parent| !self.plan.snapshot.gateways.contains_key(&parent.gateway)) {
+        for parent in route.parents.iter().filter(|parent| self.plan.snapshot().gateway(&parent.gateway).is_none()) {
             self.could_not_check(
                 Reason::NotInInput,
                 &parent.gateway.of_kind(Kind::Gateway).to_string(),
@@ -181,9 +185,9 @@ impl Judge<'_> {
     }
 
     fn add(&mut self, finding: &Finding, item: &Item, is_partial: bool) {
-        let Some(severity) = Severity::of(finding.code, &self.options.overrides, is_partial) else { return };
         let may_pass = finding.code == Code::AnnotationNotAString && item.outline.context.may_be_quoted;
-        let severity = if may_pass { Severity::of_suspicion(finding.code, &self.options.overrides) } else { severity };
+        let strictness = if may_pass { Strictness::Suspicion } else { strictness(is_partial) };
+        let Some(severity) = self.options.overrides.severity(finding.code, strictness) else { return };
         let mut diagnostic = Diagnostic::new(finding, severity, self.unknowns);
         let is_about_the_value = is_about_one_value(finding.code) && finding.code != Code::UnknownAnnotation;
         let locate = if is_about_the_value { Outline::locate_value } else { Outline::locate };

@@ -32,12 +32,14 @@ use self::read::Library;
 pub use self::render::Renderer;
 pub use self::report::CheckReport;
 use self::repository::Cluster;
+pub use self::schema::Schemas;
 use self::unchecked::{Reason, Unchecked};
 
 /// Checks files, folders and `-`. Folders are searched without entering `skip`.
 pub fn check(paths: &[PathBuf], skip: &[PathBuf], options: &Options) -> anyhow::Result<CheckReport> {
     let mut report = CheckReport::default();
-    let library = Library::open(paths, &[skip, &options.exclude].concat(), options.renderer.is_some())?;
+    let library =
+        Library::open(paths, &[skip, &options.exclude].concat(), options.renderer.is_some(), options.backends)?;
     let (clusters, usage) = repository::clusters(&library, options, &mut report)?;
     let subject = if let [only] = &library.inputs[..] { library.name(only) } else { "the input".into() };
     report.files = library.inputs.len();

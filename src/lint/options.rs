@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::render::Renderer;
+use super::schema::Schemas;
 use super::variables::Variables;
 use crate::finding::Overrides;
-use crate::plan::Settings;
+use crate::plan::{Backends, Settings};
 
 pub struct Options {
     /// Left out when a folder is searched.
@@ -19,6 +20,8 @@ pub struct Options {
     pub renderer: Option<Renderer>,
     /// The cluster has objects that the input lacks.
     pub partial: bool,
+    pub backends: &'static Backends,
+    pub schemas: Schemas,
     pub settings: Settings,
     pub overrides: Overrides,
 }

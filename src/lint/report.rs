@@ -7,8 +7,7 @@ use super::exposure::{self, Exposure};
 use super::read::{Location, Span};
 use super::unchecked::{self, Reason, Unchecked};
 use super::unknown::Unknowns;
-use crate::api::{Kind, conditions};
-use crate::finding::{Class, Code, Fault, Finding, Override, Overrides};
+use crate::finding::{Code, Fault, Finding, Overrides, Severity, Strictness};
 use crate::plan::Plan;
 
 #[derive(Default)]
@@ -43,19 +42,13 @@ pub struct Diagnostic {
     pub location: Option<Location>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
 impl CheckReport {
     /// For a plan of a live cluster, where nothing is unknown.
     pub fn of_cluster(plan: &Plan, overrides: &Overrides) -> Self {
         let none = Unknowns::default();
-        let diagnose =
-            |finding: &Finding| Some(Diagnostic::new(finding, Severity::of(finding.code, overrides, false)?, &none));
+        let diagnose = |finding: &Finding| {
+            Some(Diagnostic::new(finding, overrides.severity(finding.code, Strictness::WholeCluster)?, &none))
+        };
         let mut report = Self {
             findings: plan.findings().filter_map(diagnose).collect(),
             exposures: exposure::list(plan, &none, None, |_| None),
@@ -63,13 +56,13 @@ impl CheckReport {
         };
         report.exposures.extend(exposure::still_public(plan));
         report.exposures.sort();
-        let agents = plan.snapshot.agents.values().filter(|it| !plan.snapshot.tunnels.contains_key(&it.tunnel()));
-        for agent in agents.filter(|it| conditions::is_true(&it.status.conditions, conditions::CONFIG_RENDERED)) {
+        let snapshot = plan.snapshot();
+        for agent in snapshot.companions().filter(|it| it.is_deployed && snapshot.tunnel(&it.tunnel).is_none()) {
             report
                 .unchecked
-                .push(Unchecked::new(Reason::AbandonedAgent, agent.meta.id.of_kind(Kind::Agent).to_string()));
+                .push(Unchecked::new(Reason::AbandonedAgent, agent.meta.id.of_kind(agent.kind).to_string()));
         }
-        for object in &plan.snapshot.unreadable {
+        for object in snapshot.unreadable() {
             report.unchecked.push(Unchecked::new(Reason::Unreadable, object.to_string()));
         }
         report
@@ -100,7 +93,7 @@ impl CheckReport {
     }
 
     pub(super) fn add_build_failure(&mut self, fault: Fault, span: &Span, cluster: &str, options: &Options) {
-        let Some(severity) = Severity::of(fault.code, &options.overrides, options.partial) else { return };
+        let Some(severity) = options.overrides.severity(fault.code, strictness(options.partial)) else { return };
         let clusters = vec![cluster.to_owned()];
         self.findings.push(Diagnostic { clusters, ..Diagnostic::in_file(fault, severity, span.position()) });
     }
@@ -131,7 +124,7 @@ impl CheckReport {
 }
 
 impl Diagnostic {
-    pub(super) fn in_file(Fault { code, message, help }: Fault, severity: Severity, location: Location) -> Self {
+    pub(super) fn in_file(Fault { code, message, help, .. }: Fault, severity: Severity, location: Location) -> Self {
         Self {
             code,
             severity,
@@ -174,28 +167,9 @@ impl Diagnostic {
     }
 }
 
-impl Severity {
-    /// `None` for a code that is allowed.
-    pub(super) fn of(code: Code, overrides: &Overrides, is_partial: bool) -> Option<Self> {
-        match (overrides.of(code), code.class()) {
-            (Some(Override::Deny), _) | (_, Class::Invalid) => Some(Self::Error),
-            (Some(Override::Allow), _) => None,
-            (None, Class::Dependent) if !is_partial => Some(Self::Error),
-            (None, Class::Dependent | Class::Advice) => Some(Self::Warning),
-        }
-    }
-
-    /// For what would be an error, but may well get past the API server.
-    pub(super) fn of_suspicion(code: Code, overrides: &Overrides) -> Self {
-        if overrides.of(code) == Some(Override::Deny) { Self::Error } else { Self::Warning }
-    }
-
-    pub(super) fn as_str(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
-    }
+/// In part of a cluster, what is missing may be elsewhere.
+pub(super) fn strictness(is_partial: bool) -> Strictness {
+    if is_partial { Strictness::ObjectAlone } else { Strictness::WholeCluster }
 }
 
 fn by_name<S: Serializer>(code: &Code, serializer: S) -> Result<S::Ok, S::Error> {

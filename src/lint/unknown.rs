@@ -10,7 +10,7 @@ use super::read::Manifest;
 
 /// A stand-in name is this, its index and a `z`: valid in a hostname, a namespace and an object's name.
 const MARK: &str = "zq9x";
-/// Ports that a hub grants and that no message of ours mentions.
+/// Ports that every kind of tunnel grants and that no message of ours mentions.
 const PORTS: RangeInclusive<u16> = 52000..=64999;
 /// No UDP range is wider.
 const RANGE_PORTS: u16 = 512;

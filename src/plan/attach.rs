@@ -3,10 +3,10 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::{Selector, SelectorExt};
 
-use super::Snapshot;
+use super::Lookup;
 use crate::{
-    api::{Gateway, Kind, Listener, NamespaceScope, NamespacedName, Parent, Route, names::GATEWAY_GROUP},
-    source::Hostname,
+    api::{Gateway, Kind, Listener, NamespaceScope, Parent, Route, names::GATEWAY_GROUP},
+    model::Hostname,
 };
 
 /// The listeners that `parent` names and that take this kind of route from its namespace.
@@ -14,7 +14,7 @@ pub(super) fn listeners<'a>(
     route: &Route,
     parent: &Parent,
     gateway: &'a Gateway,
-    snapshot: &Snapshot,
+    lookup: &Lookup,
 ) -> Vec<&'a Listener> {
     (gateway.spec.listeners.iter())
         .filter(|listener| parent.section_name.as_ref().is_none_or(|name| *name == listener.name))
@@ -26,7 +26,7 @@ pub(super) fn listeners<'a>(
                 NamespaceScope::Same => route.meta.id.namespace == gateway.meta.id.namespace,
                 NamespaceScope::All => true,
                 NamespaceScope::Selector => {
-                    allowed.selector.as_ref().is_some_and(|selector| selects(selector, route, snapshot))
+                    allowed.selector.as_ref().is_some_and(|selector| selects(selector, route, lookup))
                 }
                 NamespaceScope::Nowhere => false,
             }
@@ -49,16 +49,16 @@ fn takes_kind(listener: &Listener, kind: Kind) -> bool {
     protocols.contains(&listener.protocol.as_str())
         && (kinds.is_empty()
             || kinds.iter().any(|allowed| {
-                Kind::in_group(allowed.group.as_deref().unwrap_or(GATEWAY_GROUP), &allowed.kind) == Some(kind)
+                Kind::in_group(allowed.group.as_deref().unwrap_or(GATEWAY_GROUP), &allowed.kind, &[]) == Some(kind)
             }))
 }
 
 /// Offline, a namespace that the files lack may have any label, and what may be public is listed.
-fn selects(selector: &LabelSelector, route: &Route, snapshot: &Snapshot) -> bool {
-    match snapshot.namespaces.get(&NamespacedName::new("", route.meta.id.namespace.clone())) {
+fn selects(selector: &LabelSelector, route: &Route, lookup: &Lookup) -> bool {
+    match lookup.namespace(&route.meta.id.namespace) {
         Some(namespace) => {
             Selector::try_from(selector.clone()).is_ok_and(|selector| selector.matches(&namespace.labels))
         }
-        None => snapshot.offline,
+        None => lookup.is_offline(),
     }
 }

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::api::NamespacedName;
+use crate::{api::ObjectRef, model::RouteKey, source::Carries};
 
 pub fn sha256_hex(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))
@@ -14,14 +14,6 @@ pub fn short_hash(text: &str, digits: usize) -> String {
     hash
 }
 
-pub fn default_agent_name(tunnel: &NamespacedName) -> String {
-    let joined = format!("{}-{}", tunnel.namespace, tunnel.name).to_ascii_lowercase();
-    let words: Vec<&str> = joined.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem = format!("{:.54}", words.join("-"));
-    let name = format!("{}-{}", stem.trim_end_matches('-'), short_hash(&tunnel.to_string(), 8));
-    name.trim_start_matches('-').into()
-}
-
 /// `name` if it fits in `limit` bytes, or else its beginning and a hash of the whole.
 pub fn shorten(name: &str, limit: usize) -> String {
     if name.len() <= limit {
@@ -31,20 +23,20 @@ pub fn shorten(name: &str, limit: usize) -> String {
     format!("{}-{}", stem.trim_end_matches(['-', '.']), short_hash(name, 8))
 }
 
+/// The key that a source asks for, and for a port the one that it gets when that name is taken.
+pub(super) fn keys_of(source: &ObjectRef, key: &RouteKey, carries: &Carries) -> impl Iterator<Item = RouteKey> + use<> {
+    let qualified = if let RouteKey::Port(transport, name) = key {
+        let name = shorten(&format!("{}/{}/{name}", source.namespace, source.name), carries.longest_name_bytes);
+        Some(RouteKey::Port(*transport, name.into()))
+    } else {
+        None
+    };
+    std::iter::once(key.clone()).chain(qualified)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn default_agents_are_named_as_the_go_operator_names_them() {
-        let name = |namespace, name| default_agent_name(&NamespacedName::new(namespace, name));
-        assert_eq!(name("towonel-system", "app"), "towonel-system-app-b2abcdec");
-        assert_eq!(
-            name("platform-networking-production", "public-ingress.eu-west.primary-tunnel"),
-            "platform-networking-production-public-ingress-eu-west-5ebe38b8"
-        );
-        assert_ne!(name("a-b", "c"), name("a", "b-c"));
-    }
 
     #[test]
     fn long_names_stay_distinct_within_the_limit() {

@@ -1,182 +1,167 @@
-//! What one object asks for, once the objects that it refers to have been looked up.
+//! One object to its request, by its kind.
 
-use super::{Outcome, Plan, TunnelPlan, agents::looks_generated, front::Front, table::refusal};
+use super::{
+    Profile, Rules,
+    context::PlanContext,
+    fallback::choose_tunnel,
+    front::ProxySetting,
+    outcome::Request,
+    proxy::{Search, read_front},
+    route_claims::request_route,
+    table::cut_refusals,
+    target::target,
+};
 use crate::{
-    api::{Agent, Gateway, Kind, Object, Protocol, RouteStatus, Tunnel},
+    api::{Gateway, Service, TunnelId},
     finding::{Code, Fault, Report},
-    source::{
-        Claim, Key, NamedHostname, RouteKey, Targeting, agent_claims, check_agent, is_gateway_copy, is_local_alias,
-        opts_out, port_80, read_tunnel, service_claims,
-    },
+    model::{Claim, Object, Path, Policy, Tunnel},
+    source::{Key, Targeting, is_gateway_copy, is_local_alias, opts_out, service_claims},
 };
 
-pub(super) struct Request {
-    pub outcome: Outcome,
-    pub targeting: Targeting,
-    /// The claims that go on to the table.
-    pub claims: Vec<Claim>,
-    /// Those that do not, for the tunnel's status.
-    pub refused: Vec<RouteStatus>,
-    pub waits_for_unreadable: bool,
-}
-
-impl Request {
-    pub fn report(&mut self) -> &mut Report {
-        &mut self.outcome.report
+pub(super) fn request(context: &PlanContext, object: &Object) -> Request {
+    let (request, targeting) = request_on(context, object, None);
+    let Some(kind) = request.kind.filter(|_| request.report.findings.iter().any(|it| it.code == Code::AmbiguousProxy))
+    else {
+        return request;
+    };
+    // Anyone can copy a proxy's labels, and only a tunnel can say whose Services count.
+    if !request.is_source {
+        let named = targeting.tunnel.map(|id| TunnelId::new(kind, &id));
+        let tunnel = named.or_else(|| choose_tunnel(context, kind, &object.meta().id.namespace, &[]).ok());
+        let profile = tunnel.and_then(|id| context.lookup.profile(&id));
+        return profile.map_or(request, |profile| request_on(context, object, Some(profile)).0);
     }
-
-    pub fn refuse_all(&mut self, fault: &Fault) {
-        let source = &self.outcome.report.object;
-        self.refused
-            .extend(self.claims.drain(..).map(|claim| refusal(&claim.entry.key, Some(&claim.entry), source, fault)));
-    }
-
-    pub fn refuse_hostnames(&mut self, hostnames: &[NamedHostname], fault: &Fault) {
-        let key = |named: &NamedHostname| RouteKey::new(Protocol::Https, named.hostname.as_str());
-        self.refused
-            .extend(hostnames.iter().map(|named| refusal(&key(named), None, &self.outcome.report.object, fault)));
+    // The origin may in turn decide which tunnel the source falls to, so each is tried.
+    let tried = context.lookup.profiles(kind).map(|it| (&it.id, request_on(context, object, Some(it)).0));
+    let mut granted = tried.filter(|(id, it)| it.tunnel.as_ref() == Some(id) && !it.claims.is_empty());
+    match (granted.next(), granted.next()) {
+        (Some((_, only)), None) => only,
+        _ => request,
     }
 }
 
-impl Plan {
-    pub(super) fn request(&self, object: &Object) -> Request {
-        let request = self.request_for(object, None);
-        if request.outcome.report.findings.iter().all(|finding| finding.code != Code::AmbiguousProxy) {
-            return request;
+/// With a tunnel, a proxy is sought only in the namespaces that may choose an origin on it.
+fn request_on(context: &PlanContext, object: &Object, tunnel: Option<&Profile>) -> (Request, Targeting) {
+    let mut request = Request::new(object.reference());
+    let Some((rules, targeting)) = read(context, object, tunnel, &mut request) else {
+        return (request, Targeting::default());
+    };
+    request.kind = Some(rules.carries().kind);
+    request.is_source = (request.is_source || request.report.is_invalid())
+        && (object.kind().is_companion() || !opts_out(object.meta()));
+    if request.is_source {
+        request.created = object.meta().created.clone();
+        target(context, object.meta(), rules, &targeting, &mut request);
+    }
+    if matches!(object, Object::Service(_) | Object::Companion(_)) {
+        advise_on_origins(context, object, rules, &mut request);
+    }
+    cut_refusals(&mut request.refused);
+    (request, targeting)
+}
+
+/// Gives its kind of tunnel and the one that it names. Nothing for an object that cannot be a source.
+fn read(
+    context: &PlanContext,
+    object: &Object,
+    tunnel: Option<&Profile>,
+    request: &mut Request,
+) -> Option<(&'static dyn Rules, Targeting)> {
+    match object {
+        Object::Service(service) if service.addresses_us() && !is_gateway_copy(service) => {
+            Some(request_service(context, service, request))
         }
-        // Anyone can copy a proxy's labels, and only a tunnel can say whose Services count.
-        if !request.outcome.is_source {
-            let tunnel = request.targeting.tunnel.clone().or(self.choose_tunnel(&object.meta().id.namespace, &[]).ok());
-            return tunnel
-                .and_then(|id| self.tunnels.get(&id))
-                .map_or(request, |it| self.request_for(object, Some(it)));
+        Object::Service(_) | Object::Namespace(_) => None,
+        Object::Gateway(gateway) => Some(request_gateway(context, gateway, tunnel, request)),
+        Object::Route(route) => Some(request_route(context, route, tunnel, request)),
+        Object::IngressClass(class) => {
+            read_front(context, &class.meta, Search { gateway: None, tunnel: None }, &mut request.report);
+            None
         }
-        // The origin may in turn decide which tunnel the source falls to, so each is tried.
-        let tried = self.tunnels.iter().map(|(id, tunnel)| (id, self.request_for(object, Some(tunnel))));
-        let mut granted = tried.filter(|(id, it)| it.outcome.tunnel.as_ref() == Some(id) && !it.claims.is_empty());
-        match (granted.next(), granted.next()) {
-            (Some((_, only)), None) => only,
-            _ => request,
+        Object::Tunnel(tunnel) => {
+            check_tunnel(context, tunnel, &mut request.report);
+            None
+        }
+        Object::Companion(companion) => {
+            let rules = context.backends.of(companion.tunnel.kind);
+            context.keys(&companion.meta, rules, &mut request.report);
+            let profile = context.lookup.profile(&companion.tunnel);
+            request.claims = rules.read_companion(companion, profile, &mut request.report)?;
+            request.is_source = true;
+            Some((rules, Targeting { tunnel: Some(companion.tunnel.id()), agent: None }))
         }
     }
+}
 
-    /// With a tunnel, a proxy is sought only in the namespaces that may choose an origin on it.
-    fn request_for(&self, object: &Object, tunnel: Option<&TunnelPlan>) -> Request {
-        let mut request = Request {
-            outcome: Outcome::new(object.reference()),
-            targeting: Targeting::default(),
-            claims: Vec::new(),
-            refused: Vec::new(),
-            waits_for_unreadable: false,
+fn request_service(context: &PlanContext, service: &Service, request: &mut Request) -> (&'static dyn Rules, Targeting) {
+    let carriers = &context.backends.carriers;
+    let class = carriers.balancing(service).map(|carrier| carrier.carries().kind);
+    let rules = context.rules_for(&service.meta, class);
+    let (claims, targeting) = service_claims(service, carriers, rules, &mut request.report);
+    request.is_source = class.is_some() || !claims.is_empty();
+    request.claims = claims;
+
+    // An origin that names an ExternalName Service is one more spelling of that Service's target.
+    let chosen = request.claims.iter().filter(|claim| claim.origin_author.is_some());
+    let mut named = chosen.filter_map(|claim| context.lookup.service(&claim.entry.origin.service()?));
+    if let Some(alias) = named.find(|service| is_local_alias(service)).filter(|_| !request.report.is_invalid()) {
+        let message = format!("Service {} leads to a loopback or link-local address", alias.meta.id);
+        let fault = Fault::new(Code::PolicyDenied, message, "name another origin").about(&alias.meta.id);
+        request.refuse_all(&fault);
+        request.report.add(Key::Origin.field(), fault);
+    }
+    (rules, targeting)
+}
+
+fn request_gateway(
+    context: &PlanContext,
+    gateway: &Gateway,
+    tunnel: Option<&Profile>,
+    request: &mut Request,
+) -> (&'static dyn Rules, Targeting) {
+    let rules = context.rules_for(&gateway.meta, None);
+    let front = read_front(context, &gateway.meta, Search { gateway: Some(gateway), tunnel }, &mut request.report);
+    request.is_source = !front.hostnames.is_empty();
+    let keys = front.hostnames.iter().map(|it| rules.carries().hostname_key(it.hostname.clone(), Path::default()));
+    if let Some(key) = keys.clone().next() {
+        request.report.check(Key::Tunnel.field(), context.backends.carriers.check_route(rules.carries(), &key));
+    }
+    match (&front.proxy, request.report.first_invalid().map(|finding| finding.fault())) {
+        (_, Some(fault)) => request.refuse_keys(keys, &fault),
+        (ProxySetting::Unusable(fault), None) => request.refuse_keys(keys, fault),
+        (ProxySetting::Found(proxy), None) => {
+            request.claims.extend(front.hostnames.iter().map(|named| front.claim(proxy, named, rules.carries())))
+        }
+        (ProxySetting::Absent, None) => {}
+    }
+    request.claims.iter_mut().for_each(|claim| claim.entry.dns_record = front.dns_record.unwrap_or(true));
+    (rules, front.targeting)
+}
+
+/// A fault in one field leaves the others working.
+fn check_tunnel(context: &PlanContext, tunnel: &Tunnel, report: &mut Report) {
+    if let Some(error) = &tunnel.spec_error {
+        return report.add(&error.field, error.into());
+    }
+    let rules = context.backends.of(tunnel.kind);
+    context.keys(&tunnel.meta, rules, report);
+    rules.read_tunnel(tunnel, context.settings, report);
+    Policy::read(tunnel.policy.as_deref().unwrap_or_default(), report);
+}
+
+fn advise_on_origins(context: &PlanContext, object: &Object, rules: &dyn Rules, request: &mut Request) {
+    let meta = object.meta();
+    let advice = |claim: &Claim| {
+        let origin = &claim.entry.origin;
+        let named = || origin.qualified(&meta.id.namespace).service();
+        let service = match object {
+            Object::Service(service) if claim.origin_author.is_none() || named()? == meta.id => service,
+            _ => context.lookup.service(&named()?)?,
         };
-        match object {
-            Object::Service(service) if service.addresses_us() && !is_gateway_copy(service) => {
-                (request.claims, request.targeting) = service_claims(service, request.report());
-                request.outcome.is_source = service.is_our_load_balancer() || !request.claims.is_empty();
-                self.refuse_local_alias(&mut request);
-            }
-            Object::Service(_) | Object::Namespace(_) => return request,
-            Object::Gateway(gateway) => self.request_gateway(gateway, tunnel, &mut request),
-            Object::Route(route) => self.request_route(route, tunnel, &mut request),
-            Object::IngressClass(class) => {
-                Front::read(&class.meta, None, self, None, request.report());
-                return request;
-            }
-            Object::Tunnel(tunnel) => {
-                self.check_tunnel(tunnel, request.report());
-                return request;
-            }
-            Object::Agent(agent) if self.is_generated(agent) => {
-                // Its lists are output; only its settings are anyone's to get wrong.
-                check_agent(agent, request.report());
-                return request;
-            }
-            Object::Agent(agent) => {
-                request.claims = agent_claims(agent, request.report());
-                request.targeting.tunnel = Some(agent.tunnel());
-                request.outcome.is_source = true;
-            }
-        }
-        let outcome = &mut request.outcome;
-        outcome.is_source = (outcome.is_source || outcome.report.is_invalid())
-            && (object.kind() == Kind::Agent || !opts_out(object.meta()));
-        if outcome.is_source {
-            self.target(object.meta(), &mut request);
-        }
-        if matches!(object, Object::Service(_) | Object::Agent(_)) {
-            self.advise_port_80(object, &mut request);
-        }
-        request
-    }
-
-    /// A copy in a namespace that may run no agent is judged, and refused, like any other agent there.
-    pub fn is_generated(&self, agent: &Agent) -> bool {
-        looks_generated(agent) && self.tunnels.get(&agent.tunnel()).is_none_or(|tunnel| tunnel.role_of(agent).is_ok())
-    }
-
-    fn advise_port_80(&self, object: &Object, request: &mut Request) {
-        let meta = object.meta();
-        let found = request.claims.iter().filter(|claim| claim.entry.key.is_https()).find_map(|claim| {
-            let origin = &claim.entry.origin;
-            let service = match object {
-                Object::Service(service) if claim.origin_author.is_none() => service,
-                _ => match (object, origin.qualified(&meta.id.namespace).service()?) {
-                    (Object::Service(service), id) if id == meta.id => service,
-                    (_, id) => self.snapshot.services.get(&id)?,
-                },
-            };
-            Some((&claim.field, port_80(origin, service)?))
-        });
-        if let Some((field, fault)) = found {
-            request.outcome.report.add(field, fault);
-        }
-    }
-
-    /// An origin that names an ExternalName Service is one more spelling of that Service's target.
-    fn refuse_local_alias(&self, request: &mut Request) {
-        let named = request.claims.iter().filter(|claim| claim.origin_author.is_some());
-        let mut services = named.filter_map(|claim| self.snapshot.services.get(&claim.entry.origin.service()?));
-        if let Some(alias) =
-            services.find(|service| is_local_alias(service)).filter(|_| !request.outcome.report.is_invalid())
-        {
-            let message = format!("Service {} leads to a loopback or link-local address", alias.meta.id);
-            let fault = Fault::new(Code::PolicyDenied, message, "name another origin");
-            request.refuse_all(&fault);
-            request.report().add(Key::Origin.field(), fault);
-        }
-    }
-
-    fn check_tunnel(&self, tunnel: &Tunnel, report: &mut Report) {
-        read_tunnel(tunnel, report);
-        if self.settings.trusts(&tunnel.meta.id) || tunnel.spec_error.is_some() {
-            return;
-        }
-        let denied = |what: &str, help| {
-            Fault::new(Code::PolicyDenied, format!("only a tunnel in the operator's namespace may {what}"), help)
-        };
-        if tunnel.spec.api_key_secret().is_none() {
-            report.add(
-                "spec.apiKeySecretRef",
-                denied("use the operator's API key", "name a Secret with a key of your own"),
-            );
-        }
-        if !["", &tunnel.meta.id.namespace].contains(&tunnel.spec.dns.namespace.as_str()) {
-            report.add("spec.dns.namespace", denied("write DNS records in another namespace", "remove the field"));
-        }
-    }
-
-    fn request_gateway(&self, gateway: &Gateway, tunnel: Option<&TunnelPlan>, request: &mut Request) {
-        let front = Front::read(&gateway.meta, Some(gateway), self, tunnel, request.report());
-        request.outcome.is_source = !front.hostnames.is_empty();
-        match (&front.proxy, request.outcome.report.first_invalid().map(|finding| finding.fault())) {
-            (_, Some(fault)) => request.refuse_hostnames(&front.hostnames, &fault),
-            (Some(Err(fault)), None) => request.refuse_hostnames(&front.hostnames, fault),
-            (Some(Ok(proxy)), None) => {
-                request.claims.extend(front.hostnames.iter().map(|named| front.claim(proxy, named)))
-            }
-            (None, None) => {}
-        }
-        request.claims.iter_mut().for_each(|claim| claim.entry.dns_record = front.dns_record.unwrap_or(true));
-        request.targeting = front.targeting;
+        rules.advise_on_origin(origin, service)
+    };
+    let mut by_name = request.claims.iter().filter(|claim| !claim.entry.key.is_port());
+    if let Some((field, fault)) = by_name.find_map(|claim| Some((&claim.field, advice(claim)?))) {
+        request.report.add(field, fault);
     }
 }

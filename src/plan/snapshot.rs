@@ -1,100 +1,116 @@
-//! Every object that a plan depends on, from watches or from files.
+//! Every object that a plan depends on, from watches or from files. A copy costs nothing, whatever its size.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
+use std::{collections::BTreeSet, sync::Arc};
+
+use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
+
+use crate::{
+    api::{Gateway, Kind, NamespacedName, ObjectRef, Route, TunnelId},
+    model::{Companion, Object, Tunnel},
 };
-
-use crate::api::{
-    Agent, Gateway, IngressClass, Kind, Namespace, NamespacedName, Object, ObjectRef, Route, Service, Tunnel,
-};
-
-type ByName<T> = BTreeMap<NamespacedName, Arc<T>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
-    pub tunnels: ByName<Tunnel>,
-    pub agents: ByName<Agent>,
-    pub services: ByName<Service>,
-    pub gateways: ByName<Gateway>,
-    pub routes: BTreeMap<ObjectRef, Arc<Route>>,
-    pub ingress_classes: ByName<IngressClass>,
-    pub namespaces: ByName<Namespace>,
+    objects: RedBlackTreeMapSync<ObjectRef, Object>,
     /// Objects that exist but could never be decoded. They keep the routes that they have.
-    pub unreadable: BTreeSet<ObjectRef>,
+    unreadable: RedBlackTreeSetSync<ObjectRef>,
     /// Read from files, which do not hold proxy Services or the labels of every namespace.
     pub offline: bool,
 }
 
 impl Snapshot {
+    pub fn of_files() -> Snapshot {
+        Snapshot { offline: true, ..Snapshot::default() }
+    }
+
     /// Whether anything that we read has changed.
     pub fn insert(&mut self, object: Object) -> bool {
         let reference = object.reference();
-        let changed = self.get(&reference).as_ref() != Some(&object);
-        self.unreadable.remove(&reference);
-        let id = reference.id();
-        match object {
-            Object::Tunnel(it) => drop(self.tunnels.insert(id, it)),
-            Object::Agent(it) => drop(self.agents.insert(id, it)),
-            Object::Service(it) => drop(self.services.insert(id, it)),
-            Object::Gateway(it) => drop(self.gateways.insert(id, it)),
-            Object::Route(it) => drop(self.routes.insert(reference, it)),
-            Object::IngressClass(it) => drop(self.ingress_classes.insert(id, it)),
-            Object::Namespace(it) => drop(self.namespaces.insert(id, it)),
-        }
+        let changed = self.get(&reference) != Some(&object);
+        self.unreadable.remove_mut(&reference);
+        self.objects.insert_mut(reference, object);
         changed
     }
 
     /// An earlier version that could be read stays in force, but for a tunnel's: its record would be out of date.
-    pub fn insert_unreadable(&mut self, object: ObjectRef) -> bool {
-        if object.kind == Kind::Tunnel {
-            self.tunnels.remove(&object.id());
+    pub fn insert_unreadable(&mut self, object: ObjectRef) {
+        if object.kind.is_tunnel() || self.get(&object).is_none() {
+            self.objects.remove_mut(&object);
+            self.unreadable.insert_mut(object);
         }
-        self.get(&object).is_none() && self.unreadable.insert(object)
     }
 
     pub fn remove(&mut self, object: &ObjectRef) {
-        self.unreadable.remove(object);
-        let id = object.id();
-        match object.kind {
-            Kind::Tunnel => drop(self.tunnels.remove(&id)),
-            Kind::Agent => drop(self.agents.remove(&id)),
-            Kind::Service => drop(self.services.remove(&id)),
-            Kind::Gateway => drop(self.gateways.remove(&id)),
-            Kind::IngressClass => drop(self.ingress_classes.remove(&id)),
-            Kind::Namespace => drop(self.namespaces.remove(&id)),
-            Kind::HttpRoute | Kind::GrpcRoute | Kind::TlsRoute | Kind::Ingress => drop(self.routes.remove(object)),
-        }
+        self.unreadable.remove_mut(object);
+        self.objects.remove_mut(object);
     }
 
-    pub fn get(&self, object: &ObjectRef) -> Option<Object> {
-        let id = object.id();
-        match object.kind {
-            Kind::Tunnel => self.tunnels.get(&id).cloned().map(Object::Tunnel),
-            Kind::Agent => self.agents.get(&id).cloned().map(Object::Agent),
-            Kind::Service => self.services.get(&id).cloned().map(Object::Service),
-            Kind::Gateway => self.gateways.get(&id).cloned().map(Object::Gateway),
-            Kind::IngressClass => self.ingress_classes.get(&id).cloned().map(Object::IngressClass),
-            Kind::Namespace => self.namespaces.get(&id).cloned().map(Object::Namespace),
-            Kind::HttpRoute | Kind::GrpcRoute | Kind::TlsRoute | Kind::Ingress => {
-                self.routes.get(object).cloned().map(Object::Route)
-            }
-        }
+    pub fn get(&self, object: &ObjectRef) -> Option<&Object> {
+        self.objects.get(object)
     }
 
-    pub fn objects(&self) -> impl Iterator<Item = Object> {
-        (self.tunnels.values().cloned().map(Object::Tunnel))
-            .chain(self.agents.values().cloned().map(Object::Agent))
-            .chain(self.services.values().cloned().map(Object::Service))
-            .chain(self.gateways.values().cloned().map(Object::Gateway))
-            .chain(self.routes.values().cloned().map(Object::Route))
-            .chain(self.ingress_classes.values().cloned().map(Object::IngressClass))
-            .chain(self.namespaces.values().cloned().map(Object::Namespace))
+    pub fn is_unreadable(&self, object: &ObjectRef) -> bool {
+        self.unreadable.contains(object)
     }
 
-    /// Every object of a kind, readable or not.
-    pub fn references(&self, kind: Kind) -> BTreeSet<ObjectRef> {
-        let known = self.objects().filter(|object| object.kind() == kind).map(|object| object.reference());
-        known.chain(self.unreadable.iter().filter(|object| object.kind == kind).cloned()).collect()
+    /// Whether it is there, readable or not.
+    pub fn has(&self, object: &ObjectRef) -> bool {
+        self.objects.contains_key(object) || self.is_unreadable(object)
+    }
+
+    pub fn unreadable(&self) -> impl Iterator<Item = &ObjectRef> {
+        self.unreadable.iter()
+    }
+
+    /// Every object, readable or not.
+    pub fn references(&self) -> impl Iterator<Item = &ObjectRef> {
+        self.objects.keys().chain(&self.unreadable)
+    }
+
+    pub fn references_of(&self, kind: Kind) -> BTreeSet<ObjectRef> {
+        let unreadable = self.unreadable().filter(|object| object.kind == kind).cloned();
+        self.of_kind(kind).map(Object::reference).chain(unreadable).collect()
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Object> {
+        self.from(NamespacedName::default().of_kind(kind))
+    }
+
+    /// Up to `count` objects of the same kind on each side of this place, in their order.
+    pub fn around(&self, place: &ObjectRef, count: usize) -> impl Iterator<Item = &Object> + use<'_> {
+        let before = self.objects.range(..place.clone()).rev().take_while(|(other, _)| other.kind == place.kind);
+        self.from(before.take(count).last().map_or(place, |(first, _)| first).clone()).take(2 * count)
+    }
+
+    fn from(&self, first: ObjectRef) -> impl Iterator<Item = &Object> {
+        let kind = first.kind;
+        self.objects.range(first..).map(|(_, object)| object).take_while(move |object| object.kind() == kind)
+    }
+
+    pub fn gateway(&self, id: &NamespacedName) -> Option<&Gateway> {
+        if let Object::Gateway(gateway) = self.get(&id.of_kind(Kind::Gateway))? { Some(gateway) } else { None }
+    }
+
+    pub fn route(&self, object: &ObjectRef) -> Option<&Route> {
+        if let Object::Route(route) = self.get(object)? { Some(route) } else { None }
+    }
+
+    pub fn tunnel(&self, id: &TunnelId) -> Option<&Arc<Tunnel>> {
+        if let Object::Tunnel(tunnel) = self.get(&id.reference())? { Some(tunnel) } else { None }
+    }
+
+    /// Of every kind.
+    pub fn tunnels(&self) -> impl Iterator<Item = &Tunnel> {
+        self.ours().filter_map(|object| if let Object::Tunnel(it) = object { Some(&**it) } else { None })
+    }
+
+    pub fn companions(&self) -> impl Iterator<Item = &Companion> {
+        self.ours().filter_map(|object| if let Object::Companion(it) = object { Some(&**it) } else { None })
+    }
+
+    /// Our own kinds sort last.
+    fn ours(&self) -> impl Iterator<Item = &Object> {
+        let ours: Vec<_> = self.objects.values().rev().take_while(|object| object.kind().is_ours()).collect();
+        ours.into_iter().rev()
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{AgentEntry, Covered, agent_entry, elsewhere::Rivals, naming::shorten};
+use super::{Lookup, Profile, naming::keys_of};
 use crate::{
-    api::{Kind, NamespacedName, ObjectRef, Protocol, RouteState, RouteStatus},
+    api::{Kind, NamespacedName, ObjectRef, Protocol, RouteState, Transport},
     finding::{Code, Fault},
-    source::{Claim, Entry, MAX_NAME_BYTES, Origin, Ports, RouteKey},
+    model::{Address, Claim, Entry, Hostname, Origin, Path, Ports, Record, RouteKey},
+    source::Carrier,
 };
 
 /// The API server cannot store an object of much over 1.5 MiB. The rest is for messages.
@@ -16,33 +17,39 @@ const MAX_REFUSALS: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
-    pub routes: BTreeMap<RouteKey, Route>,
+    pub routes: BTreeMap<RouteKey, PlannedRoute>,
     /// Ports whose source is gone, kept for its namespace. The reconciler ends the hold.
-    pub held: BTreeMap<RouteKey, RouteStatus>,
-    pub refused: Vec<RouteStatus>,
+    pub held: BTreeMap<RouteKey, Record>,
+    pub refused: Vec<Record>,
     /// Every number that a route has or had, so that a free one needs no search.
     used_ports: BTreeSet<(Protocol, u16)>,
-    variable_bytes: [usize; 3],
+    /// How much of the carrier's room each protocol's routes take.
+    used_room: BTreeMap<Protocol, usize>,
     status_bytes: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Route {
+pub struct PlannedRoute {
     /// The holder's.
     pub entry: Entry,
-    /// The pin, or else the port that the hub picked earlier.
+    /// The pin, or else the port that the remote side picked earlier.
     pub ports: Option<Ports>,
     pub holder: ObjectRef,
     pub sharers: BTreeSet<ObjectRef>,
     /// The entries of other hand-written agents that list this route, each for itself.
     pub own: BTreeMap<NamespacedName, Entry>,
-    /// The Gateway that its origin leads to, where that is known.
-    pub gateway: Option<NamespacedName>,
-    /// What it also makes reachable.
-    pub covers: Vec<Covered>,
+    /// The Gateway that gave the holder its origin.
+    pub(super) through: Option<NamespacedName>,
 }
 
-impl Route {
+/// What a table's rules go by, beyond the table.
+pub(super) struct Limits<'a> {
+    pub tunnel: &'a Profile,
+    pub carrier: &'a dyn Carrier,
+    pub lookup: &'a Lookup<'a>,
+}
+
+impl PlannedRoute {
     /// The holder first.
     pub fn sources(&self) -> impl Iterator<Item = &ObjectRef> {
         std::iter::once(&self.holder).chain(&self.sharers)
@@ -62,14 +69,9 @@ impl Route {
         }
     }
 
-    /// Its record, before the hub has been asked.
-    pub fn status(&self) -> RouteStatus {
-        RouteStatus {
-            port: self.ports.map(|ports| ports.first),
-            port_end: self.ports.and_then(|ports| ports.last),
-            sources: self.sources().cloned().collect(),
-            ..describe(&self.entry.key, Some(&self.entry))
-        }
+    /// Its record, before the remote side has been asked.
+    pub fn record(&self) -> Record {
+        Record { ports: self.ports, sources: self.sources().cloned().collect(), ..Record::of(&self.entry) }
     }
 
     pub(super) fn belongs_only_to(&self, source: &ObjectRef) -> bool {
@@ -77,64 +79,78 @@ impl Route {
     }
 
     fn is_between_agents(&self, source: &ObjectRef) -> bool {
-        self.holder.kind == Kind::Agent && source.kind == Kind::Agent
+        self.holder.kind.is_companion() && source.kind.is_companion()
+    }
+
+    fn other_source<'a>(&'a self, source: &ObjectRef) -> &'a ObjectRef {
+        self.sources().find(|other| *other != source).unwrap_or(&self.holder)
+    }
+}
+
+impl Limits<'_> {
+    /// Refuses what another tunnel holds, unless this one does too.
+    fn check_free(&self, address: &Address, code: Code, what: &dyn std::fmt::Display) -> Result<(), Fault> {
+        match self.lookup.holders_of(address) {
+            holders @ [other, ..] if !holders.contains(&self.tunnel.id) => {
+                let message = format!("{what} is held by tunnel {other}");
+                Err(Fault::new(code, message, "pick another, or free it there first").about(what).about(other))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
 impl Table {
     /// The key under which the entry would stand. A source never conflicts with its own earlier claims.
-    pub(super) fn judge(&self, source: &ObjectRef, entry: &Entry, rivals: Rivals) -> Result<RouteKey, Fault> {
-        let key = if entry.key.is_https() {
-            self.judge_hostname(source, entry, rivals)?;
+    pub(super) fn judge(&self, source: &ObjectRef, entry: &Entry, limits: &Limits) -> Result<RouteKey, Fault> {
+        let key = if let Some(hostname) = entry.key.hostname() {
+            self.judge_hostname(source, entry, hostname, limits)?;
             entry.key.clone()
         } else {
-            let key = self.name_for(source, entry)?;
-            self.judge_pin(source, entry, &key, rivals)?;
+            let key = self.name_for(source, entry, limits)?;
+            self.judge_pin(source, entry, &key, limits)?;
             key
         };
         if self.routes.get(&key).is_some_and(|route| route.holder == *source || route.sharers.contains(source)) {
             return Ok(key);
         }
-        let (variable, status) = self.cost(source, &Entry { key: key.clone(), ..entry.clone() });
-        if self.variable_bytes[key.protocol as usize] + variable > agent_entry::room(key.protocol)
-            || self.status_bytes + status > MAX_STATUS_BYTES
-        {
+        let (room, status) = self.cost(source, &Entry { key: key.clone(), ..entry.clone() }, limits.carrier);
+        let used = self.used_room.get(&key.protocol()).copied().unwrap_or_default();
+        if used + room > limits.carrier.room(key.protocol()) || self.status_bytes + status > MAX_STATUS_BYTES {
             let message = format!("there is no room for {key}: the tunnel already has {} routes", self.routes.len());
-            return Err(Fault::new(Code::TableFull, message, "publish a wildcard instead, or use a second tunnel"));
+            let help = "publish a wildcard instead, or use a second tunnel";
+            return Err(Fault::new(Code::TableFull, message, help).about(key));
         }
         Ok(key)
     }
 
     /// Enters a claim under the key that [`judge`](Self::judge) gave.
-    pub(super) fn place(&mut self, source: &ObjectRef, claim: &Claim, key: RouteKey) {
-        let entry = Entry { key: key.clone(), ..claim.entry.clone() };
-        let (variable, status) = self.cost(source, &entry);
-        self.variable_bytes[key.protocol as usize] += variable;
+    pub(super) fn place(&mut self, source: &ObjectRef, claim: &Claim, key: RouteKey, carrier: &dyn Carrier) {
+        let (entry, protocol) = (Entry { key: key.clone(), ..claim.entry.clone() }, key.protocol());
+        let (room, status) = self.cost(source, &entry, carrier);
+        *self.used_room.entry(protocol).or_default() += room;
         self.status_bytes += status;
-        let earlier = self.held.remove(&key).as_ref().and_then(Ports::of).filter(|ports| ports.last.is_none());
+        let earlier = self.held.remove(&key).and_then(|record| record.ports).filter(|ports| ports.last.is_none());
         let numbers = entry.pin.or(earlier).into_iter().flat_map(Ports::numbers);
-        self.used_ports.extend(numbers.map(|number| (key.protocol, number)));
-        for (held_key, record) in &mut self.held {
-            if held_key.protocol == key.protocol && overlap(Ports::of(record), entry.pin) {
-                (record.port, record.port_end) = (None, None);
-            }
-        }
-        // A source may pin the number that the hub once picked for another of its entries. That one gets a new pick.
+        self.used_ports.extend(numbers.map(|number| (protocol, number)));
         if entry.pin.is_some() {
+            for record in self.held.values_mut().filter(|record| record.key.protocol() == protocol) {
+                record.ports.take_if(|ports| overlap(Some(*ports), entry.pin));
+            }
+            // A source may pin the number that was once picked for another of its entries. That one gets a new pick.
             let picked = self.routes.values_mut().filter(|route| route.entry.pin.is_none() && route.entry.key != key);
-            for route in picked.filter(|route| route.entry.key.protocol == key.protocol) {
+            for route in picked.filter(|route| route.entry.key.protocol() == protocol) {
                 route.ports.take_if(|ports| overlap(Some(*ports), entry.pin));
             }
         }
         let Some(route) = self.routes.get_mut(&key) else {
-            let route = Route {
+            let route = PlannedRoute {
                 ports: entry.pin.or(earlier),
                 entry,
                 holder: source.clone(),
                 sharers: BTreeSet::new(),
                 own: BTreeMap::new(),
-                gateway: claim.gateway.clone(),
-                covers: Vec::new(),
+                through: claim.gateway.clone(),
             };
             return drop(self.routes.insert(key, route));
         };
@@ -149,164 +165,151 @@ impl Table {
 
     /// After the last claim.
     pub(super) fn close(&mut self) {
-        self.held.retain(|_, record| record.port.is_some() && record.state != RouteState::Refused);
+        self.held.retain(|_, record| record.ports.is_some() && record.state != RouteState::Refused);
         for record in self.held.values_mut().filter(|record| record.state != RouteState::Held) {
-            *record = RouteStatus {
-                state: RouteState::Held,
-                reason: String::new(),
-                message: String::new(),
-                until: None,
-                ..record.clone()
-            };
+            record.advance(RouteState::Held);
         }
-        self.cut_refusals();
+        cut_refusals(&mut self.refused);
     }
 
-    pub(super) fn refuse(&mut self, record: RouteStatus) {
+    pub(super) fn refuse(&mut self, record: Record) {
         self.refused.push(record);
         if self.refused.len() > 8 * MAX_REFUSALS {
-            self.cut_refusals();
+            cut_refusals(&mut self.refused);
         }
     }
 
-    fn cut_refusals(&mut self) {
-        // A Gateway has no status annotation, so its refusals are the last to be cut.
-        let is_gateway = |record: &RouteStatus| record.sources.iter().any(|source| source.kind == Kind::Gateway);
-        self.refused.sort_by_cached_key(|record| (!is_gateway(record), RouteKey::of(record), record.sources.clone()));
-        self.refused.truncate(MAX_REFUSALS);
+    /// With those that the tunnel holds with no route.
+    pub fn hostnames<'a>(&'a self, tunnel: &'a Profile) -> BTreeSet<&'a str> {
+        self.routes.keys().filter_map(RouteKey::hostname).chain(&tunnel.extra_hostnames).map(Hostname::as_str).collect()
     }
 
-    fn judge_hostname(&self, source: &ObjectRef, entry: &Entry, rivals: Rivals) -> Result<(), Fault> {
-        let hostname = &entry.key.name;
-        rivals.check_hostname(hostname)?;
-        let namesakes =
-            [Protocol::Tcp, Protocol::Udp].into_iter().filter(|protocol| self.variable_bytes[*protocol as usize] > 0);
-        let mut namesakes =
-            namesakes.filter_map(|protocol| self.routes.get(&RouteKey::new(protocol, hostname.clone())));
+    /// The routes of a hostname: one, or one for each path.
+    pub fn routes_at<'a>(&'a self, hostname: &'a Hostname) -> impl Iterator<Item = &'a PlannedRoute> {
+        let paths = self.routes.range(RouteKey::Http(hostname.clone(), Path::default())..).map(|(_, route)| route);
+        let paths = paths.take_while(|route| route.entry.key.hostname() == Some(hostname));
+        self.routes.get(&RouteKey::Tls(hostname.clone())).into_iter().chain(paths)
+    }
+
+    fn judge_hostname(&self, source: &ObjectRef, entry: &Entry, name: &Hostname, limits: &Limits) -> Result<(), Fault> {
+        limits.check_free(&Address::Hostname(name.clone()), Code::HostnameConflict, name)?;
+        let transports = [Transport::Tcp, Transport::Udp].into_iter().filter(|transport| {
+            limits.tunnel.carries.names_clash_with_hostnames && self.used_room.contains_key(&(*transport).into())
+        });
+        let mut namesakes = transports.filter_map(|it| self.routes.get(&RouteKey::Port(it, name.as_str().into())));
         if let Some(route) = namesakes.find(|route| !route.belongs_only_to(source)) {
             let message = format!("{} of {} is named like this hostname", route.entry.key, route.holder);
-            return Err(Fault::new(Code::NameConflict, message, "rename that entry"));
+            return Err(Fault::new(Code::NameConflict, message, "rename that entry").about(name).about(&route.holder));
         }
-        match self.routes.get(&entry.key) {
-            Some(route)
-                if !route.belongs_only_to(source)
-                    && !route.is_between_agents(source)
-                    && !route.origin().same_as(&entry.origin.qualified(&source.namespace)) =>
-            {
-                let holder = route.sources().find(|other| *other != source).unwrap_or(&route.holder);
-                let message = format!("{hostname} is held by {holder}, which sends it to {}", route.origin());
-                Err(Fault::new(Code::HostnameConflict, message, "pick another hostname, or remove it there first"))
-            }
-            _ => Ok(()),
-        }
+        let leads_elsewhere = |route: &&PlannedRoute| {
+            !route.belongs_only_to(source)
+                && !route.is_between_agents(source)
+                && !route.origin().same_as(&entry.origin.qualified(&source.namespace))
+        };
+        // Or a stranger could take `/login`. Under a policy it got here only by a rule for this hostname.
+        let guards_paths = matches!(entry.key, RouteKey::Http(..)) && limits.tunnel.policy.is_none();
+        let foreign_path = || {
+            let mut others = self.routes_at(name).filter(|route| route.entry.key != entry.key);
+            others.find(|route| route.holder.namespace != source.namespace)
+        };
+        let taken = self.routes.get(&entry.key).filter(leads_elsewhere).or_else(|| guards_paths.then(foreign_path)?);
+        taken.map_or(Ok(()), |route| {
+            let holder = route.other_source(source);
+            let message = format!("{} is held by {holder}, which sends it to {}", route.entry.key, route.origin());
+            let help = "pick another hostname, or remove it there first";
+            Err(Fault::new(Code::HostnameConflict, message, help).about(name).about(holder))
+        })
     }
 
-    fn name_for(&self, source: &ObjectRef, entry: &Entry) -> Result<RouteKey, Fault> {
-        let keys = names_of(source, &entry.key);
+    fn name_for(&self, source: &ObjectRef, entry: &Entry, limits: &Limits) -> Result<RouteKey, Fault> {
+        let carries = limits.tunnel.carries;
+        let keys: Vec<RouteKey> = keys_of(source, &entry.key, carries).collect();
         let is_ours = |key: &&RouteKey| {
             self.routes.get(key).is_some_and(|route| route.sources().any(|other| other == source))
                 || self.held.get(key).is_some_and(|record| record.sources.contains(source))
         };
+        let is_hostname = |key: &RouteKey| self.routes.contains_key(&RouteKey::Tls(Hostname::recorded(key.name())));
         let is_open = |key: &&RouteKey| match self.routes.get(key) {
             Some(route) => route.is_between_agents(source),
-            None => {
-                !self.routes.contains_key(&RouteKey::new(Protocol::Https, key.name.to_lowercase()))
-                    && self.held.get(key).is_none_or(|record| is_kept_for(record, source))
-            }
+            None if carries.names_clash_with_hostnames && is_hostname(key) => false,
+            None => self.held.get(key).is_none_or(|record| is_kept_for(record, source)),
         };
         keys.iter().find(is_ours).or_else(|| keys.iter().find(is_open)).cloned().ok_or_else(|| {
-            let message = format!("the names {:?} and {:?} are both taken", keys[0].name, keys[1].name);
-            Fault::new(Code::NameConflict, message, "rename the port")
+            let names: Vec<String> = keys.iter().map(|key| format!("{:?}", key.name())).collect();
+            let message = format!("the names {} are both taken", names.join(" and "));
+            Fault::new(Code::NameConflict, message, "rename the port").about_all(keys.iter().map(RouteKey::name))
         })
     }
 
-    fn judge_pin(&self, source: &ObjectRef, entry: &Entry, key: &RouteKey, rivals: Rivals) -> Result<(), Fault> {
-        let conflict = |message: String, help: &str| Err(Fault::new(Code::PortConflict, message, help));
+    fn judge_pin(&self, source: &ObjectRef, entry: &Entry, key: &RouteKey, limits: &Limits) -> Result<(), Fault> {
+        let conflict = |message: String, other: &ObjectRef, help: &str| {
+            Err(Fault::new(Code::PortConflict, message, help).about_all(entry.pin).about(other))
+        };
         if let Some(route) = self.routes.get(key).filter(|route| route.holder != *source)
             && (entry.is_range() != route.entry.is_range() || entry.pin.zip(route.ports).is_some_and(|(a, b)| a != b))
         {
             let ports = route.ports.map_or("a single port".into(), |ports| format!("public port {ports}"));
-            return conflict(format!("{} lists {key} with {ports}", route.holder), "make the two agree");
+            let message = format!("{} lists {key} with {ports}", route.holder);
+            return conflict(message, &route.holder, "make the two agree").map_err(|fault| fault.about(key));
         }
-        let Some(pin) = entry.pin else { return Ok(()) };
-        let protocol = key.protocol;
-        rivals.check_port(protocol, pin)?;
-        let mut others =
-            self.routes.range(RouteKey::new(protocol, "")..).take_while(|(other, _)| other.protocol == protocol);
+        let (Some(pin), protocol) = (entry.pin, key.protocol()) else { return Ok(()) };
+        for number in pin.numbers() {
+            let address = Address::Port(limits.tunnel.id.kind, protocol, number);
+            limits.check_free(&address, Code::PortConflict, &format_args!("public {protocol} port {number}"))?;
+        }
+        let others = self.routes.range(RouteKey::recorded(protocol, "")..);
         if pin.numbers().any(|number| self.used_ports.contains(&(protocol, number)))
-            && let Some((_, route)) = others.find(|(other, route)| {
-                overlap(route.ports, Some(pin)) && *other != key && !route.belongs_only_to(source)
-            })
+            && let Some((_, route)) =
+                others.take_while(|(other, _)| other.protocol() == protocol).find(|(other, route)| {
+                    overlap(route.ports, Some(pin)) && *other != key && !route.belongs_only_to(source)
+                })
         {
-            return conflict(
-                format!("public {protocol} port {pin} is held by {}", route.holder),
-                "pick another port, or free it there first",
-            );
+            let message = format!("public {protocol} port {pin} is held by {}", route.holder);
+            return conflict(message, &route.holder, "pick another port, or free it there first");
         }
-        let mut held = self.held.values().filter(|record| record.protocol == protocol && !is_kept_for(record, source));
-        match held.find(|record| overlap(Ports::of(record), Some(pin))).and_then(|record| record.sources.first()) {
+        let mut held = self.held.values().filter(|it| it.key.protocol() == protocol && !is_kept_for(it, source));
+        match held.find(|record| overlap(record.ports, Some(pin))).and_then(|record| record.sources.first()) {
             Some(former) => conflict(
                 format!("public {protocol} port {pin} is still kept for {former}"),
+                former,
                 "pick another port, or wait for the hold to end (see the tunnel's status.routes)",
             ),
             None => Ok(()),
         }
     }
 
-    /// What the entry adds to the agent's variable, and roughly what it adds to the status.
-    fn cost(&self, source: &ObjectRef, entry: &Entry) -> (usize, usize) {
-        let size = || AgentEntry::size(entry, &entry.origin.qualified(&source.namespace));
+    /// What the entry takes of the carrier's room, and roughly what it adds to the status.
+    fn cost(&self, source: &ObjectRef, entry: &Entry, carrier: &dyn Carrier) -> (usize, usize) {
+        let size = || carrier.size(entry, &entry.origin.qualified(&source.namespace));
         let listing = source.namespace.len() + source.name.len() + 20;
         match self.routes.get(&entry.key) {
             Some(route) if route.is_between_agents(source) => {
-                (size().saturating_sub(AgentEntry::size(&route.entry, &route.entry.origin)), listing)
+                (size().saturating_sub(carrier.size(&route.entry, &route.entry.origin)), listing)
             }
             Some(_) => (0, listing),
             None => {
-                let (size, allocation) = (size(), if entry.key.is_https() { 0 } else { 200 });
-                (size, listing + size + 2 * entry.key.name.len() + 130 + allocation)
+                let (size, allocation) = (size(), if entry.key.is_port() { 200 } else { 0 });
+                (size, listing + size + 2 * entry.key.name().len() + 130 + allocation)
             }
         }
     }
 }
 
-/// The entry's own name, and the one it gets when that is taken.
-pub(super) fn names_of(source: &ObjectRef, key: &RouteKey) -> [RouteKey; 2] {
-    let qualified = shorten(&format!("{}/{}/{}", source.namespace, source.name, key.name), MAX_NAME_BYTES);
-    [key.clone(), RouteKey::new(key.protocol, qualified)]
+/// Leaves those that a status lists, in its order.
+pub(super) fn cut_refusals(refused: &mut Vec<Record>) {
+    // A Gateway has no status annotation, so its refusals are the last to be cut.
+    let is_gateway = |record: &Record| record.sources.iter().any(|source| source.kind == Kind::Gateway);
+    refused.sort_by(|a, b| (!is_gateway(a), &a.key, &a.sources).cmp(&(!is_gateway(b), &b.key, &b.sources)));
+    refused.truncate(MAX_REFUSALS);
+    refused.shrink_to_fit();
 }
 
-fn is_kept_for(record: &RouteStatus, source: &ObjectRef) -> bool {
+fn is_kept_for(record: &Record, source: &ObjectRef) -> bool {
     record.state == RouteState::Refused
-        || record.port.is_none()
+        || record.ports.is_none()
         || record.sources.first().is_none_or(|former| former.namespace == source.namespace)
 }
 
 fn overlap(a: Option<Ports>, b: Option<Ports>) -> bool {
     a.zip(b).is_some_and(|(a, b)| a.overlaps(b))
-}
-
-pub(super) fn describe(key: &RouteKey, entry: Option<&Entry>) -> RouteStatus {
-    let (hostname, name) = if key.is_https() { (&*key.name, "") } else { ("", &*key.name) };
-    RouteStatus {
-        protocol: key.protocol,
-        hostname: hostname.into(),
-        name: name.into(),
-        port: entry.and_then(|entry| entry.pin).map(|pin| pin.first),
-        port_end: entry.and_then(|entry| entry.pin?.last),
-        origin: entry.map(|entry| entry.origin.to_string()).unwrap_or_default(),
-        proxy_protocol: entry.and_then(|entry| entry.proxy_protocol),
-        idle_timeout_seconds: entry.and_then(|entry| entry.idle_timeout),
-        ..RouteStatus::default()
-    }
-}
-
-pub(super) fn refusal(key: &RouteKey, entry: Option<&Entry>, source: &ObjectRef, fault: &Fault) -> RouteStatus {
-    RouteStatus {
-        sources: vec![source.clone()],
-        state: RouteState::Refused,
-        reason: fault.code.to_string(),
-        message: fault.to_string(),
-        ..describe(key, entry)
-    }
 }

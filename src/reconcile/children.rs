@@ -12,18 +12,25 @@ use k8s_openapi::api::{
     rbac::v1::{Role, RoleBinding},
 };
 use kube::{Client, Resource, api::ObjectMeta};
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 
-use super::store::{Place, Store, StoreError, Stored, annotation, has_no_owner, owning_agent};
+use super::{
+    metadata::annotation,
+    store::{Place, Store, StoreError, Stored},
+};
 use crate::{
-    api::{NamespacedName, names},
+    api::{NamespacedName, ObjectRef, TunnelId, names},
     cluster::{
         Mirror,
         follow::{Change, Collection},
     },
+    model::value,
     plan::Plan,
-    render::{DnsEndpoint, dns_endpoint_id, is_labelled_for, token_secret_name},
+    render::{DnsEndpoint, is_endpoint_of},
 };
+
+type OwnerOf<'a> = &'a dyn Fn(ChildKind, &ObjectMeta) -> Option<ObjectRef>;
+type IsChildOf = fn(&Plan, &TunnelId, &Child) -> bool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ChildKind {
@@ -40,10 +47,10 @@ pub enum ChildKind {
 pub struct Child {
     pub kind: ChildKind,
     pub id: NamespacedName,
-    /// The agent that owns it.
-    pub agent: Option<NamespacedName>,
+    /// The resource of ours that it was made for.
+    pub owner: Option<ObjectRef>,
     /// The tunnel that it was last written for.
-    pub tunnel: Option<NamespacedName>,
+    pub tunnel: Option<TunnelId>,
     uid: String,
 }
 
@@ -53,9 +60,8 @@ pub struct Children {
     listed: RefCell<BTreeSet<ChildKind>>,
     /// The kinds that we may not list, each with the API server's words.
     forbidden: RefCell<BTreeMap<ChildKind, String>>,
-    workers: RefCell<HashMap<NamespacedName, Weak<Notify>>>,
-    /// For the one task that looks after all of them.
-    pub changed: Notify,
+    workers: RefCell<HashMap<TunnelId, (Weak<Notify>, IsChildOf)>>,
+    changed: watch::Sender<()>,
 }
 
 impl ChildKind {
@@ -84,7 +90,7 @@ impl ChildKind {
 }
 
 impl Child {
-    pub fn place(&self) -> Place {
+    fn place(&self) -> Place {
         Place::under(self.kind.path(Some(&self.id.namespace)), &self.id)
     }
 
@@ -99,114 +105,104 @@ impl Children {
         self.known.borrow().values().filter(|child| test(child)).cloned().collect()
     }
 
-    pub fn of_agent(&self, agent: &NamespacedName) -> Vec<Child> {
-        self.select(|child| child.agent.as_ref() == Some(agent))
+    /// Deletes those of these kinds that were made for `owner`.
+    pub async fn delete_of(&self, store: &Store, owner: &ObjectRef, kinds: &[ChildKind]) -> Result<(), StoreError> {
+        for child in self.of(owner).iter().filter(|child| kinds.contains(&child.kind)) {
+            child.delete(store).await?;
+        }
+        Ok(())
     }
 
-    /// Rings whenever something that the tunnel made changes.
-    pub fn bell_for(&self, tunnel: &NamespacedName) -> Rc<Notify> {
-        let (bell, mut workers) = (Rc::default(), self.workers.borrow_mut());
-        workers.retain(|_, bell| bell.strong_count() > 0);
-        workers.insert(tunnel.clone(), Rc::downgrade(&bell));
-        bell
+    pub fn of(&self, owner: &ObjectRef) -> Vec<Child> {
+        self.select(|child| child.owner.as_ref() == Some(owner))
     }
 
-    /// Why we cannot see what we have made of some of these kinds.
-    pub fn blindness(&self, is_needed: impl Fn(ChildKind) -> bool) -> Option<String> {
+    /// Marked as changed whenever any child changes.
+    pub fn subscribe(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
+    /// Notified whenever something that the tunnel made changes.
+    pub(super) fn watch(&self, tunnel: &TunnelId, is_child_of: IsChildOf) -> Rc<Notify> {
+        let (changed, mut workers) = (Rc::default(), self.workers.borrow_mut());
+        workers.retain(|_, (changed, _)| changed.strong_count() > 0);
+        workers.insert(tunnel.clone(), (Rc::downgrade(&changed), is_child_of));
+        changed
+    }
+
+    /// Why we cannot list what we have made of some of these kinds.
+    pub fn why_unlisted(&self, is_needed: impl Fn(ChildKind) -> bool) -> Option<String> {
         let forbidden = self.forbidden.borrow();
         let (_, refusal) = forbidden.iter().find(|(kind, _)| is_needed(**kind))?;
         Some(format!("{refusal:.600}; give the operator the rights in its chart's rbac.yaml"))
     }
 
     /// A kind that is forbidden counts too, or it would stop every pass and nothing would say so.
-    pub async fn until_listed(&self) {
-        while self.listed.borrow().len() < ChildKind::ALL.len() {
-            self.changed.notified().await;
-        }
+    pub(super) async fn until_listed(&self) {
+        let mut changes = self.subscribe();
+        while self.listed.borrow().len() < ChildKind::ALL.len() && changes.changed().await.is_ok() {}
     }
 
     /// Never returns.
-    pub async fn follow(&self, client: &Client, mirror: &Mirror) {
+    pub(super) async fn follow(&self, client: &Client, mirror: &Mirror, owner_of: OwnerOf<'_>) {
         let watches = ChildKind::ALL.map(|kind| async move {
             let optional = kind == ChildKind::DnsEndpoint;
             let selector = format!("{}={}", if optional { names::MANAGED_BY } else { names::PART_OF }, names::OPERATOR);
             let collection = Collection { paths: vec![kind.path(None)], selector: Some(selector), optional };
-            let mut stale = BTreeSet::new();
-            collection
-                .follow(client, &Notify::new(), |change| self.apply(kind, change, &mut stale, &mirror.plan()))
-                .await
+            let known = || self.select(|child| child.kind == kind).into_iter().map(|child| child.id).collect();
+            collection.follow(client, &Notify::new(), known, |it| self.apply(kind, it, owner_of, &mirror.plan())).await
         });
         futures::future::join_all(watches).await;
     }
 
-    fn apply(&self, kind: ChildKind, change: Change, stale: &mut BTreeSet<NamespacedName>, plan: &Plan) {
-        let forget = |id| self.ring(self.known.borrow_mut().remove(&(kind, id)).as_ref(), plan);
+    fn apply(&self, kind: ChildKind, change: Change, owner_of: OwnerOf, plan: &Plan) {
+        let forget = |id| self.notify(self.known.borrow_mut().remove(&(kind, id)).as_ref(), plan);
         match change {
-            Change::ListBegins => {
-                *stale = self.select(|child| child.kind == kind).into_iter().map(|child| child.id).collect()
-            }
             Change::Present(id, json) => {
-                stale.remove(&id);
                 forget(id.clone());
-                let child = read(kind, &id, json);
-                self.ring(child.as_ref(), plan);
+                let child = read(kind, &id, json, owner_of, plan);
+                self.notify(child.as_ref(), plan);
                 self.known.borrow_mut().extend(child.map(|child| ((kind, id), child)));
             }
             Change::Gone(id) => forget(id),
-            Change::ListEnds => {
-                std::mem::take(stale).into_iter().for_each(forget);
-                let was_forbidden = self.forbidden.borrow_mut().remove(&kind).is_some();
-                self.end_list(kind, was_forbidden);
-            }
-            Change::Forbidden(refusal) => {
-                let was_allowed = self.forbidden.borrow_mut().insert(kind, refusal.into()).is_none();
-                self.end_list(kind, was_allowed);
-            }
+            Change::Listed => self.end_list(kind, None),
+            Change::Forbidden(refusal) => self.end_list(kind, Some(refusal)),
         }
     }
 
-    fn end_list(&self, kind: ChildKind, rights_changed: bool) {
+    fn end_list(&self, kind: ChildKind, refusal: Option<&str>) {
         if self.listed.borrow_mut().insert(kind) {
-            self.changed.notify_one();
+            self.changed.send_replace(());
         }
-        if rights_changed {
-            self.workers.borrow().values().filter_map(Weak::upgrade).for_each(|bell| bell.notify_one());
+        let mut forbidden = self.forbidden.borrow_mut();
+        if forbidden.remove(&kind).is_some() != refusal.is_some() {
+            self.workers.borrow().values().filter_map(|(it, _)| it.upgrade()).for_each(|worker| worker.notify_one());
         }
+        forbidden.extend(refusal.map(|refusal| (kind, refusal.into())));
     }
 
-    fn ring(&self, child: Option<&Child>, plan: &Plan) {
+    fn notify(&self, child: Option<&Child>, plan: &Plan) {
         let Some(child) = child else { return };
-        self.changed.notify_one();
-        for (tunnel, bell) in self.workers.borrow().iter() {
-            let is_its_token =
-                || child.id == NamespacedName::new(tunnel.namespace.clone(), token_secret_name(&tunnel.name));
-            // Anyone can copy our marks, so an object counts only in a place where the tunnel has one.
-            let is_its_child = match &child.agent {
-                Some(agent) => plan.has_agent(tunnel, agent),
-                None => plan.snapshot.tunnels.get(tunnel).is_some_and(|tunnel| dns_endpoint_id(tunnel) == child.id),
-            };
-            if is_its_child || is_its_token() {
-                bell.upgrade().inspect(|bell| bell.notify_one());
-            }
+        self.changed.send_replace(());
+        for (tunnel, (worker, is_child_of)) in self.workers.borrow().iter() {
+            worker.upgrade().filter(|_| is_child_of(plan, tunnel, child)).inspect(|worker| worker.notify_one());
         }
     }
 }
 
-fn read(kind: ChildKind, id: &NamespacedName, json: &str) -> Option<Child> {
+fn read(kind: ChildKind, id: &NamespacedName, json: &str, owner_of: OwnerOf, plan: &Plan) -> Option<Child> {
     let Stored { metadata } = serde_json::from_str(json).ok()?;
-    let tunnel = annotation(&metadata, names::OWNER_TUNNEL_REF).and_then(|text| text.split_once('/'));
-    let tunnel = tunnel.map(|(namespace, name)| NamespacedName::new(namespace, name));
-    let agent = if kind == ChildKind::Deployment { agent_of_deployment(&metadata) } else { owning_agent(&metadata) };
+    let tunnel = annotation(&metadata, names::OWNER_TUNNEL_REF).and_then(|text| {
+        let mut kinds = plan.backends.all().map(|rules| rules.carries().kind);
+        kinds.find_map(|kind| {
+            Some(TunnelId::new(kind, &value::reference(text.strip_prefix(kind.0.prefix)?, &id.namespace).ok()?))
+        })
+    });
     Some(Child {
         kind,
         id: id.clone(),
-        agent: agent.map(|name| NamespacedName::new(id.namespace.clone(), name)),
-        tunnel: tunnel.filter(|tunnel| kind != ChildKind::DnsEndpoint || super::dns::is_for(&metadata, tunnel)),
+        owner: owner_of(kind, &metadata),
+        tunnel: tunnel.filter(|tunnel| kind != ChildKind::DnsEndpoint || is_endpoint_of(&metadata, tunnel)),
         uid: metadata.uid?,
     })
-}
-
-/// Also one that was restored without its owner, since its pods serve all the same.
-pub fn agent_of_deployment(meta: &ObjectMeta) -> Option<&str> {
-    owning_agent(meta).or(meta.name.as_deref().filter(|name| has_no_owner(meta) && is_labelled_for(meta, name)))
 }

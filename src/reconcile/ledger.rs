@@ -1,73 +1,58 @@
-//! `status.routes` while a pass works on it: the planned table, with how far each route has come.
+//! The ledger is `status.routes` while a pass works on it: the planned table, with how far each route has come.
 
 use std::{collections::BTreeMap, time::Duration};
 
 use k8s_openapi::{apimachinery::pkg::apis::meta::v1::Time, jiff::Timestamp};
 
 use crate::{
-    api::{RouteState, RouteStatus, TunnelStatus},
-    finding::{Code, Fault},
-    plan::{TunnelPlan, holds},
-    source::{Ports, RouteKey},
+    api::RouteState,
+    finding::Fault,
+    model::{Ports, Record, RouteKey, Status},
+    plan::Table,
 };
 
 pub struct Ledger<'a> {
-    pub routes: BTreeMap<RouteKey, RouteStatus>,
-    pub held: BTreeMap<RouteKey, RouteStatus>,
-    refused: &'a [RouteStatus],
+    pub routes: BTreeMap<RouteKey, Record>,
+    pub held: BTreeMap<RouteKey, Record>,
+    refused: &'a [Record],
     /// When a hold that begins in this pass ends.
     hold_ends: Time,
 }
 
 impl<'a> Ledger<'a> {
-    pub fn open(work: &'a TunnelPlan, now: Timestamp, hold: Duration) -> Ledger<'a> {
+    pub fn open(table: &'a Table, recorded: &[Record], now: Timestamp, hold: Duration) -> Ledger<'a> {
         let mut routes: BTreeMap<_, _> =
-            work.table.routes.iter().map(|(key, route)| (key.clone(), route.status())).collect();
-        for before in work.tunnel.status.routes().iter().filter(|record| holds(record)) {
-            match routes.get_mut(&RouteKey::of(before)) {
+            table.routes.iter().map(|(key, route)| (key.clone(), route.record())).collect();
+        for before in recorded.iter().filter(|record| record.holds()) {
+            match routes.get_mut(&before.key) {
                 // A route stays Ready while agents roll for the sake of others.
                 Some(route) if route.same_route(before) => {
-                    *route = RouteStatus { sources: std::mem::take(&mut route.sources), ..before.clone() }
+                    *route = Record { sources: std::mem::take(&mut route.sources), ..before.clone() }
                 }
-                Some(route) if route.port == before.port => route.address.clone_from(&before.address),
+                Some(route) if route.port() == before.port() => route.address.clone_from(&before.address),
                 _ => {}
             }
         }
-        // The Go operator's pods serve these already, so a rollout that stalls is no reason to leave them out.
-        let status = &work.tunnel.status;
-        for allocation in status.port_allocations.iter().filter(|_| status.is_inherited()) {
-            let route = routes.get_mut(&RouteKey::new(allocation.protocol, allocation.name.as_str()));
-            if let Some(route) = route.filter(|route| route.port == Some(allocation.listen_port)) {
-                route.advance(RouteState::Ready);
-            }
-        }
         let hold_ends = Time(now.saturating_add(hold).unwrap_or(now));
-        let mut held = work.table.held.clone();
+        let mut held = table.held.clone();
         for record in held.values_mut() {
             record.until.get_or_insert_with(|| hold_ends.clone());
         }
-        Ledger { routes, held, refused: &work.table.refused, hold_ends }
+        Ledger { routes, held, refused: &table.refused, hold_ends }
     }
 
     /// Keeps a port for whichever source comes with this entry name. False when the name is in use.
     pub fn hold_unclaimed(&mut self, key: RouteKey, ports: Ports) -> bool {
         let is_free = !self.routes.contains_key(&key) && !self.held.contains_key(&key);
         if is_free {
-            let record = RouteStatus {
-                protocol: key.protocol,
-                name: key.name.to_string(),
-                port: Some(ports.first),
-                port_end: ports.last,
-                state: RouteState::Held,
-                until: Some(self.hold_ends.clone()),
-                ..RouteStatus::default()
-            };
-            self.held.insert(key, record);
+            let until = Some(self.hold_ends.clone());
+            self.held
+                .insert(key.clone(), Record { ports: Some(ports), state: RouteState::Held, until, ..Record::new(key) });
         }
         is_free
     }
 
-    pub fn write_to(&self, status: &mut TunnelStatus) {
+    pub fn write_to(&self, status: &mut Status) {
         status.routes = Some(self.all().cloned().collect());
         status.summary = summary(self.all(), status.withdrawing.len());
     }
@@ -85,45 +70,58 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// For when the invite is gone or new, and nothing is known to be served.
+    /// For when the remote side starts anew, and nothing is known to be served.
     pub fn restart(&mut self) {
         self.routes.values_mut().for_each(|route| route.advance(RouteState::Pending));
     }
 
     pub fn has_ports(&self) -> bool {
-        self.routes.values().chain(self.held.values()).any(|route| route.port.is_some())
+        self.routes.values().chain(self.held.values()).any(|route| route.ports.is_some())
     }
 
-    fn all(&self) -> impl Iterator<Item = &RouteStatus> + Clone {
+    fn all(&self) -> impl Iterator<Item = &Record> + Clone {
         self.routes.values().chain(self.held.values()).chain(self.refused)
     }
 }
 
-pub fn summary<'a>(routes: impl Iterator<Item = &'a RouteStatus> + Clone, withdrawing: usize) -> String {
+pub fn summary<'a>(routes: impl Iterator<Item = &'a Record> + Clone, withdrawing: usize) -> String {
     let counts = RouteState::ALL.map(|state| (routes.clone().filter(|it| it.state == state).count(), state.as_str()));
     let counts = counts.into_iter().chain([(withdrawing, "withdrawing")]).filter(|(count, _)| *count > 0);
     let parts: Vec<String> = counts.map(|(count, word)| format!("{count} {word}")).collect();
     if parts.is_empty() { "none".into() } else { parts.join(", ") }
 }
 
-/// The steps that a route's record goes through.
-impl RouteStatus {
-    pub(super) fn advance(&mut self, state: RouteState) {
-        (self.state, self.reason, self.message, self.until) = (state, String::new(), String::new(), None);
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core_tests::{record, table_of};
 
-    pub(super) fn stall(&mut self, state: RouteState, fault: &Fault) {
-        (self.state, self.reason, self.message, self.until) = (state, fault.code.to_string(), fault.to_string(), None);
-    }
-
-    pub(super) fn is_stalled_by(&self, code: Code) -> bool {
-        self.reason == code.as_str()
-    }
-
-    pub(super) fn set_ports(&mut self, ports: Ports) {
-        if Ports::of(self).is_none_or(|before| before.numbers() != ports.numbers()) {
-            (self.port, self.port_end) = (Some(ports.first), ports.last);
-            self.advance(RouteState::Pending);
+    #[test]
+    fn a_route_keeps_its_progress_only_while_it_is_the_same() {
+        let table = table_of(&["ssh tcp 2222 git:22"]);
+        let cases = [
+            ("ssh tcp 2222 git:22 Ready", RouteState::Ready, "edge"),
+            ("ssh tcp 2222 other:22 Ready", RouteState::Pending, "edge"),
+            ("ssh tcp 2223 git:22 Ready", RouteState::Pending, ""),
+            ("ssh tcp 2222 git:22 Held", RouteState::Pending, "edge"),
+            ("ssh tcp 2222 git:22 Refused port-refused", RouteState::Refused, "edge"),
+            ("ssh tcp 2222 git:22 Refused policy-denied", RouteState::Pending, ""),
+        ];
+        for (before, state, address) in cases {
+            let recorded = [Record { address: "edge".into(), ..record(before) }];
+            let ledger = Ledger::open(&table, &recorded, Timestamp::UNIX_EPOCH, Duration::ZERO);
+            let route = &ledger.routes[&recorded[0].key];
+            assert_eq!((route.state, route.address.as_str()), (state, address), "{before}");
         }
+    }
+
+    #[test]
+    fn a_hold_keeps_the_end_that_it_was_given() {
+        let (mut table, at) = (Table::default(), |second| Some(Time(Timestamp::from_second(second).unwrap())));
+        let held = [record("new tcp 1 a:1 Held"), Record { until: at(5), ..record("old tcp 2 a:1 Held") }];
+        table.held = held.map(|record| (record.key.clone(), record)).into();
+        let ledger = Ledger::open(&table, &[], Timestamp::UNIX_EPOCH, Duration::from_secs(600));
+        assert_eq!(ledger.held.values().map(|record| record.until.clone()).collect::<Vec<_>>(), [at(600), at(5)]);
+        assert_eq!(ledger.summary(), "2 held");
     }
 }

@@ -1,274 +1,354 @@
-//! One pass over one tunnel: what its steps share, and how each way of ending shows in the status.
+//! One pass over one tunnel: what a back end's driver is given, and how each way of ending shows in the status.
 
-use std::time::Duration;
-
-use k8s_openapi::{api::core::v1::Secret, jiff::Timestamp};
-use kube::api::ObjectMeta;
-use secrecy::SecretString;
-use serde_json::json;
-use tokio::time::Instant;
-
-use super::{
-    Reconciler,
-    store::{Place, StoreError},
-    survey::Survey,
-    worker::{Memory, Refusal},
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+    time::{Duration, Instant},
 };
+
+use k8s_openapi::jiff::Timestamp;
+use kube::api::ObjectMeta;
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::{Child, ChildKind, Leader, POLL, Place, STALE_RETRY, Stop, stop::Failures};
 use crate::{
     api::{
-        Kind, NamespacedName, TowonelTunnel, Tunnel, TunnelPhase, TunnelStatus, WithoutSpec,
+        AgentRecord, ObjectRef, TunnelId, TunnelKind, TunnelPhase,
         conditions::{self, Conditions},
+        names,
     },
-    finding::{Class, Finding},
-    hub::HubError,
-    plan::Plan,
+    finding::{Class, Fault, Finding},
+    model::{Object, Record, Status, Tunnel},
+    plan::{Plan, Settings, TunnelPlan},
 };
 
-/// How often to look for something that no watch tells us of, such as a Secret that is not ours.
-pub const POLL: Duration = Duration::from_secs(5);
-pub const STALE_RETRY: Duration = Duration::from_millis(300);
-const MAX_BACKOFF: Duration = Duration::from_secs(60);
-const MAX_REFUSAL_WAIT: Duration = Duration::from_secs(300);
+/// The half of a back end that acts. Its futures share one thread, so they need not be `Send`.
+pub trait Driver: Sized + 'static {
+    const KIND: TunnelKind;
+    /// The fields of the status that only this kind has.
+    type Status: Serialize;
+    /// What one pass tells the next. Nothing in it may be needed for a correct result.
+    type Memory: Default;
+    /// What a pass needs of the plan, beyond its tunnel's own.
+    type Inputs;
 
-/// Why a pass ends early.
-#[derive(Debug)]
-pub enum Stop {
-    /// What it began with is out of date.
-    Stale,
-    RateLimited(Option<Duration>),
-    /// A call failed, and may work later.
-    Failed(String),
-    /// A person has to act. The reason and message go on the Ready condition.
-    Blocked(&'static str, String),
+    fn status(tunnel: &Tunnel) -> Self::Status;
+
+    fn inputs(plan: &Plan, tunnel: &Tunnel) -> Self::Inputs;
+
+    fn fingerprints(inputs: &Self::Inputs) -> Fingerprints;
+
+    /// The resource of this back end that an object with our labels was made for.
+    fn owner_of(kind: ChildKind, child: &ObjectMeta) -> Option<ObjectRef>;
+
+    /// Whether a change to the child calls for a pass. Anyone can copy our marks, so its place must count too.
+    fn is_child_of(plan: &Plan, tunnel: &TunnelId, child: &Child) -> bool;
+
+    /// Reasons and messages for Events on one of its own resources.
+    fn warnings(&self, object: &Object) -> Vec<(String, String)>;
+
+    /// Makes the remote side and the workloads agree with the plan.
+    async fn sync(pass: &mut Pass<'_, Self>, planned: &TunnelPlan) -> Result<(), Stop>;
+
+    /// For a tunnel that is being deleted. It ends by letting the finalizer go.
+    async fn finalize(pass: &mut Pass<'_, Self>) -> Result<(), Stop>;
+
+    /// Looks after what belongs to no one tunnel. Never returns.
+    async fn tidy(&self, leader: &Leader);
 }
 
-impl From<HubError> for Stop {
-    fn from(error: HubError) -> Stop {
-        match error {
-            HubError::RateLimited(wait) => Stop::RateLimited(wait),
-            other => Stop::Failed(other.to_string()),
-        }
+/// Each changes when there is more to do.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Fingerprints {
+    /// For changes that roll agents, and so wait to share a pass.
+    pub routes: u64,
+    pub rest: u64,
+}
+
+/// All that a pass holds of the plan. Other tunnels' parts are not kept alive while it waits.
+pub(super) struct Assignment<D: Driver> {
+    pub tunnel: Arc<Tunnel>,
+    /// Absent when the tunnel is being deleted.
+    pub planned: Option<Arc<TunnelPlan>>,
+    pub fingerprints: Fingerprints,
+    withdrawing: Vec<Record>,
+    findings: Vec<Finding>,
+    settings: Arc<Settings>,
+    inputs: D::Inputs,
+}
+
+impl<D: Driver> Assignment<D> {
+    pub fn of(plan: &Plan, id: &TunnelId) -> Option<Assignment<D>> {
+        let (tunnel, planned) = (plan.snapshot().tunnel(id)?.clone(), plan.tunnels.get(id).cloned());
+        let inputs = D::inputs(plan, &tunnel);
+        let own = D::fingerprints(&inputs);
+        let routes = (own.routes, &tunnel.meta.uid, tunnel.meta.generation, planned.as_ref().map(|it| it.fingerprint));
+        Some(Assignment {
+            fingerprints: Fingerprints {
+                routes: BuildHasherDefault::<DefaultHasher>::default().hash_one(routes),
+                ..own
+            },
+            withdrawing: plan.withdrawing.get(id).cloned().unwrap_or_default(),
+            findings: plan.findings_of(&id.reference()).cloned().collect(),
+            settings: plan.settings.clone(),
+            tunnel,
+            planned,
+            inputs,
+        })
     }
 }
 
-impl From<StoreError> for Stop {
-    fn from(error: StoreError) -> Stop {
-        match error {
-            StoreError::Conflict => Stop::Stale,
-            other => Stop::Failed(other.to_string()),
-        }
-    }
+/// What the frame carries from one pass to the next, beside the driver's own.
+#[derive(Default)]
+pub(super) struct Carried<M> {
+    /// The resourceVersions that the last pass read or wrote, whose echoes are no news.
+    pub versions: Vec<String>,
+    failures: Failures,
+    memory: M,
 }
 
-pub(super) struct Pass<'a> {
-    pub shared: &'a Reconciler<'a>,
-    pub memory: &'a mut Memory,
-    pub plan: &'a Plan,
+pub struct Pass<'a, D: Driver> {
+    pub leader: &'a Leader<'a>,
+    pub driver: &'a D,
+    pub id: &'a TunnelId,
     pub tunnel: &'a Tunnel,
+    pub inputs: &'a D::Inputs,
+    pub settings: &'a Settings,
+    pub memory: &'a mut D::Memory,
     /// In whole seconds, as the API server stores it.
     pub now: Timestamp,
-    pub status: TunnelStatus,
-    pub survey: Survey,
+    pub status: Status,
+    pub own_status: D::Status,
+    /// The passes before this one that failed in a row.
+    pub failures: u32,
     /// The first failure that did not end the pass.
-    pub trouble: Option<String>,
-    stored: TunnelStatus,
-    version: String,
+    pub setback: Option<String>,
+    assignment: &'a Assignment<D>,
+    versions: &'a mut Vec<String>,
+    finalizers: Vec<String>,
+    /// A digest of the status that the API server has. Absent once the tunnel has gone.
+    stored: Option<[u8; 32]>,
     again: Option<Duration>,
 }
 
-impl<'a> Pass<'a> {
-    pub fn new(shared: &'a Reconciler<'a>, memory: &'a mut Memory, plan: &'a Plan, tunnel: &'a Tunnel) -> Pass<'a> {
-        let (version, now) = (tunnel.meta.resource_version.to_string(), Timestamp::now());
-        memory.versions = vec![version.clone()];
-        memory.refusals.retain(|_, refusal| refusal.retry_at.elapsed() < MAX_REFUSAL_WAIT);
-        let (status, stored, now) =
-            (tunnel.status.clone(), tunnel.status.clone(), Timestamp::from_second(now.as_second()).unwrap_or(now));
-        Pass {
-            shared,
-            memory,
-            plan,
-            tunnel,
-            now,
-            status,
-            stored,
-            version,
-            survey: Survey::new(),
-            trouble: None,
-            again: None,
+#[derive(Serialize)]
+struct WholeStatus<'a, S> {
+    #[serde(flatten)]
+    shared: &'a Status,
+    #[serde(flatten)]
+    own: &'a S,
+}
+
+/// What is left of a status after an earlier CRD has pruned it.
+#[derive(Deserialize)]
+struct Written {
+    metadata: Version,
+    status: Kept,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Version {
+    resource_version: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Kept {
+    routes: Option<IgnoredAny>,
+    agents: Vec<AgentRecord>,
+}
+
+/// Says how soon the next pass is due.
+pub(super) async fn run<D: Driver>(
+    driver: &D,
+    leader: &Leader<'_>,
+    assignment: &Assignment<D>,
+    Carried { versions, failures, memory }: &mut Carried<D::Memory>,
+) -> Option<Duration> {
+    let (tunnel, began, now) = (&*assignment.tunnel, Instant::now(), Timestamp::now());
+    *versions = vec![tunnel.meta.resource_version.to_string()];
+    let mut pass = Pass {
+        leader,
+        driver,
+        id: &tunnel.id(),
+        tunnel,
+        inputs: &assignment.inputs,
+        settings: &assignment.settings,
+        memory,
+        now: Timestamp::from_second(now.as_second()).unwrap_or(now),
+        status: tunnel.status.clone(),
+        own_status: D::status(tunnel),
+        failures: failures.count,
+        setback: None,
+        assignment,
+        versions,
+        finalizers: Vec::new(),
+        stored: None,
+        again: None,
+    };
+    pass.stored = Some(pass.digest());
+    let ended = pass.steps().await;
+    if let Some((reason, message)) = ended.as_ref().err().and_then(Stop::not_ready) {
+        pass.not_ready(reason, message);
+    }
+    let saved = if ended == Err(Stop::Stale) { Ok(()) } else { pass.save().await };
+    let stop = ended.and(saved).err();
+    match &stop {
+        None => *failures = Failures::default(),
+        Some(stop) => pass.again_in(failures.wait_after(stop)),
+    }
+    if let Some(Stop::Failed(message)) = &stop {
+        tracing::warn!(error = message, "the pass failed");
+    }
+    let outcome = stop.as_ref().map_or("ok", Stop::outcome);
+    metrics::counter!("towonel_operator_passes_total", "outcome" => outcome).increment(1);
+    metrics::histogram!("towonel_operator_pass_duration_seconds").record(began.elapsed());
+    pass.again
+}
+
+impl<'a, D: Driver> Pass<'a, D> {
+    async fn steps(&mut self) -> Result<(), Stop> {
+        let live = self.leader.store.metadata(&self.place()).await?;
+        let live = live.filter(|live| live.resource_version.as_ref() == self.versions.last()).ok_or(Stop::Stale)?;
+        self.finalizers = live.finalizers.unwrap_or_default();
+        let planned = self.assignment.planned.as_deref();
+        if let Some(finding) = planned.and_then(|planned| planned.takeover_pending.as_ref()) {
+            self.pending("TakeoverPending", finding.fault().to_string());
+            self.status.observed_generation = self.tunnel.meta.generation;
+            return Ok(());
         }
-    }
-
-    /// Says how soon the next pass is due.
-    pub async fn run(mut self) -> Option<Duration> {
-        let began = Instant::now();
-        let ended =
-            self.steps().await.and_then(|()| self.trouble.take().map_or(Ok(()), |trouble| Err(Stop::Failed(trouble))));
-        match &ended {
-            Err(Stop::Failed(message)) if self.tunnel.meta.deleting => {
-                self.not_ready(conditions::API_ERROR, super::finalize::way_out(message))
-            }
-            Err(Stop::Failed(message)) => self.not_ready(conditions::API_ERROR, message.clone()),
-            Err(Stop::Blocked(reason, message)) => self.not_ready(reason, message.clone()),
-            Ok(()) | Err(Stop::Stale | Stop::RateLimited(_)) => {}
+        self.status.withdrawing.clone_from(&self.assignment.withdrawing);
+        // Boxed, so that a worker which is only waiting is small.
+        match planned {
+            Some(planned) => Box::pin(D::sync(self, planned)).await?,
+            None => Box::pin(D::finalize(self)).await?,
         }
-        let saved = if matches!(ended, Err(Stop::Stale)) { Ok(()) } else { self.save().await };
-        let outcome = match ended.and(saved) {
-            Ok(()) => {
-                self.memory.failures = 0;
-                "ok"
-            }
-            Err(stop) => self.schedule_after(stop),
-        };
-        metrics::counter!("towonel_operator_passes_total", "outcome" => outcome).increment(1);
-        metrics::histogram!("towonel_operator_pass_duration_seconds").record(began.elapsed());
-        self.again
+        self.setback.take().map_or(Ok(()), |setback| Err(Stop::Failed(setback)))
     }
 
-    fn schedule_after(&mut self, stop: Stop) -> &'static str {
-        let backoff = MAX_BACKOFF.min(Duration::from_secs(1 << self.memory.failures.min(8)));
-        self.memory.failures += u32::from(!matches!(stop, Stop::Stale));
-        let (outcome, wait) = match stop {
-            Stop::Stale => ("superseded", STALE_RETRY),
-            Stop::RateLimited(wait) => ("rate_limited", wait.unwrap_or(backoff)),
-            Stop::Failed(message) => {
-                tracing::warn!(error = message, "the pass failed");
-                ("error", backoff)
-            }
-            // Most such waits end with a Secret that no watch covers. The others would ask the hub each time.
-            Stop::Blocked(conditions::INVALID_CONFIG | conditions::SECRET_CLASH, _) => ("blocked", POLL),
-            Stop::Blocked(..) => ("blocked", backoff.max(POLL)),
-        };
-        self.again_in(wait);
-        outcome
+    /// Whether the routes have changed since the pass began.
+    pub fn is_superseded(&self) -> bool {
+        let latest = Assignment::<D>::of(&self.leader.mirror.plan(), self.id);
+        latest.is_none_or(|latest| latest.fingerprints.routes != self.assignment.fingerprints.routes)
     }
 
-    /// Stale unless the tunnel is as it was planned.
-    pub async fn live_metadata(&self) -> Result<ObjectMeta, Stop> {
-        let live = self.shared.store.metadata(&self.place()).await?;
-        live.filter(|live| live.resource_version.as_ref() == Some(&self.version)).ok_or(Stop::Stale)
-    }
-
-    pub async fn api_key(&mut self) -> Result<SecretString, Stop> {
-        let missing = |message: String| Stop::Blocked(conditions::INVALID_CONFIG, message);
-        if let Some(finding) = self.fault_in("spec.apiKeySecretRef") {
-            return Err(missing(finding.advice()));
-        }
-        let key = match self.tunnel.spec.api_key_secret() {
-            None => self.shared.config.api_key.clone().ok_or_else(|| {
-                missing("there is no API key; set spec.apiKeySecretRef, or give the operator TOWONEL_API_KEY".into())
-            })?,
-            Some((name, key)) => {
-                let id = NamespacedName::new(self.id().namespace.clone(), name);
-                let secret: Option<Secret> = self.shared.store.get(&Place::of::<Secret>(&id)).await?;
-                let secret = secret.ok_or_else(|| {
-                    missing(format!("the API key Secret {id} does not exist; create it with the key {key:?}"))
-                })?;
-                let value = secret.data.as_ref().and_then(|data| str::from_utf8(&data.get(key)?.0).ok()).map(str::trim);
-                let value = value.filter(|value| !value.is_empty());
-                value
-                    .ok_or_else(|| {
-                        missing(format!("the API key Secret {id} has nothing under the key {key:?}; add it"))
-                    })?
-                    .into()
-            }
-        };
-        self.memory.api_key = Some(key.clone());
-        Ok(key)
+    /// With a spec that cannot be read, neither the policy nor the credentials are known.
+    pub fn check_readable(&self) -> Result<(), Stop> {
+        let Some(error) = &self.tunnel.spec_error else { return Ok(()) };
+        let message = format!("{}: {}; until then routes can only be withdrawn", error.field, Fault::from(error));
+        Err(Stop::Blocked(conditions::INVALID_CONFIG, message))
     }
 
     /// A finding on the tunnel that rules out using this field.
     pub fn fault_in(&self, field: &str) -> Option<&'a Finding> {
-        let findings = self.plan.findings_of(&self.id().of_kind(Kind::Tunnel));
-        findings.iter().find(|finding| finding.code.class() != Class::Advice && finding.field.starts_with(field))
+        self.assignment.findings.iter().find(|it| it.code.class() != Class::Advice && it.field.starts_with(field))
     }
 
-    /// Makes the call, unless the hub refused the same request a moment ago.
-    pub async fn ask<T>(
-        &mut self,
-        request: String,
-        call: impl Future<Output = Result<T, HubError>>,
-    ) -> Result<T, HubError> {
-        let earlier = self.memory.refusals.remove(&request);
-        let refusal = match earlier {
-            Some(refusal) if refusal.retry_at > Instant::now() => refusal,
-            _ => match call.await {
-                Err(error @ (HubError::Refused { .. } | HubError::NoRoute(_))) => {
-                    let wait = earlier.map_or(POLL, |earlier| MAX_REFUSAL_WAIT.min(earlier.wait * 2));
-                    tracing::info!(request, %error, "refused");
-                    Refusal { error, wait, retry_at: Instant::now() + wait }
-                }
-                answer => return answer,
-            },
-        };
-        self.again_in(refusal.retry_at.saturating_duration_since(Instant::now()));
-        let error = refusal.error.clone();
-        self.memory.refusals.insert(request, refusal);
-        Err(error)
+    pub fn has_finalizer(&self) -> bool {
+        self.finalizers.iter().any(|finalizer| finalizer == names::FINALIZER)
     }
 
-    pub async fn set_finalizers(&mut self, finalizers: Vec<String>) -> Result<(), Stop> {
-        let patch = json!({"metadata": {"resourceVersion": self.version, "finalizers": finalizers}});
-        let stored = self.shared.store.merge(&self.place(), None, patch).await?;
-        self.wrote(stored.version());
-        if self.tunnel.meta.deleting && finalizers.is_empty() {
-            // It has gone, and its status with it.
-            self.stored = self.status.clone();
-        }
-        Ok(())
-    }
-
-    pub async fn save(&mut self) -> Result<(), Stop> {
-        if self.status == self.stored {
+    /// Before anything is made that would outlive the tunnel.
+    pub async fn add_finalizer(&mut self) -> Result<(), Stop> {
+        if self.has_finalizer() {
             return Ok(());
         }
-        let object = self.id().of_kind(Kind::Tunnel);
-        let stored: WithoutSpec = self.shared.store.replace_status(&object, &self.version, &self.status).await?;
-        self.wrote(stored.metadata.resource_version.into());
-        let was_pruned = self.status.routes.is_some() && stored.status.routes.is_none();
-        self.stored = self.status.clone();
-        if was_pruned {
-            let message =
-                "the TowonelTunnel CRD is the Go operator's and has no status.routes; apply `towonel-operator crds`";
-            return Err(Stop::Blocked("OutdatedCRD", message.into()));
+        self.finalizers.push(names::FINALIZER.into());
+        self.write_finalizers().await
+    }
+
+    pub async fn remove_finalizer(&mut self) -> Result<(), Stop> {
+        self.finalizers.retain(|finalizer| finalizer != names::FINALIZER);
+        self.write_finalizers().await?;
+        self.stored.take_if(|_| self.finalizers.is_empty());
+        Ok(())
+    }
+
+    async fn write_finalizers(&mut self) -> Result<(), Stop> {
+        let patch = json!({"metadata": {"resourceVersion": self.versions.last(), "finalizers": self.finalizers}});
+        let stored = self.leader.store.merge(&self.place(), None, patch).await?;
+        self.versions.push(stored.version());
+        Ok(())
+    }
+
+    /// Writes the status if it has changed, and only over the version that this pass knows.
+    pub async fn save(&mut self) -> Result<(), Stop> {
+        let digest = self.digest();
+        if self.stored.is_none_or(|stored| stored == digest) {
+            return Ok(());
         }
-        if stored.status.agents != self.status.agents {
-            let message = "the TowonelTunnel CRD is an earlier release's, so withdrawals cannot be tracked; \
-                           apply `towonel-operator crds`";
-            self.shared.events.warn(&object, &self.tunnel.meta.uid, "OutdatedCRD", message).await;
+        let status = WholeStatus { shared: &self.status, own: &self.own_status };
+        let (object, version) = (self.id.reference(), self.versions.last().map_or("", String::as_str));
+        let Written { metadata, status: kept } = self.leader.store.replace_status(&object, version, &status).await?;
+        self.versions.push(metadata.resource_version);
+        self.stored = Some(digest);
+        let (resource, fix) = (self.id.kind.0.resource, "apply `towonel-operator crds`");
+        if self.status.routes.is_some() && kept.routes.is_none() {
+            let message = format!("the {resource} CRD is the Go operator's and has no status.routes; {fix}");
+            return Err(Stop::Blocked("OutdatedCRD", message));
+        }
+        if kept.agents != self.status.agents {
+            let message =
+                format!("the {resource} CRD is an earlier release's, so withdrawals cannot be tracked; {fix}");
+            self.warn("OutdatedCRD", &message).await;
         }
         Ok(())
     }
 
-    fn wrote(&mut self, version: String) {
-        self.memory.versions.push(version.clone());
-        self.version = version;
-    }
-
-    pub fn id(&self) -> &'a NamespacedName {
-        &self.tunnel.meta.id
+    fn digest(&self) -> [u8; 32] {
+        let mut hasher = Sha256::new();
+        // Writing to a hasher cannot fail.
+        let _ = serde_json::to_writer(&mut hasher, &WholeStatus { shared: &self.status, own: &self.own_status });
+        hasher.finalize().into()
     }
 
     fn place(&self) -> Place {
-        Place::of::<TowonelTunnel>(self.id())
+        Place::of_object(&self.id.reference(), names::VERSION)
+    }
+
+    /// An Event on the tunnel.
+    pub async fn warn(&self, reason: &str, message: &str) {
+        self.leader.events.warn(&self.id.reference(), &self.tunnel.meta.uid, reason, message).await;
     }
 
     pub fn conditions(&mut self) -> Conditions<'_> {
         Conditions { list: &mut self.status.conditions, generation: self.tunnel.meta.generation, now: self.now }
     }
 
+    pub fn ready(&mut self, message: String) {
+        self.conditions().set(conditions::READY, true, conditions::READY, message);
+        self.status.phase = Some(TunnelPhase::Ready);
+    }
+
+    /// Not ready, but not in error either.
+    pub fn pending(&mut self, reason: &str, message: impl Into<String>) {
+        self.conditions().set(conditions::READY, false, reason, message);
+        self.status.phase = Some(TunnelPhase::Pending);
+    }
+
     pub fn not_ready(&mut self, reason: &str, message: impl Into<String>) {
         self.conditions().set(conditions::READY, false, reason, message);
-        let passes_by_itself = [conditions::RECONCILING, "TakeoverPending"].contains(&reason);
-        self.status.phase = Some(if passes_by_itself { TunnelPhase::Pending } else { TunnelPhase::Error });
+        self.status.phase = Some(TunnelPhase::Error);
     }
 
     /// Notes a failure that should not hold up the steps after it.
     pub fn note(&mut self, stop: impl Into<Stop>) -> Result<(), Stop> {
         match stop.into() {
-            Stop::Failed(message) => drop(self.trouble.get_or_insert(message)),
+            Stop::Failed(message) => drop(self.setback.get_or_insert(message)),
             other => return Err(other),
         }
         Ok(())
+    }
+
+    /// The first failure is the one to report, but the second step must not wait for its back-off.
+    pub fn first_of(&mut self, first: Result<(), Stop>, second: Result<(), Stop>) -> Result<(), Stop> {
+        if let Err(stop) = &second {
+            self.again_in(if *stop == Stop::Stale { STALE_RETRY } else { POLL });
+        }
+        first.and(second)
     }
 
     pub fn again_in(&mut self, wait: Duration) {

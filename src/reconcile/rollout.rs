@@ -5,7 +5,6 @@ use k8s_openapi::{
     jiff::{SignedDuration, Timestamp},
 };
 
-use super::invite_status::how_to_reissue;
 use crate::{
     api::NamespacedName,
     finding::{Code, Fault, one_line},
@@ -34,6 +33,16 @@ pub enum Rollout {
     Outdated,
     /// It serves nothing, for this reason.
     Absent(&'static str),
+}
+
+/// Where a back end sends people whose agent does not run.
+pub struct AgentHelp {
+    /// The command that shows the agent's conditions.
+    pub describe: String,
+    /// What to make of its pods' log.
+    pub in_the_log: String,
+    /// Where its pods' settings are.
+    pub workload: &'static str,
 }
 
 impl Rollout {
@@ -74,30 +83,21 @@ impl Rollout {
         )
     }
 
-    pub fn problem(&self, agent: &NamespacedName, tunnel: &NamespacedName) -> Option<Fault> {
-        let describe = format!("see `kubectl describe twa {} -n {}`", agent.name, agent.namespace);
-        let logs = || {
-            format!(
-                "see `kubectl logs deployment/{} -n {} --all-pods`. If calls to the hub time out there, the invite's \
-                 log has grown too long, as it does with every start; {}",
-                agent.name,
-                agent.namespace,
-                how_to_reissue(tunnel)
-            )
-        };
+    pub fn problem(&self, agent: &NamespacedName, help: AgentHelp) -> Option<Fault> {
+        let (NamespacedName { namespace, name }, AgentHelp { describe, in_the_log, workload }) = (agent, help);
+        let describe = format!("see `{describe}`");
+        let logs = format!("see `kubectl logs deployment/{name} -n {namespace} --all-pods`. {in_the_log}");
         let (problem, help) = match self {
             Rollout::Finished | Rollout::Progressing => return None,
-            Rollout::Stalled { .. } => ("missed the deadline of its rollout".into(), logs()),
-            Rollout::Down => ("has no ready pod".into(), logs()),
-            Rollout::Refused { why, .. } => {
-                // The Deployment keeps the first refusal for as long as any follows.
-                let help = format!(
-                    "change its workload (spec.defaultAgent for a generated one) or the namespace's rules; \
-                     `kubectl events -n {}` has the latest refusal",
-                    agent.namespace
-                );
-                (format!("gets no pods: {why}"), help)
-            }
+            Rollout::Stalled { .. } => ("missed the deadline of its rollout".into(), logs),
+            Rollout::Down => ("has no ready pod".into(), logs),
+            // The Deployment keeps the first refusal for as long as any follows.
+            Rollout::Refused { why, .. } => (
+                format!("gets no pods: {why}"),
+                format!(
+                    "change {workload} or the namespace's rules; `kubectl events -n {namespace}` has the latest refusal"
+                ),
+            ),
             Rollout::ScaledToZero => ("has 0 replicas".into(), describe),
             Rollout::Outdated => ("cannot be updated".into(), describe),
             Rollout::Absent(why) => (why.to_string(), describe),
@@ -126,4 +126,48 @@ pub fn is_available(deployment: &Deployment) -> bool {
 
 fn condition<'a>(deployment: &'a Deployment, name: &str) -> Option<&'a DeploymentCondition> {
     deployment.status.as_ref()?.conditions.as_ref()?.iter().find(|condition| condition.type_ == name)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_status_says_how_far_a_rollout_has_come() {
+        let progress = |reason: &str| json!({"type": "Progressing", "status": "True", "reason": reason});
+        let down_since = |time: &str| json!({"type": "Available", "status": "False", "lastTransitionTime": time});
+        let (done, late) = (progress("NewReplicaSetAvailable"), progress("ProgressDeadlineExceeded"));
+        let quota = json!({"type": "ReplicaFailure", "status": "True", "message": "over\nquota"});
+        let refused = |old_pods_serve| Rollout::Refused { why: "over quota".into(), old_pods_serve };
+        // The generation that was observed, of 2; the pods wanted; and all, updated and available ones.
+        let cases = [
+            ([2, 1, 1, 1, 1], json!([]), Rollout::Finished),
+            ([1, 1, 1, 1, 1], json!([done]), Rollout::Progressing),
+            ([2, 1, 2, 1, 1], json!([]), Rollout::Progressing),
+            ([2, 0, 0, 0, 0], json!([]), Rollout::ScaledToZero),
+            ([2, 0, 1, 1, 1], json!([]), Rollout::Progressing),
+            ([2, 1, 2, 1, 1], json!([late]), Rollout::Stalled { old_pods_serve: true }),
+            ([2, 1, 1, 1, 0], json!([late]), Rollout::Stalled { old_pods_serve: false }),
+            ([2, 3, 3, 3, 1], json!([late]), Rollout::Finished),
+            ([2, 1, 1, 0, 1], json!([quota]), refused(true)),
+            ([2, 1, 0, 0, 0], json!([quota]), refused(false)),
+            ([2, 2, 1, 1, 1], json!([quota]), Rollout::Finished),
+            ([2, 1, 1, 1, 0], json!([done, down_since("2026-01-01T00:09:30Z")]), Rollout::Progressing),
+            ([2, 1, 1, 1, 0], json!([done, down_since("2026-01-01T00:09:00Z")]), Rollout::Down),
+        ];
+        for ([observed, wanted, all, updated, available], conditions, expected) in cases {
+            let status = json!({"observedGeneration": observed, "replicas": all, "updatedReplicas": updated,
+                "availableReplicas": available, "conditions": conditions});
+            let spec = json!({"replicas": wanted, "selector": {}, "template": {}});
+            let deployment =
+                serde_json::from_value(json!({"metadata": {"generation": 2}, "spec": spec, "status": status}));
+            assert_eq!(
+                Rollout::of(&deployment.unwrap(), "2026-01-01T00:10:00Z".parse().unwrap()),
+                expected,
+                "{status}"
+            );
+        }
+    }
 }

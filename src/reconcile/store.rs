@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::{
     Client, Resource,
     api::{DeleteParams, GetParams, ObjectMeta, Patch, PatchParams, PostParams, Preconditions},
@@ -14,11 +13,11 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
+use super::metadata::{adopt, id_of};
 use crate::{
-    api::{Kind, NamespacedName, ObjectRef, names},
+    api::{NamespacedName, ObjectRef, names},
     cluster::in_time,
-    render::is_labelled_for,
-    source::value::is_object_name,
+    model::value::is_object_name,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -26,10 +25,11 @@ pub enum StoreError {
     /// Someone else wrote first. Reading again is the whole cure.
     #[error("the object changed meanwhile")]
     Conflict,
-    #[error("{0}")]
-    NotFound(String),
-    #[error("{0} exists and is not ours")]
-    Foreign(String),
+    /// `resource` is the plural of what is missing, and empty when it is the whole kind.
+    #[error("{message}")]
+    NotFound { resource: String, message: String },
+    #[error("{kind} {id} exists and is not ours")]
+    Foreign { kind: String, id: NamespacedName },
     #[error("{0}")]
     Failed(String),
 }
@@ -113,7 +113,7 @@ impl Store {
         decode(&self.send(place, place.collection.replace(&place.id.name, &post_params(), encode(object)?)).await?)
     }
 
-    /// Replaces the status of one of our two kinds, if `version` is current.
+    /// Replaces the status of one of our own resources, if `version` is current.
     pub async fn replace_status<T: DeserializeOwned>(
         &self,
         object: &ObjectRef,
@@ -134,8 +134,8 @@ impl Store {
             ..ObjectMeta::default()
         };
         let body =
-            Body { api_version: object.kind.api_version(OUR_VERSION), kind: object.kind.as_str(), metadata, status };
-        let place = Place::of_object(object, OUR_VERSION);
+            Body { api_version: object.kind.api_version(names::VERSION), kind: object.kind.as_str(), metadata, status };
+        let place = Place::of_object(object, names::VERSION);
         let request = place.collection.replace_subresource("status", &object.name, &post_params(), encode(&body)?);
         decode(&self.send(&place, request).await?)
     }
@@ -163,7 +163,7 @@ impl Store {
         found(self.send(place, place.collection.delete(&place.id.name, &params)).await).map(drop)
     }
 
-    /// Creates an agent's child, or lets `sync` correct the live one. Writes only when something differs.
+    /// Creates a child of one of our resources, or lets `sync` correct the live one. Writes only when something differs.
     pub async fn ensure<K>(&self, mut desired: K, sync: impl FnOnce(&mut K, &mut K)) -> Result<K, StoreError>
     where
         K: Resource<DynamicType = ()> + Clone + PartialEq + Serialize + DeserializeOwned,
@@ -172,19 +172,13 @@ impl Store {
         let place = Place::of::<K>(&id);
         let Some(live) = self.get::<K>(&place).await? else { return self.create(&place, &desired).await };
         let mut updated = live.clone();
-        if is_restored(live.meta(), desired.meta()) {
-            updated.meta_mut().owner_references.clone_from(&desired.meta().owner_references);
-        } else if owning_agent(live.meta()) != owning_agent(desired.meta()) {
-            return Err(StoreError::Foreign(format!("{} {id}", K::kind(&()))));
+        if !adopt(updated.meta_mut(), desired.meta()) {
+            return Err(StoreError::Foreign { kind: K::kind(&()).into(), id });
         }
         sync(&mut updated, &mut desired);
         let (meta, wanted) = (updated.meta_mut(), desired.meta().clone());
         for (present, wanted) in [(&mut meta.labels, wanted.labels), (&mut meta.annotations, wanted.annotations)] {
             wanted.into_iter().for_each(|wanted| present.get_or_insert_default().extend(wanted));
-        }
-        // An agent that was made again has a new uid.
-        for owner in meta.owner_references.iter_mut().flatten().filter(|owner| is_agent(owner)) {
-            wanted.owner_references.iter().flatten().for_each(|wanted| owner.uid.clone_from(&wanted.uid));
         }
         if updated == live { Ok(live) } else { self.replace(&place, &updated).await }
     }
@@ -198,46 +192,14 @@ impl Store {
         let request = request.map_err(|error| StoreError::Failed(error.to_string()))?;
         in_time(self.client.request_text(request)).await.map_err(|error| match error {
             kube::Error::Api(status) if status.code == 409 => StoreError::Conflict,
-            kube::Error::Api(status) if status.code == 404 => StoreError::NotFound(status.message),
+            kube::Error::Api(status) if status.code == 404 => StoreError::NotFound {
+                resource: status.details.map(|details| details.kind).unwrap_or_default(),
+                message: status.message,
+            },
             kube::Error::Api(status) => StoreError::Failed(format!("{:.600}", status.message)),
             other => StoreError::Failed(format!("cannot reach the API server: {other}")),
         })
     }
-}
-
-const OUR_VERSION: &str = "v1alpha1";
-
-pub fn id_of(meta: &ObjectMeta) -> NamespacedName {
-    NamespacedName::new(meta.namespace.as_deref().unwrap_or_default(), meta.name.as_deref().unwrap_or_default())
-}
-
-pub fn annotation<'a>(meta: &'a ObjectMeta, key: &str) -> Option<&'a str> {
-    meta.annotations.as_ref()?.get(key).map(String::as_str)
-}
-
-pub fn label<'a>(meta: &'a ObjectMeta, key: &str) -> Option<&'a str> {
-    meta.labels.as_ref()?.get(key).map(String::as_str)
-}
-
-/// The name of the agent that controls the object.
-pub fn owning_agent(meta: &ObjectMeta) -> Option<&str> {
-    meta.owner_references.iter().flatten().find(|owner| is_agent(owner)).map(|owner| owner.name.as_str())
-}
-
-pub fn has_no_owner(meta: &ObjectMeta) -> bool {
-    meta.owner_references.as_ref().is_none_or(Vec::is_empty)
-}
-
-/// A backup tool drops owner references. Our labels remain, and on a token's copy the invite that it is for.
-fn is_restored(live: &ObjectMeta, desired: &ObjectMeta) -> bool {
-    let is_same_token = annotation(desired, names::INVITE_ID).is_some_and(|id| {
-        annotation(live, names::INVITE_ID) == Some(id) && label(live, names::PART_OF) == Some(names::OPERATOR)
-    });
-    has_no_owner(live) && (is_same_token || owning_agent(desired).is_some_and(|agent| is_labelled_for(live, agent)))
-}
-
-fn is_agent(owner: &OwnerReference) -> bool {
-    owner.controller == Some(true) && Kind::of(&owner.api_version, &owner.kind) == Some(Kind::Agent)
 }
 
 fn post_params() -> PostParams {
@@ -246,7 +208,7 @@ fn post_params() -> PostParams {
 
 fn found<T>(answer: Result<T, StoreError>) -> Result<Option<T>, StoreError> {
     match answer {
-        Err(StoreError::NotFound(_)) => Ok(None),
+        Err(StoreError::NotFound { .. }) => Ok(None),
         other => other.map(Some),
     }
 }

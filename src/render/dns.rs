@@ -1,14 +1,11 @@
-//! The records that a tunnel's hostnames need, and the DNSEndpoint that hands them to external-dns.
-
-use std::{collections::BTreeSet, str::FromStr};
+//! The DNSEndpoint by which a tunnel hands its hostnames to external-dns.
 
 use kube::{CustomResource, api::ObjectMeta};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    api::{DnsRecord, DnsRecordType, NamespacedName, Protocol, ProviderSetting, Tunnel, names},
-    plan::{TunnelPlan, naming::short_hash},
-    source::{Hostname, RouteKey},
+    api::{ProviderSetting, TunnelId, names},
+    plan::naming::short_hash,
 };
 
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,91 +13,27 @@ use crate::{
 #[kube(namespaced, schema = "disabled", derive = "PartialEq")]
 #[serde(default)]
 pub struct DnsEndpointSpec {
-    endpoints: Vec<Endpoint>,
+    pub endpoints: Vec<Endpoint>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Endpoint {
-    dns_name: String,
-    record_type: String,
-    targets: Vec<String>,
+pub struct Endpoint {
+    pub dns_name: String,
+    pub record_type: String,
+    pub targets: Vec<String>,
     #[serde(rename = "recordTTL")]
-    record_ttl: i64,
+    pub record_ttl: i64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    provider_specific: Vec<ProviderSetting>,
-}
-
-/// One `--dns-edge-target`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct EdgeTarget {
-    pub region: String,
-    pub hostname: Hostname,
-}
-
-impl FromStr for EdgeTarget {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (region, hostname) =
-            text.split_once('=').filter(|(region, _)| !region.trim().is_empty()).ok_or("write REGION=FQDN")?;
-        let hostname = Hostname::parse_target(hostname).map_err(|fault| fault.to_string())?;
-        Ok(EdgeTarget { region: region.trim().to_uppercase(), hostname })
-    }
-}
-
-/// A CNAME for each hostname that the hub has confirmed and nobody keeps out of DNS.
-pub fn dns_records(plan: &TunnelPlan, confirmed: &BTreeSet<String>, target: &Hostname) -> Vec<DnsRecord> {
-    let opted_out = |name: &str| {
-        plan.table.routes.get(&RouteKey::new(Protocol::Https, name)).is_some_and(|route| !route.entry.dns_record)
-    };
-    (plan.hostnames().into_iter())
-        .filter(|name| confirmed.contains(*name) && !opted_out(name) && *name != target.as_str())
-        .filter(|name| plan.tunnel.spec.dns.include_wildcards || !name.starts_with('*'))
-        .map(|name| DnsRecord {
-            hostname: name.into(),
-            kind: DnsRecordType::Cname,
-            target: target.to_string(),
-            port: None,
-            protocol: None,
-        })
-        .collect()
-}
-
-pub fn dns_endpoint_id(tunnel: &Tunnel) -> NamespacedName {
-    let id = &tunnel.meta.id;
-    let name = Some(format!("towonel.{}.{}", id.namespace, id.name)).filter(|name| name.len() <= 253);
-    let namespace = Some(tunnel.spec.dns.namespace.as_str()).filter(|namespace| !namespace.is_empty());
-    NamespacedName::new(
-        namespace.unwrap_or(&id.namespace),
-        name.unwrap_or_else(|| format!("towonel.{}", owner_label(id))),
-    )
+    pub provider_specific: Vec<ProviderSetting>,
 }
 
 /// The value of `towonel.io/owner-tunnel`.
-pub fn owner_label(tunnel: &NamespacedName) -> String {
+pub fn owner_label(tunnel: &TunnelId) -> String {
     short_hash(&tunnel.to_string(), 16)
 }
 
-pub fn dns_endpoint(tunnel: &Tunnel, records: &[DnsRecord]) -> DnsEndpoint {
-    let (dns, id) = (&tunnel.spec.dns, dns_endpoint_id(tunnel));
-    let (mut labels, mut annotations) = (dns.labels.clone(), dns.annotations.clone());
-    labels.insert(names::MANAGED_BY.into(), names::OPERATOR.into());
-    labels.insert(names::OWNER_TUNNEL.into(), owner_label(&tunnel.meta.id));
-    annotations.insert(names::OWNER_TUNNEL_REF.into(), tunnel.meta.id.to_string());
-    let endpoints = records.iter().map(|record| Endpoint {
-        dns_name: record.hostname.clone(),
-        record_type: "CNAME".into(),
-        targets: vec![record.target.clone()],
-        record_ttl: dns.default_ttl.into(),
-        provider_specific: dns.provider_specific.clone(),
-    });
-    let metadata = ObjectMeta {
-        name: Some(id.name.to_string()),
-        namespace: Some(id.namespace.to_string()),
-        labels: Some(labels),
-        annotations: Some(annotations),
-        ..ObjectMeta::default()
-    };
-    DnsEndpoint { metadata, spec: DnsEndpointSpec { endpoints: endpoints.collect() } }
+pub fn is_endpoint_of(endpoint: &ObjectMeta, tunnel: &TunnelId) -> bool {
+    let label = |key| endpoint.labels.as_ref()?.get(key).map(String::as_str);
+    label(names::MANAGED_BY) == Some(names::OPERATOR) && label(names::OWNER_TUNNEL) == Some(&owner_label(tunnel))
 }

@@ -1,12 +1,13 @@
 //! The hostnames of Gateways and routes. Their origin depends on other objects, so the plan finds it.
 
-use super::{Hostname, Key, Keys};
+use super::{Key, Keys};
 use crate::{
     api::{Gateway, Route, names::PREFIX},
     finding::{Code, Fault, Report},
+    model::Hostname,
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct NamedHostname {
     pub hostname: Hostname,
     pub field: String,

@@ -1,139 +1,32 @@
-//! The `towonel.io/` annotations: which exist, which kinds take them, and their parsed values.
+//! The parsed values of an object's `towonel.io/` annotations.
 
-use std::{collections::BTreeMap, fmt, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Hostname, Origin, Ports, TlsMode, value};
+use super::{Carrier, Carriers, Field, Key};
 use crate::{
-    api::{Kind, Meta, NamespacedName, Protocol, ProxyProtocol, names::PREFIX},
-    finding::{Code, Fault, Report, list, nearest, quote},
+    api::{Kind, Meta, NamespacedName, ProxyProtocol, Transport, names::PREFIX},
+    finding::{Code, Fault, Report, quote},
+    model::{Hostname, Origin, Path, Ports, TlsMode, value},
 };
 
 const MAX_ANNOTATIONS: usize = 512;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Key {
-    Tunnel,
-    TunnelRef,
-    AgentRef,
-    DnsRecord,
-    ProxyProtocol,
-    Hostname,
-    Origin,
-    EdgeTlsMode,
-    Protocol,
-    PublicPort,
-    IdleTimeout,
-    UdpRange,
-    Tcp,
-    Udp,
-    GatewayService,
-    AutoRoutes,
-    AutoRoutesNamespaces,
-    Reissue,
-    Takeover,
-    AutoCreated,
-    FromDefaultAgent,
-}
-
-const SOURCES: &[Kind] =
-    &[Kind::Service, Kind::Gateway, Kind::HttpRoute, Kind::GrpcRoute, Kind::TlsRoute, Kind::Ingress];
-const SOURCES_AND_CLASSES: &[Kind] = &[
-    Kind::Service,
-    Kind::Gateway,
-    Kind::HttpRoute,
-    Kind::GrpcRoute,
-    Kind::TlsRoute,
-    Kind::Ingress,
-    Kind::IngressClass,
-];
-const SERVICE: &[Kind] = &[Kind::Service];
-
-/// Each key, its spelling, and the kinds that take it without a port in front.
-const KEYS: [(Key, &str, &[Kind]); 21] = [
-    (Key::Tunnel, "tunnel", SOURCES),
-    (Key::TunnelRef, "tunnel-ref", SOURCES),
-    (Key::AgentRef, "agent-ref", SOURCES),
-    (Key::DnsRecord, "dns-record", SOURCES),
-    (Key::ProxyProtocol, "proxy-protocol", SOURCES_AND_CLASSES),
-    (Key::Hostname, "hostname", SERVICE),
-    (Key::Origin, "origin", SERVICE),
-    (Key::EdgeTlsMode, "edge-tls-mode", SERVICE),
-    (Key::Protocol, "protocol", SERVICE),
-    (Key::PublicPort, "public-port", SERVICE),
-    (Key::IdleTimeout, "idle-timeout", SERVICE),
-    (Key::UdpRange, "udp-range", SERVICE),
-    (Key::Tcp, "tcp", &[]),
-    (Key::Udp, "udp", &[]),
-    (Key::GatewayService, "gateway-service", &[Kind::Gateway, Kind::Ingress, Kind::IngressClass]),
-    (Key::AutoRoutes, "auto-routes", &[Kind::Gateway]),
-    (Key::AutoRoutesNamespaces, "auto-routes-namespaces", &[Kind::Gateway]),
-    (Key::Reissue, "reissue", &[Kind::Tunnel]),
-    (Key::Takeover, "takeover", &[Kind::Tunnel]),
-    (Key::AutoCreated, "auto-created", &[Kind::Agent]),
-    (Key::FromDefaultAgent, "from-default-agent", &[Kind::Agent]),
-];
-
-/// The keys that may follow a Service port's name and a dot.
-const SCOPED: [Key; 6] = [Key::Hostname, Key::Tcp, Key::Udp, Key::PublicPort, Key::ProxyProtocol, Key::IdleTimeout];
-
-impl Key {
-    #[cfg(test)]
-    pub fn all() -> impl Iterator<Item = Key> {
-        KEYS.into_iter().map(|(key, ..)| key)
-    }
-
-    pub fn as_str(self) -> &'static str {
-        KEYS.iter().find(|(key, ..)| *key == self).map_or("", |(_, name, _)| name)
-    }
-
-    pub fn field(self) -> Field<'static> {
-        Field { port: None, key: self }
-    }
-
-    pub fn value_on(self, meta: &Meta) -> Option<&str> {
-        meta.annotations
-            .iter()
-            .find(|(key, _)| key.strip_prefix(PREFIX) == Some(self.as_str()))
-            .map(|(_, value)| &**value)
-    }
-}
-
-/// The path of one of our annotations, which is only spelt out when it is reported.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Field<'a> {
-    pub port: Option<&'a str>,
-    pub key: Key,
-}
-
-impl Field<'_> {
-    pub fn spelt(self) -> String {
-        let (port, dot) = self.port.map_or(("", ""), |port| (port, "."));
-        ["metadata.annotations[", PREFIX, port, dot, self.key.as_str(), "]"].concat()
-    }
-}
-
-impl fmt::Display for Field<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.spelt())
-    }
-}
-
 /// An object's annotations. A value that could not be parsed is `None`, and is in the report.
 #[derive(Clone, Debug, Default)]
 pub struct Keys<'a> {
-    /// Every known key that the object carries, valid or not.
+    /// Every key on the object that its kind of tunnel takes, valid or not.
     pub given: Vec<Field<'a>>,
     pub tunnel: Option<bool>,
     pub targeting: Targeting,
     pub dns_record: Option<bool>,
     pub origin: Option<Origin>,
     pub tls_mode: Option<TlsMode>,
-    pub protocol: Option<Protocol>,
+    pub path: Path,
+    pub transport: Option<Transport>,
     pub udp_range: Option<Ports>,
     pub gateway_service: Option<ProxyRef>,
     pub auto_routes: bool,
     pub auto_routes_namespaces: NamespaceList,
-    pub takeover_accepted: bool,
     pub unscoped: PortKeys,
     pub scoped: BTreeMap<&'a str, PortKeys>,
 }
@@ -176,7 +69,8 @@ impl Default for NamespaceList {
 }
 
 impl<'a> Keys<'a> {
-    pub fn read(meta: &'a Meta, report: &mut Report) -> Keys<'a> {
+    /// `carrier` is the object's kind of tunnel.
+    pub fn read(meta: &'a Meta, carriers: &Carriers, carrier: &dyn Carrier, report: &mut Report) -> Keys<'a> {
         let mut keys = Keys::default();
         if meta.annotations.len() > MAX_ANNOTATIONS {
             let message =
@@ -188,15 +82,18 @@ impl<'a> Keys<'a> {
             return keys;
         }
         for (full_key, text) in &meta.annotations {
-            match identify(full_key.strip_prefix(PREFIX).unwrap_or(full_key), report.object.kind) {
-                Ok(field) => {
-                    keys.given.push(field);
-                    if let Err(fault) = keys.set(field, text, report) {
-                        report.add(field, fault);
-                    }
+            let field = match carriers.identify(full_key.strip_prefix(PREFIX).unwrap_or(full_key), report.object.kind) {
+                Ok(field) => field,
+                Err(fault) => {
+                    report.add(format_args!("metadata.annotations[{full_key}]"), fault);
+                    continue;
                 }
-                Err(fault) => report.add(format_args!("metadata.annotations[{full_key}]"), fault),
-            }
+            };
+            let read = carriers.check_key(carrier.carries(), field.key).and_then(|()| {
+                keys.given.push(field);
+                keys.set(field, text, carriers, carrier, report)
+            });
+            report.check(field, read);
         }
         keys
     }
@@ -221,37 +118,45 @@ impl<'a> Keys<'a> {
         }
     }
 
-    fn set(&mut self, field: Field<'a>, text: &str, report: &mut Report) -> Result<(), Fault> {
+    fn set(
+        &mut self,
+        field: Field<'a>,
+        text: &str,
+        carriers: &Carriers,
+        carrier: &dyn Carrier,
+        report: &Report,
+    ) -> Result<(), Fault> {
         let port = match field.port {
             Some(name) => self.scoped.entry(name).or_default(),
             None => &mut self.unscoped,
         };
-        let namespace = &report.object.namespace;
+        let (namespace, carries) = (&report.object.namespace, carrier.carries());
+        let grantable = |ports| carrier.check_ports(ports).map(|()| ports);
         match field.key {
             Key::TunnelRef | Key::AgentRef if text.trim().is_empty() => {
                 let help = format!("give it a value or remove it; {}", value::EMPTY_SUBSTITUTION);
                 return Err(Fault::new(Code::IgnoredSetting, "a blank reference counts as none", help));
             }
             Key::Tunnel => self.tunnel = Some(value::boolean(text)?),
+            Key::TunnelKind => carriers.named(text).map(drop)?,
             Key::TunnelRef => self.targeting.tunnel = Some(value::reference(text, namespace)?),
             Key::AgentRef => self.targeting.agent = Some(agent_name(text)?),
             Key::DnsRecord => self.dns_record = Some(value::boolean(text)?),
             Key::ProxyProtocol => port.proxy_protocol = Some(value::proxy_protocol(text)?),
             Key::Hostname => port.hostname = Some(Hostname::parse(text)?),
+            Key::Path => self.path = Path::parse(text)?,
             Key::Origin => self.origin = Some(Origin::parse_any(text)?.not_local()?.qualified(namespace)),
-            Key::EdgeTlsMode => self.tls_mode = Some(value::tls_mode(text)?),
-            Key::Protocol => self.protocol = Some(value::raw_protocol(text)?),
-            Key::PublicPort => port.public_port = Some(Ports::parse_pin(text)?),
-            Key::IdleTimeout => port.idle_timeout = Some(value::idle_timeout(text)?),
-            Key::UdpRange => self.udp_range = Some(Ports::parse_range(text)?),
+            Key::EdgeTlsMode => self.tls_mode = Some(TlsMode::parse(text)?),
+            Key::Protocol => self.transport = Some(value::transport(text)?),
+            Key::PublicPort => port.public_port = Some(grantable(Ports::single(value::port(text)?))?),
+            Key::IdleTimeout => port.idle_timeout = Some(value::idle_timeout(text, carries.longest_idle_seconds)?),
+            Key::UdpRange => self.udp_range = Some(grantable(Ports::parse_range(text, carries.widest_range)?)?),
             Key::Tcp => port.tcp = Some(value::boolean(text)?),
             Key::Udp => port.udp = Some(value::boolean(text)?),
             Key::GatewayService => self.gateway_service = Some(proxy_ref(text, report.object.kind, namespace)?),
             Key::AutoRoutes => self.auto_routes = value::boolean(text)?,
             Key::AutoRoutesNamespaces => self.auto_routes_namespaces = namespace_list(text)?,
-            Key::Takeover => self.takeover_accepted = value::choice(text, &[("accept", true)])?,
-            Key::Reissue => drop(value::substituted(text)?),
-            Key::AutoCreated | Key::FromDefaultAgent => {}
+            Key::Own(own) => (own.check)(text)?,
         }
         Ok(())
     }
@@ -261,50 +166,9 @@ pub fn opts_out(meta: &Meta) -> bool {
     Key::Tunnel.value_on(meta).is_some_and(|text| value::boolean(text) == Ok(false))
 }
 
-pub fn stray_switch(effect: &str) -> Fault {
+pub fn misplaced_switch(effect: &str) -> Fault {
     let message = format!("{effect}, because {PREFIX}tunnel is a label or has capitals");
     Fault::new(Code::NotOptedIn, message, "write it as an annotation, in lower case")
-}
-
-/// The kinds that read an annotation, which are none if it is not one of ours.
-pub fn kinds_taking(annotation: &str) -> &'static [Kind] {
-    let known = annotation.strip_prefix(PREFIX).map(split_port).and_then(|(port, suffix)| look_up(port, suffix));
-    known.map_or(&[], |(_, kinds)| kinds)
-}
-
-fn split_port(name: &str) -> (Option<&str>, &str) {
-    name.rsplit_once('.').map_or((None, name), |(port, suffix)| (Some(port), suffix))
-}
-
-fn look_up(port: Option<&str>, suffix: &str) -> Option<(Key, &'static [Kind])> {
-    let known = KEYS.iter().find(|(key, spelling, _)| *spelling == suffix && (port.is_none() || SCOPED.contains(key)));
-    known.map(|&(key, _, unscoped_kinds)| (key, if port.is_some() { SERVICE } else { unscoped_kinds }))
-}
-
-fn identify(name: &str, kind: Kind) -> Result<Field<'_>, Fault> {
-    let (port, suffix) = split_port(name);
-    let Some((key, kinds)) = look_up(port, suffix) else { return Err(unknown(name, port, suffix, kind)) };
-    if kinds.contains(&kind) {
-        return Ok(Field { port, key });
-    }
-    if kinds.is_empty() {
-        let help = format!("put a Service port's name in front, as in {PREFIX}ssh.{suffix}, or use {PREFIX}protocol");
-        return Err(Fault::new(Code::UnknownAnnotation, format!("{} names no port", quote(name)), help));
-    }
-    let message = format!("kind {kind} does not take {}", quote(name));
-    Err(Fault::new(Code::MisplacedAnnotation, message, format!("remove it; it belongs on {}", list(kinds))))
-}
-
-fn unknown(name: &str, port: Option<&str>, suffix: &str, kind: Kind) -> Fault {
-    let for_kind = KEYS.iter().filter(|(.., kinds)| kinds.contains(&kind)).map(|(_, name, _)| *name);
-    let scoped = SCOPED.iter().map(|key| key.as_str());
-    let near_scoped = port.and_then(|port| Some(format!("{port}.{}", nearest(suffix, scoped.clone())?)));
-    let help = match near_scoped.or_else(|| nearest(name, for_kind.clone()).map(String::from)) {
-        Some(near) => format!("did you mean {PREFIX}{near}?"),
-        None if port.is_some() && kind == Kind::Service => format!("after a port's name comes one of {}", list(scoped)),
-        None => format!("remove it, or use one of {}", for_kind.collect::<Vec<_>>().join(", ")),
-    };
-    Fault::new(Code::UnknownAnnotation, format!("{} is not a Towonel annotation", quote(name)), help)
 }
 
 fn agent_name(text: &str) -> Result<Arc<str>, Fault> {
@@ -323,8 +187,9 @@ fn proxy_ref(text: &str, kind: Kind, namespace: &Arc<str>) -> Result<ProxyRef, F
         Some((service, port)) => (service, Some(value::port(port)?)),
         None => (text, None),
     };
-    let refuse =
-        |message: String| Fault::new(Code::InvalidReference, message, "name the proxy Service as namespace/name:port");
+    let refuse = |message: String| {
+        Fault::new(Code::InvalidReference, message, "name the proxy Service as namespace/name:port").about(service)
+    };
     if service.trim().eq_ignore_ascii_case("auto") {
         let auto = (kind == Kind::Gateway).then_some(ProxyRef { service: None, port });
         return auto.ok_or_else(|| refuse("\"auto\" works only on a Gateway".into()));

@@ -1,24 +1,19 @@
 //! Turns one object into claims and findings, without looking at any other object.
 
-mod agent;
-mod claim;
+mod carrier;
+mod carriers;
+mod duplicates;
 mod gateway;
-mod hostname;
+mod key;
 mod keys;
-mod origin;
-mod policy;
-mod ports;
 mod service;
-mod tunnel;
-pub mod value;
+mod service_checks;
 
-pub use agent::{MAX_NAME_BYTES, agent_claims, check_agent};
-pub use claim::{Claim, Entry, RouteKey, TlsMode};
+pub use carrier::{Carrier, Carries, HostnameRoutes, Routing};
+pub use carriers::Carriers;
+pub use duplicates::check_duplicates;
 pub use gateway::{NamedHostname, listener_hostnames, route_hostnames};
-pub use hostname::Hostname;
-pub use keys::{Field, Key, Keys, NamespaceList, ProxyRef, Targeting, kinds_taking, opts_out, stray_switch};
-pub use origin::Origin;
-pub use policy::Policy;
-pub use ports::Ports;
-pub use service::{is_gateway_copy, is_local_alias, plain_http, port_80, service_claims};
-pub use tunnel::{read_tunnel, unreadable};
+pub use key::{Field, Key, OwnKey};
+pub use keys::{Keys, NamespaceList, ProxyRef, Targeting, misplaced_switch, opts_out};
+pub use service::service_claims;
+pub use service_checks::{is_gateway_copy, is_local_alias, plain_http};

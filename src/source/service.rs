@@ -1,140 +1,61 @@
 //! The claims of a Service: from plain keys, from port-scoped keys, or from being our LoadBalancer.
 
 use super::{
-    Claim, Entry, Field, Hostname, Key, Keys, Origin, Ports, RouteKey, Targeting,
-    claim::check_duplicates,
-    keys::{PortKeys, stray_switch},
-    value,
+    Carrier, Carriers, Field, Key, Keys, Targeting, check_duplicates,
+    keys::{PortKeys, misplaced_switch},
+    service_checks::{check_scoped_ports, check_source_ranges, plain_http},
 };
 use crate::{
-    api::{
-        Protocol, Service, ServicePort, Transport,
-        names::{PREFIX, SOURCE_RANGES},
-    },
-    finding::{Code, Fault, Report, list, nearest, quote},
+    api::{Protocol, Service, ServicePort, Transport, names::PREFIX},
+    finding::{Code, Fault, Report},
+    model::{Claim, Entry, Hostname, Origin, Ports, RouteKey, value},
 };
 
 const HTTPS_PORT: u16 = 443;
+const RANGE_SUFFIX: &str = "-range";
 
 /// Keys that say where and whether to publish, and so never go unused on a Service that opts in.
-const TARGETING: [Key; 3] = [Key::Tunnel, Key::TunnelRef, Key::AgentRef];
+const TARGETING: [Key; 4] = [Key::Tunnel, Key::TunnelKind, Key::TunnelRef, Key::AgentRef];
 
-pub fn service_claims(service: &Service, report: &mut Report) -> (Vec<Claim>, Targeting) {
-    let keys = Keys::read(&service.meta, report);
+/// `carrier` is the Service's kind of tunnel.
+pub fn service_claims(
+    service: &Service,
+    carriers: &Carriers,
+    carrier: &dyn Carrier,
+    report: &mut Report,
+) -> (Vec<Claim>, Targeting) {
+    let keys = Keys::read(&service.meta, carriers, carrier, report);
+    let is_load_balancer = carriers.balancing(service).is_some();
     check_scoped_ports(service, &keys, report);
-    let opts_in = if keys.has(Key::Tunnel) { keys.opts_in() } else { service.is_our_load_balancer() };
+    let opts_in = if keys.has(Key::Tunnel) { keys.opts_in() } else { is_load_balancer };
     if !opts_in {
         keys.advise_opt_in(report);
         return Default::default();
     }
-    match service.meta.stray_switch().filter(|_| !keys.has(Key::Tunnel)).map(value::boolean) {
+    match service.meta.misplaced_switch().filter(|_| !keys.has(Key::Tunnel)).map(value::boolean) {
         Some(Ok(false)) => {
-            report.add("metadata", stray_switch("the load balancer is left out"));
+            report.add("metadata", misplaced_switch("the load balancer is left out"));
             return Default::default();
         }
         Some(Err(_)) => {
-            let fault = stray_switch("the load balancer stays public");
+            let fault = misplaced_switch("the load balancer stays public");
             report.add("metadata", Fault { code: Code::IgnoredSetting, ..fault });
         }
         Some(Ok(true)) | None => {}
     }
-    let mut reader = Reader { service, keys: &keys, report, claims: Vec::new(), used: Vec::new() };
+    let mut reader =
+        Reader { service, is_load_balancer, carrier, keys: &keys, report, claims: Vec::new(), used: Vec::new() };
     reader.read();
+    for claim in &reader.claims {
+        reader.report.check(&claim.field, carriers.check_route(carrier.carries(), &claim.entry.key));
+    }
     (reader.claims, keys.targeting)
-}
-
-/// Some Gateway controllers copy a Gateway's annotations to the Service that they make for it.
-pub fn is_gateway_copy(service: &Service) -> bool {
-    [Key::GatewayService, Key::AutoRoutes, Key::AutoRoutesNamespaces]
-        .iter()
-        .any(|key| key.value_on(&service.meta).is_some())
-        && service.meta.made_for_gateway().is_some()
-}
-
-pub fn is_local_alias(service: &Service) -> bool {
-    service.spec.external_name.as_deref().is_some_and(|target| Origin::refuse_local(target).is_err())
-}
-
-/// Warns of an HTTPS origin that does not look as if it speaks TLS.
-pub fn plain_http(origin: &Origin, port: Option<&ServicePort>) -> Option<Fault> {
-    let label = port.map_or("", |port| port.app_protocol.as_deref().unwrap_or(&port.name));
-    let says_tls = ["https", "tls", "secure", "wss"].iter().any(|word| label.contains(word));
-    let says_plain =
-        matches!(label, "http" | "web" | "kubernetes.io/h2c" | "kubernetes.io/ws") || label.starts_with("http-");
-    (!says_tls && (says_plain || matches!(origin.port(), Some(80 | 8080)))).then(|| {
-        Fault::new(
-            Code::PlainHttpOrigin,
-            format!("{origin} looks like plain HTTP, but the edge passes TLS through"),
-            "send the hostname to a port that speaks TLS, such as a Gateway's",
-        )
-    })
-}
-
-/// Warns of the Service behind an HTTPS origin if it also answers on port 80.
-pub fn port_80(origin: &Origin, service: &Service) -> Option<Fault> {
-    let is_80 = |port: &ServicePort| port.protocol == Transport::Tcp && service.dial_port(port) == Some(80);
-    (origin.port() != Some(80) && service.spec.ports.iter().any(is_80)).then(|| {
-        Fault::new(
-            Code::Port80Reachable,
-            format!("an edge may also send plain HTTP to port 80 of Service {}", service.meta.id),
-            "if that port is private, publish a Service that has only the TLS port",
-        )
-    })
-}
-
-fn check_scoped_ports(service: &Service, keys: &Keys, report: &mut Report) {
-    let names = || service.spec.ports.iter().map(|port| &*port.name).filter(|name| !name.is_empty());
-    for field in &keys.given {
-        let Some(name) = field.port else { continue };
-        let Some(port) = service.spec.ports.iter().find(|port| *port.name == *name && !name.is_empty()) else {
-            let help = match (nearest(name, names()), names().next()) {
-                (Some(near), _) => format!("did you mean {near:?}? Its ports are {}", list(names())),
-                (None, Some(_)) => format!("its ports are {}", list(names())),
-                (None, None) => "give the port that name in spec.ports".into(),
-            };
-            report.add(
-                field,
-                Fault::new(Code::UnknownPort, format!("the Service has no port named {}", quote(name)), help),
-            );
-            continue;
-        };
-        let scoped = keys.scoped.get(name);
-        let (needed, other) = match field.key {
-            Key::Tcp if scoped.and_then(|keys| keys.tcp) == Some(true) => (Protocol::Tcp, ", or use .udp"),
-            Key::Udp if scoped.and_then(|keys| keys.udp) == Some(true) => (Protocol::Udp, ", or use .tcp"),
-            Key::Hostname | Key::ProxyProtocol => (Protocol::Tcp, ", or remove this key"),
-            Key::IdleTimeout => (Protocol::Udp, ", or remove this key"),
-            _ => continue,
-        };
-        if !port.protocol.carries(needed) {
-            let needed = needed.as_str().to_uppercase();
-            let message = format!("port {name:?} is not a {needed} port");
-            report.add(field, Fault::new(Code::WrongProtocol, message, format!("set its protocol to {needed}{other}")));
-        }
-    }
-}
-
-/// Kubernetes reads the annotation when the field is empty.
-fn check_source_ranges(service: &Service, report: &mut Report) {
-    let (field, ranges) = match &*service.spec.load_balancer_source_ranges {
-        [] => (
-            format!("metadata.annotations[{SOURCE_RANGES}]"),
-            service.meta.hint(SOURCE_RANGES).unwrap_or_default().into(),
-        ),
-        listed => ("spec.loadBalancerSourceRanges".into(), listed.join(",")),
-    };
-    if !ranges.trim().is_empty() && ranges.split(',').all(|range| range.trim() != "0.0.0.0/0") {
-        let fault = Fault::new(
-            Code::SourceRanges,
-            "an edge cannot limit who connects, so these ranges would not hold",
-            "remove them and filter in the application, or use another load balancer class",
-        );
-        report.add(field, fault);
-    }
 }
 
 struct Reader<'a, 'r> {
     service: &'a Service,
+    is_load_balancer: bool,
+    carrier: &'a dyn Carrier,
     keys: &'a Keys<'a>,
     report: &'r mut Report,
     claims: Vec<Claim>,
@@ -150,7 +71,7 @@ impl<'a> Reader<'a, '_> {
         {
             self.report.check("spec.externalName", Origin::refuse_local(target));
         }
-        if self.service.is_our_load_balancer() {
+        if self.is_load_balancer {
             self.read_load_balancer();
         } else if by_plain_keys {
             self.read_plain_keys();
@@ -158,12 +79,12 @@ impl<'a> Reader<'a, '_> {
             self.service.spec.ports.iter().for_each(|port| self.read_scoped_keys(port));
         }
         self.read_range();
-        self.claims.sort_by_key(|claim| claim.entry.key.protocol);
-        check_duplicates(&self.claims, self.report);
+        self.claims.sort_by_key(|claim| claim.entry.key.protocol());
+        check_duplicates(&self.claims, self.carrier.carries(), self.report);
         if self.report.is_invalid() {
             return;
         }
-        if self.claims.is_empty() && !self.service.is_our_load_balancer() {
+        if self.claims.is_empty() && !self.is_load_balancer {
             let help = if !by_plain_keys && (self.keys.has(Key::Hostname) || self.keys.has(Key::Protocol)) {
                 format!(
                     "once one key has a port's name in front, all need it: write {PREFIX}<port>.hostname, .tcp or .udp"
@@ -191,29 +112,30 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn reads_plain_keys(&self) -> bool {
-        self.keys.scoped.is_empty() && !self.service.is_our_load_balancer()
+        self.keys.scoped.is_empty() && !self.is_load_balancer
     }
 
     fn read_plain_keys(&mut self) {
-        let protocol = match self.keys.protocol {
-            Some(protocol) => protocol,
-            None if self.keys.has(Key::Hostname) && !self.keys.has(Key::Protocol) => Protocol::Https,
+        let (transport, field) = match self.keys.transport {
+            Some(transport) => (transport, Key::Protocol.field()),
+            None if self.keys.has(Key::Hostname) && !self.keys.has(Key::Protocol) => {
+                (Transport::Tcp, Key::Hostname.field())
+            }
             None => return,
         };
-        let field = if protocol == Protocol::Https { Key::Hostname } else { Key::Protocol }.field();
-        let port = self.service.spec.ports.iter().find(|port| port.protocol.carries(protocol));
+        let port = self.service.spec.ports.iter().find(|port| port.is(transport));
         let origin = if self.keys.has(Key::Origin) {
             self.used.push(Key::Origin.field());
             self.keys.origin.clone().and_then(|origin| self.report.check(Key::Origin.field(), origin.require_port()))
         } else {
-            let origin = port.ok_or_else(|| self.no_port_for(protocol)).and_then(|port| self.origin_at(port));
+            let origin = port.ok_or_else(|| self.no_port_for(transport)).and_then(|port| self.origin_at(port));
             self.report.check(field, origin)
         };
         let port = port.filter(|_| !self.keys.has(Key::Origin));
-        match (origin, protocol, &self.keys.unscoped.hostname) {
-            (Some(origin), Protocol::Https, Some(hostname)) => self.claim_hostname(hostname, origin, port, field),
-            (Some(origin), Protocol::Tcp | Protocol::Udp, _) => {
-                self.claim(Entry::new(RouteKey::new(protocol, self.service.meta.id.name.clone()), origin), field);
+        match (origin, self.keys.transport, &self.keys.unscoped.hostname) {
+            (Some(origin), None, Some(hostname)) => self.claim_hostname(hostname, origin, port, field),
+            (Some(origin), Some(transport), _) => {
+                self.claim(Entry::new(RouteKey::Port(transport, self.service.meta.id.name.clone()), origin), field);
             }
             _ => {}
         }
@@ -227,25 +149,27 @@ impl<'a> Reader<'a, '_> {
         {
             self.claim_hostname(hostname, origin, Some(port), field(Key::Hostname));
         }
-        for (key, protocol, open) in [(Key::Tcp, Protocol::Tcp, keys.tcp), (Key::Udp, Protocol::Udp, keys.udp)] {
+        for (key, transport, open) in [(Key::Tcp, Transport::Tcp, keys.tcp), (Key::Udp, Transport::Udp, keys.udp)] {
             self.used.push(field(key));
             if open == Some(false) {
                 // Closing a port for a while should not make its other keys noisy.
                 self.used.extend([Key::PublicPort, Key::ProxyProtocol, Key::IdleTimeout].map(field));
             }
             if open == Some(true)
-                && !self.service.is_our_load_balancer()
+                && !self.is_load_balancer
                 && let Some(origin) = self.report.check(field(key), self.origin_at(port))
             {
-                self.claim(Entry::new(RouteKey::new(protocol, &*port.name), origin), field(key));
+                self.claim(Entry::new(RouteKey::Port(transport, (*port.name).into()), origin), field(key));
             }
         }
     }
 
     fn read_load_balancer(&mut self) {
         let spec = &self.service.spec;
-        check_source_ranges(self.service, self.report);
-        let is_https = |port: &ServicePort| port.port == HTTPS_PORT && port.protocol == Transport::Tcp;
+        if !self.carrier.carries().filters_clients {
+            check_source_ranges(self.service, self.report);
+        }
+        let is_https = |port: &ServicePort| port.port == HTTPS_PORT && port.is(Transport::Tcp);
         if let Some(hostname) = &self.keys.unscoped.hostname {
             let port = spec.ports.iter().find(|port| is_https(port));
             let help = format!("add that port, or name another with {PREFIX}<port>.hostname");
@@ -262,11 +186,11 @@ impl<'a> Reader<'a, '_> {
             let keys = self.keys.scoped.get(&*port.name);
             let by_hostname =
                 keys.is_some_and(|keys| keys.hostname.is_some()) || is_https(port) && self.keys.has(Key::Hostname);
-            let asked = keys.and_then(|keys| match port.protocol {
-                Transport::Udp => keys.udp.or(keys.tcp),
+            let asked = keys.and_then(|keys| match port.transport() {
+                Some(Transport::Udp) => keys.udp.or(keys.tcp),
                 _ => keys.tcp.or(keys.udp),
             });
-            let in_range = port.protocol == Transport::Udp
+            let in_range = port.is(Transport::Udp)
                 && self.keys.udp_range.is_some_and(|range| range.numbers().contains(&port.port));
             if asked.unwrap_or(!by_hostname && !in_range) {
                 self.claim_balanced_port(port, format!("spec.ports[{index}]"));
@@ -277,18 +201,13 @@ impl<'a> Reader<'a, '_> {
     fn claim_balanced_port(&mut self, port: &'a ServicePort, field: String) {
         let scope = Some(&*port.name).filter(|name| !name.is_empty());
         let left_out = |why: String, help: &str| {
-            Fault::new(Code::PortLeftOut, format!("port {} is left out: {why}", port.port), help)
+            Fault::new(Code::PortLeftOut, format!("port {} is left out: {why}", port.port), help).about(port.port)
         };
-        let protocol = match port.protocol {
-            Transport::Tcp => Protocol::Tcp,
-            Transport::Udp => Protocol::Udp,
-            Transport::Other => {
-                return self.report.add(field, left_out("it is neither TCP nor UDP".into(), "publish it another way"));
-            }
+        let Some(transport) = port.transport() else {
+            return self.report.add(field, left_out("it is neither TCP nor UDP".into(), "publish it another way"));
         };
-        let pin = self
-            .setting(scope, Key::PublicPort, |keys| keys.public_port)
-            .map_or_else(|| Ports::single(port.port).grantable(), Ok);
+        let pin = self.setting(scope, Key::PublicPort, |keys| keys.public_port).unwrap_or(Ports::single(port.port));
+        let pin = self.carrier.check_ports(pin).map(|()| pin);
         let pin = pin.map_err(|fault| {
             let pin_key = scope.map_or("public-port".into(), |name| format!("{name}.public-port"));
             left_out(fault.message, &format!("set {PREFIX}{pin_key}, or send port 443 by name with {PREFIX}hostname"))
@@ -299,7 +218,7 @@ impl<'a> Reader<'a, '_> {
             return;
         };
         let name = scope.map_or_else(|| self.service.meta.id.name.clone(), Into::into);
-        let entry = Entry { pin: Some(pin), ..Entry::new(RouteKey::new(protocol, name), origin) };
+        let entry = Entry { pin: Some(pin), ..Entry::new(RouteKey::Port(transport, name), origin) };
         self.push(entry, scope, field);
     }
 
@@ -307,7 +226,7 @@ impl<'a> Reader<'a, '_> {
         let Some(range) = self.keys.udp_range else { return };
         let Service { meta, spec, .. } = self.service;
         let named = self.keys.origin.as_ref().filter(|_| self.reads_plain_keys());
-        let is_listed = |number| spec.ports.iter().any(|port| port.port == number && port.protocol == Transport::Udp);
+        let is_listed = |number| spec.ports.iter().any(|port| port.port == number && port.is(Transport::Udp));
         if named.is_some() {
             self.used.push(Key::Origin.field());
         } else if !spec.headless && spec.external_name.is_none() && !range.numbers().all(is_listed) {
@@ -316,41 +235,39 @@ impl<'a> Reader<'a, '_> {
                 format!("the Service does not list every UDP port of {range}, and its cluster IP drops the rest"),
                 "put the annotation on a headless Service (clusterIP: None)",
             );
-            self.report.add(Key::UdpRange.field(), fault);
+            self.report.add(Key::UdpRange.field(), fault.about(range));
         }
         for port in spec.ports.iter().filter(|port| range.numbers().contains(&port.port)) {
             if self.keys.scoped.get(&*port.name).is_some_and(|keys| keys.udp == Some(false)) {
                 let message = format!("port {} is closed, but {PREFIX}udp-range {range} opens it", port.port);
                 let fault = Fault::new(Code::InvalidValue, message, "narrow the range, or remove this key");
-                self.report.add(Field { port: Some(&port.name), key: Key::Udp }, fault);
+                self.report.add(Field { port: Some(&port.name), key: Key::Udp }, fault.about(port.port).about(range));
             }
         }
         let origin = named.map_or_else(|| Origin::of_service(&meta.id, None), Origin::without_port);
-        // Entry names are at most 64 bytes, and a Service's name may have 63.
-        let name = format!("{:.58}-range", meta.id.name);
+        let stem = self.carrier.carries().longest_name_bytes.saturating_sub(RANGE_SUFFIX.len()).min(meta.id.name.len());
+        let name = format!("{:.stem$}{RANGE_SUFFIX}", meta.id.name);
         self.claim(
-            Entry { pin: Some(range), ..Entry::new(RouteKey::new(Protocol::Udp, name), origin) },
+            Entry { pin: Some(range), ..Entry::new(RouteKey::Port(Transport::Udp, name.into()), origin) },
             Key::UdpRange.field(),
         );
     }
 
     fn claim_hostname(&mut self, hostname: &Hostname, origin: Origin, port: Option<&ServicePort>, field: Field<'a>) {
-        if let Some(fault) = plain_http(&origin, port) {
+        let key = self.carrier.carries().hostname_key(hostname.clone(), self.keys.path.clone());
+        if let Some(fault) = plain_http(&origin, port).filter(|_| matches!(key, RouteKey::Tls(_))) {
             self.report.add(field, fault);
         }
         let tls_mode = self.keys.tls_mode.filter(|_| field.port.is_none());
         self.used.extend(tls_mode.map(|_| Key::EdgeTlsMode.field()));
-        if let Some(fault) = tls_mode.and_then(|mode| mode.advice()) {
-            self.report.add(Key::EdgeTlsMode.field(), fault);
-        }
-        self.used.push(Key::DnsRecord.field());
+        self.used.extend([Key::DnsRecord.field(), Key::Path.field()]);
         let dns_record = self.keys.dns_record.unwrap_or(true);
-        self.claim(Entry { tls_mode, dns_record, ..Entry::https(hostname.clone(), origin) }, field);
+        self.claim(Entry { tls_mode, dns_record, ..Entry::new(key, origin) }, field);
     }
 
     fn claim(&mut self, mut entry: Entry, mut field: Field<'a>) {
         self.used.push(field);
-        if !entry.key.is_https() && entry.pin.is_none() {
+        if entry.key.is_port() && entry.pin.is_none() {
             entry.pin = self.setting(field.port, Key::PublicPort, |keys| keys.public_port);
             field.key = if entry.pin.is_some() { Key::PublicPort } else { field.key };
         }
@@ -359,19 +276,18 @@ impl<'a> Reader<'a, '_> {
 
     fn push(&mut self, mut entry: Entry, scope: Option<&'a str>, field: String) {
         let scopes = [scope, None];
-        if entry.key.protocol == Protocol::Udp {
+        if entry.key.protocol() == Protocol::Udp {
             entry.idle_timeout =
                 scopes.iter().find_map(|scope| self.setting(*scope, Key::IdleTimeout, |keys| keys.idle_timeout));
         } else {
             entry.proxy_protocol =
                 scopes.iter().find_map(|scope| self.setting(*scope, Key::ProxyProtocol, |keys| keys.proxy_protocol));
         }
-        if let Some(fault) = entry.pin.and_then(Ports::privileged) {
-            self.report.add(&field, fault);
-        }
         let chose_origin = self.used.contains(&Key::Origin.field()) || self.service.leads_anywhere();
         let origin_author = chose_origin.then(|| self.service.meta.id.namespace.clone());
-        self.claims.push(Claim { entry, field, origin_author, gateway: None });
+        let claim = Claim { entry, field, origin_author, gateway: None };
+        self.carrier.check_claim(&claim, self.report);
+        self.claims.push(claim);
     }
 
     fn setting<T>(&mut self, port: Option<&'a str>, key: Key, get: fn(&PortKeys) -> Option<T>) -> Option<T> {
@@ -393,12 +309,13 @@ impl<'a> Reader<'a, '_> {
                     false => "make the targetPort a number".into(),
                 },
             )
+            .about(port.port)
         })?;
         Ok(Origin::of_service(&self.service.meta.id, Some(number)))
     }
 
-    fn no_port_for(&self, protocol: Protocol) -> Fault {
-        let needed = if protocol == Protocol::Udp { "UDP" } else { "TCP" };
+    fn no_port_for(&self, transport: Transport) -> Fault {
+        let needed = transport.as_str();
         let code = if self.service.spec.ports.is_empty() { Code::MissingOrigin } else { Code::WrongProtocol };
         Fault::new(
             code,

@@ -24,7 +24,7 @@ validate:
           [object, oldObject].exists(o, o != null && ((has(o.metadata.annotations)
           && o.metadata.annotations.exists(k, k.startsWith('towonel.io/')
           && !(k in ['towonel.io/status', 'towonel.io/generated-agent'])))
-          || (has(o.spec) && has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass == 'towonel.io/tunnel')))
+          || (has(o.spec) && has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass.startsWith('towonel.io/'))))
       - &not-being-deleted
         name: not-being-deleted
         expression: "!has(object.metadata.deletionTimestamp)"
@@ -36,7 +36,7 @@ validate:
     rules:
       - apiGroups: [towonel.io]
         apiVersions: [v1alpha1]
-        resources: [towoneltunnels, towonelagents]
+        resources: ["*"]
         operations: [CREATE, UPDATE]
     matchConditions: [*not-being-deleted]
     admissionReviewVersions: [v1]
@@ -67,7 +67,7 @@ validate:
     rules:
       - apiGroups: [towonel.io]
         apiVersions: [v1alpha1]
-        resources: [towoneltunnels]
+        resources: ["*"]
         operations: [DELETE]
       - apiGroups: [gateway.networking.k8s.io]
         apiVersions: ["*"]
@@ -80,7 +80,7 @@ validate:
     matchConditions:
       - name: uses-towonel
         expression: >-
-          request.resource.group == 'towonel.io' || (has(oldObject.metadata.annotations)
+          request.resource.group == 'towonel.io' ? request.kind.kind.endsWith('Tunnel') : (has(oldObject.metadata.annotations)
           && oldObject.metadata.annotations.exists(k, k.startsWith('towonel.io/')))
     failurePolicy: Ignore
     admissionReviewVersions: [v1]
@@ -106,9 +106,12 @@ mutate:
     rules:
       - apiGroups: [towonel.io]
         apiVersions: [v1alpha1]
-        resources: [towoneltunnels]
+        resources: ["*"]
         operations: [CREATE, UPDATE]
-    matchConditions: [*not-being-deleted]
+    matchConditions:
+      - name: is-a-tunnel
+        expression: request.kind.kind.endsWith('Tunnel')
+      - *not-being-deleted
     reinvocationPolicy: IfNeeded
     admissionReviewVersions: [v1]
     sideEffects: None

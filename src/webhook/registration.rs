@@ -71,9 +71,6 @@ pub struct WebhookEntry {
     namespace_selector: LabelSelector,
 }
 
-/// The name by which `doctor` imports it.
-pub type Entry = WebhookEntry;
-
 impl WebhookEntry {
     pub fn skips(&self, user: &str) -> bool {
         self.match_conditions.contains(&unless_written_by(user))

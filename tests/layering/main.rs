@@ -9,14 +9,15 @@ use std::path::Path;
 use tree::{Target, Tree};
 
 /// A module may import from itself and from earlier rows.
-const LAYERS: [&[&str]; 12] = [
+const LAYERS: [&[&str]; 13] = [
     &["api"],
     &["finding"],
+    &["model"],
     &["source"],
     &["plan"],
     &["render"],
     &["listen", "telemetry", "backoff"],
-    &["remote", "hub", "cluster", "lint"],
+    &["remote", "cluster", "lint"],
     &["webhook"],
     &["reconcile", "doctor"],
     &["backend"],
@@ -25,7 +26,7 @@ const LAYERS: [&[&str]; 12] = [
 ];
 /// The imports that are allowed within a row.
 const SIDEWAYS: [(&str, &str); 2] = [("telemetry", "listen"), ("lib", "cli")];
-const CORE: [&str; 5] = ["api", "finding", "source", "plan", "render"];
+const CORE: [&str; 6] = ["api", "finding", "model", "source", "plan", "render"];
 const PURE_IN_A_BACKEND: [&str; 3] = ["api", "rules", "render"];
 /// Looked for in each path, written in full between `::` and `::`.
 const IMPURE: [&str; 12] = [
@@ -44,6 +45,10 @@ const IMPURE: [&str; 12] = [
 ];
 /// Each command and each group of flags has one, and it is always written with its module.
 const SHARED_NAMES: [&str; 2] = ["Args", "Flags"];
+/// Looked for in lower case, in every name and text.
+const TOWONELS_WORDS: [&str; 4] = ["hub", "invite", "towoneltunnel", "towonelagent"];
+/// The code table explains every back end's codes, and a released message names the TowonelAgent as a way out.
+const MAY_NAME_A_BACKEND: [&str; 2] = ["finding/code.rs", "model/hostname.rs"];
 
 fn source() -> Tree {
     Tree::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"))
@@ -189,6 +194,20 @@ fn the_core_is_pure() {
         }
     }
     assert_none("leave I/O, clocks and flags to the callers of these files", faults);
+}
+
+#[test]
+fn only_its_folder_speaks_of_a_backend() -> std::io::Result<()> {
+    let (tree, mut faults) = (source(), Vec::new());
+    let names = tree.0.values().map(|file| &*file.name);
+    for name in names.filter(|name| top(name) != "backend" && !MAY_NAME_A_BACKEND.contains(name)) {
+        let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(name))?.to_lowercase();
+        let words = text.split(|c: char| !c.is_alphanumeric());
+        let foreign = words.filter(|word| TOWONELS_WORDS.iter().any(|it| word.starts_with(it)));
+        faults.extend(foreign.map(|word| format!("{name} says {word}")));
+    }
+    assert_none("move this behind `Rules` or `Driver`", faults);
+    Ok(())
 }
 
 #[test]

@@ -21,8 +21,7 @@ use super::read::trace::json_patch_entry;
 use super::read::{Context, DocumentRole, Manifest, MapEntry, Node, Standing, yaml};
 use super::variables::Leftovers;
 use crate::api::Kind;
-use crate::api::names::{LOAD_BALANCER_CLASS, PREFIX};
-use crate::source::kinds_taking;
+use crate::api::names::PREFIX;
 
 /// Their resources hold patterns that objects are matched against, not annotations.
 const POLICY_ENGINES: [&str; 4] = ["kyverno.io", "gatekeeper.sh", "kubewarden.io", "admissionregistration.k8s.io"];
@@ -66,8 +65,8 @@ pub fn in_document(manifest: &Manifest) -> Found {
     if manifest.kind().is_none_or(|kind| kind == Kind::Namespace) {
         search.misplace(manifest.annotations(), &format!("on kind {}", manifest.written_kind()));
     }
-    if !matches!(role, DocumentRole::Object(Kind::Tunnel | Kind::Agent)) {
-        let is_known = |entry: &&MapEntry| !kinds_taking(&entry.key).is_empty();
+    if !manifest.kind().is_some_and(Kind::is_ours) {
+        let is_known = |entry: &&MapEntry| !manifest.context.backends.carriers.kinds_taking(&entry.key).is_empty();
         search.misplace(root.entries_at("metadata").iter().filter(is_known), "outside annotations");
         // The rules for auto-routes have their own word on a route's label.
         let labels = root.entries_at("metadata.labels").iter().filter(|_| manifest.kind() != Some(Kind::HttpRoute));
@@ -159,7 +158,7 @@ impl<'a> Search<'a> {
     /// The object that a mapping describes, without its annotations.
     fn object(&self, map: &Node, body: &Node, annotations: Option<&Node>) -> Option<(Kind, Node)> {
         if let Some(api_version) = map.word_at("apiVersion")
-            && let Some(kind) = Kind::of(api_version, map.text_at("kind")?)
+            && let Some(kind) = Kind::of(api_version, map.text_at("kind")?, &self.context.backends.kinds)
         {
             // app-template's raw resources have one `spec` inside another.
             let object = Node::empty(&map.span).with_given("metadata", map.given("metadata"));
@@ -169,7 +168,7 @@ impl<'a> Search<'a> {
         if let Some(route) = route::gateway_route(map, body, &self.trail, is_ours) {
             return Some(route);
         }
-        let is_ours = is_ours || body.text_at("loadBalancerClass") == Some(LOAD_BALANCER_CLASS);
+        let is_ours = is_ours || self.context.backends.carriers.has_class(body.text_at("loadBalancerClass"));
         if !is_ours {
             let annotations = map.given("serviceAnnotations").map(as_mapping).filter(has_our_keys)?;
             let service = self.service(&Node::empty(&map.span), body, Some(&annotations));
@@ -187,7 +186,8 @@ impl<'a> Search<'a> {
 
     fn service(&self, map: &Node, body: &Node, annotations: Option<&Node>) -> Node {
         let name = service::name(map, &self.trail, self.values, self.owner.name, |other| !self.is_off(other));
-        let spec = service::spec(body, annotations, &self.trail, |port| !self.is_off(port));
+        let spec =
+            service::spec(body, annotations, &self.trail, &self.context.backends.carriers, |port| !self.is_off(port));
         Node::empty(&map.span).with_text("metadata.name", &name).with("spec", spec)
     }
 
@@ -201,6 +201,8 @@ impl<'a> Search<'a> {
     /// Our keys in a mapping that belongs to no object that can be told.
     fn loose_keys(&mut self, map: &Node) {
         let under = self.trail.last().map(|step| step.key.to_lowercase()).unwrap_or_default();
+        let backends = self.context.backends;
+        let kinds_taking = |key: &str| backends.carriers.kinds_taking(key);
         let known = || map.entries().iter().filter(|entry| !kinds_taking(&entry.key).is_empty());
         let is_selector = under.ends_with("selector") || under == "matchlabels";
         if is_selector || !under.ends_with("annotations") && known().next().is_none() {
@@ -218,7 +220,7 @@ impl<'a> Search<'a> {
                     kinds @ [first, ..] if !kinds.contains(&usual) => *first,
                     _ => usual,
                 };
-                for kind in Kind::ALL {
+                for kind in backends.every_kind() {
                     let keys = map.keeping(|key| key.starts_with(PREFIX) && kind_for(key) == kind);
                     if !keys.entries().is_empty() {
                         self.add(kind, Node::empty(&map.span).with("metadata.annotations", keys), Standing::Patch);

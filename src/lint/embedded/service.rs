@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::section::Step;
 use crate::api::names::PREFIX;
 use crate::lint::read::Node;
-use crate::source::kinds_taking;
+use crate::source::Carriers;
 
 const COPIED: [&str; 4] = ["clusterIP", "externalName", "loadBalancerClass", "loadBalancerSourceRanges"];
 /// A number that only the chart knows.
@@ -46,7 +46,13 @@ fn identifier(trail: &[Step]) -> Option<(&str, &Node)> {
     }
 }
 
-pub fn spec(body: &Node, annotations: Option<&Node>, trail: &[Step], is_on: impl Fn(&Node) -> bool) -> Node {
+pub fn spec(
+    body: &Node,
+    annotations: Option<&Node>,
+    trail: &[Step],
+    carriers: &Carriers,
+    is_on: impl Fn(&Node) -> bool,
+) -> Node {
     let by_key = body.entries_at("ports").iter().map(|entry| (Some(&*entry.key), &entry.node));
     let listed = body.items_at("ports").iter().map(|item| (item.word_at("name"), item));
     let written: Vec<_> = by_key.chain(listed).collect();
@@ -56,7 +62,7 @@ pub fn spec(body: &Node, annotations: Option<&Node>, trail: &[Step], is_on: impl
     let written = written.into_iter().filter(|(_, port)| is_on(port) && !port.is_null());
     let mut ports: Vec<_> = written.map(|(name, written)| port(name, written)).collect();
     if !is_whole {
-        complete(&mut ports, body, annotations.unwrap_or(body));
+        complete(&mut ports, body, annotations.unwrap_or(body), carriers);
     }
     let spec = body.keeping(|key| COPIED.contains(&key) && body.given(key).is_some_and(|it| it.text() != Some("")));
     spec.with("ports", Node::list(ports, &body.span.point())).with_text("selector.app", "inferred")
@@ -71,9 +77,9 @@ fn port(name: Option<&str>, written: &Node) -> Node {
 }
 
 /// Takes the annotations' word for the ports that the chart may add, and for protocols that the values leave out.
-fn complete(ports: &mut Vec<Node>, body: &Node, annotations: &Node) {
+fn complete(ports: &mut Vec<Node>, body: &Node, annotations: &Node, carriers: &Carriers) {
     let mut named = BTreeMap::<&str, bool>::new();
-    let known = annotations.entries().iter().filter(|entry| !kinds_taking(&entry.key).is_empty());
+    let known = annotations.entries().iter().filter(|entry| !carriers.kinds_taking(&entry.key).is_empty());
     for (name, key) in known.filter_map(|entry| entry.key.strip_prefix(PREFIX)?.rsplit_once('.')) {
         *named.entry(name).or_default() |= ["udp", "idle-timeout"].contains(&key);
     }

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use super::table::{port_80_note, rows, when_empty};
 use super::text::UNAPPLIED;
 use super::{count, printable};
+use crate::finding::Severity;
 use crate::lint::changes::ExposureChange;
-use crate::lint::report::{CheckReport, Severity};
+use crate::lint::report::CheckReport;
 use crate::lint::unchecked::{first_few, summarize};
 
 pub fn write(out: &mut impl Write, report: &CheckReport, changes: Option<&[ExposureChange]>) -> io::Result<()> {

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{count, printable};
-use crate::lint::report::{CheckReport, Diagnostic, Severity};
+use crate::finding::Severity;
+use crate::lint::report::{CheckReport, Diagnostic};
 use crate::lint::unchecked::{first_few, summarize};
 
 pub(super) const UNAPPLIED: &str = "Left out, because nothing applies them";

@@ -31,19 +31,21 @@ pub struct File {
 }
 
 impl File {
-    pub fn parse(source: &Rc<SourceFile>) -> Self {
+    pub fn parse(source: &Rc<SourceFile>, context: &Rc<Context>) -> Self {
         let mut file = Self::default();
-        let (mut state, context) = (FileState::default(), Rc::default());
+        let mut state = FileState::default();
         for chunk in yaml::chunks(source) {
             let damage = source.text.damaged.then(|| chunk.find(char::REPLACEMENT_CHARACTER)).flatten();
             if let Some(span) = damage.filter(|_| chunk.text.contains(PREFIX)) {
                 let fault = Fault::new(Code::UnreadableFile, "the text is not UTF-8 or UTF-16", "save it as UTF-8");
-                file.add_broken(chunk, fault, &span);
+                file.add_broken(chunk, fault, &span, context);
                 continue;
             }
             match chunk.parse(&mut state) {
-                Ok(documents) => documents.into_iter().for_each(|document| file.add(chunk, document, &context)),
-                Err(yaml::Error { cause: Cause::Syntax(flaw), span }) => file.add_unparsed(chunk, &flaw, &span),
+                Ok(documents) => documents.into_iter().for_each(|document| file.add(chunk, document, context)),
+                Err(yaml::Error { cause: Cause::Syntax(flaw), span }) => {
+                    file.add_unparsed(chunk, &flaw, &span, context)
+                }
                 Err(yaml::Error { cause: Cause::Limit(limit), span }) => {
                     file.refuse(limit, &span);
                     break;
@@ -64,7 +66,7 @@ impl File {
         self.unchecked.push(Unchecked::new(reason, &*span.source.name).at(span).mentioning_us(mentions_us));
     }
 
-    fn add_unparsed(&mut self, chunk: Chunk, flaw: &str, span: &Span) {
+    fn add_unparsed(&mut self, chunk: Chunk, flaw: &str, span: &Span, context: &Context) {
         // NULs stand between the letters of a text in an encoding that kubectl refuses.
         let text = chunk.text.replace('\0', "");
         let names_us = text.contains(PREFIX);
@@ -78,16 +80,16 @@ impl File {
             self.template_keys.extend(names_us.then(|| template_keys(chunk)));
         } else if names_us {
             let message = format!("the document is not valid YAML or JSON: {flaw}");
-            self.add_broken(chunk, Fault::new(Code::UnreadableFile, message, repair(chunk, flaw)), span);
+            self.add_broken(chunk, Fault::new(Code::UnreadableFile, message, repair(chunk, flaw)), span, context);
         } else if may_publish {
             self.leave_open(Reason::Unreadable, span, false);
         }
     }
 
     /// Quotes the line only from a document that is plainly one of our kinds: any other may hold a secret.
-    fn add_broken(&mut self, chunk: Chunk, fault: Fault, span: &Span) {
+    fn add_broken(&mut self, chunk: Chunk, fault: Fault, span: &Span, context: &Context) {
         let mut kinds = kinds(chunk.text).peekable();
-        let is_ours = kinds.peek().is_some() && kinds.all(|name| Kind::named(name).is_some());
+        let is_ours = kinds.peek().is_some() && kinds.all(|name| Kind::named(name, &context.backends.kinds).is_some());
         self.faults.push((fault, span.location(if is_ours { Quoting::Line } else { Quoting::Never })));
         self.leave_open(Reason::Unreadable, span, true);
     }

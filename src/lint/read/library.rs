@@ -6,18 +6,22 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use path_clean::PathClean;
 
 use super::file::File;
 use super::files::{self, FileText, STDIN, git_root};
 use super::limits::Limit;
+use super::manifest::Context;
 use super::node::Node;
 use super::source::{SourceFile, Span};
 use super::yaml;
 use crate::lint::unchecked::Reason;
+use crate::plan::Backends;
 
 pub struct Library {
+    /// That of a document of which nothing more is known.
+    pub context: Rc<Context>,
     /// In the order in which they were given.
     pub inputs: Vec<PathBuf>,
     /// The folders that were searched, and what was left out of them.
@@ -36,7 +40,7 @@ pub struct Library {
 
 impl Library {
     /// Reads files, folders and `-`. Folders are searched without entering `skip`.
-    pub fn open(paths: &[PathBuf], skip: &[PathBuf], reads_beyond: bool) -> Result<Self> {
+    pub fn open(paths: &[PathBuf], skip: &[PathBuf], reads_beyond: bool, backends: &'static Backends) -> Result<Self> {
         let skipped: Vec<_> = skip.iter().flat_map(fs::canonicalize).collect();
         let inputs = files::find(paths, &skipped)?;
         let given = paths.iter().flat_map(|path| fs::canonicalize(if path == "-" { Path::new(".") } else { path }));
@@ -46,6 +50,7 @@ impl Library {
             input.path.ancestors().skip(1).all(|folder| known_folders.insert(folder.to_owned()));
         }
         let library = Self {
+            context: Context::new(backends).into(),
             repositories: tops.collect::<BTreeSet<_>>().into_iter().collect(),
             reads_beyond,
             known_folders,
@@ -135,7 +140,7 @@ impl Library {
     fn insert(&self, path: &Path, text: Option<FileText>) -> Rc<File> {
         let is_too_large = text.is_none();
         let source = self.source(path, text.unwrap_or_default());
-        let mut file = File::parse(&source);
+        let mut file = File::parse(&source, &self.context);
         if is_too_large {
             file.refuse(Limit::FileSize, &Span::whole(&source));
         }

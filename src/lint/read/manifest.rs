@@ -8,9 +8,10 @@ use super::location::Location;
 use super::node::{MapEntry, Node};
 use super::source::{Quoting, Span};
 use crate::api::Kind;
-use crate::api::names::{GATEWAY_GROUP, LOAD_BALANCER_CLASS, PREFIX};
+use crate::api::names::{GATEWAY_GROUP, PREFIX};
 use crate::finding::{Code, Fault, quote};
 use crate::lint::variables::Variables;
+use crate::plan::Backends;
 
 pub const FLUX_KUSTOMIZE_GROUP: &str = "kustomize.toolkit.fluxcd.io";
 pub const ARGO_GROUP: &str = "argoproj.io";
@@ -34,8 +35,10 @@ pub enum Standing {
 }
 
 /// What the documents of one build share.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Context {
+    /// They say which kinds and keys are ours.
+    pub backends: &'static Backends,
     /// `None` if nothing will fill in variables.
     pub variables: Option<Rc<Variables>>,
     /// Objects from one folder go to one namespace, even if it is unknown.
@@ -57,6 +60,21 @@ pub struct Context {
 }
 
 impl Context {
+    pub fn new(backends: &'static Backends) -> Self {
+        Self {
+            backends,
+            variables: None,
+            folder: None,
+            inferred_from: None,
+            altered_by: Vec::new(),
+            is_incomplete: false,
+            lacks_values: false,
+            may_be_quoted: false,
+            is_template: false,
+            is_unrendered: false,
+        }
+    }
+
     /// What is known of one document, joined with what holds for its whole build.
     pub fn within(&self, build: &Rc<Self>) -> Rc<Self> {
         let Self { is_template, lacks_values, .. } = *self;
@@ -190,10 +208,11 @@ impl Manifest {
     pub fn is_ours(&self) -> bool {
         match self.kind() {
             None => false,
-            Some(Kind::Tunnel | Kind::Agent) => true,
+            Some(kind) if kind.is_ours() => true,
             Some(Kind::Namespace) => false,
             Some(_) => {
-                self.has_our_annotations() || self.root.text_at("spec.loadBalancerClass") == Some(LOAD_BALANCER_CLASS)
+                self.has_our_annotations()
+                    || self.context.backends.carriers.has_class(self.root.text_at("spec.loadBalancerClass"))
             }
         }
     }
@@ -236,7 +255,7 @@ impl Manifest {
 
     pub fn kind(&self) -> Option<Kind> {
         let api_version = self.api_version();
-        let kind = Kind::of(api_version, self.written_kind())?;
+        let kind = Kind::of(api_version, self.written_kind(), &self.context.backends.kinds)?;
         // The Gateway API is served in several versions.
         (kind.group() == GATEWAY_GROUP || api_version == usual_version(kind)).then_some(kind)
     }
@@ -245,18 +264,20 @@ impl Manifest {
     pub(super) fn misspelt_type(&self) -> Option<(&'static str, Fault)> {
         let (api_version, kind) = (self.api_version(), self.written_kind());
         let resembles = |a: &str, b: &str| strsim::osa_distance(&a.trim().to_lowercase(), &b.to_lowercase()) <= 1;
-        let meant = Kind::ALL.into_iter().find(|known| kind.len() < 20 && resembles(kind, known.as_str()));
+        let backends = self.context.backends;
+        let meant = backends.every_kind().find(|known| kind.len() < 20 && resembles(kind, known.as_str()));
         // Other projects have a Service and a Gateway too, in groups of their own.
         let group = api_version.split_once('/').map(|(group, _)| if group == "core" { "" } else { group });
         let is_in_group = |known: Kind| group.is_none_or(|group| resembles(group, known.group()));
         let help = match meant {
-            Some(Kind::Tunnel | Kind::Agent) if self.root.get("metadata").is_none() => return None,
-            Some(known)
-                if known.group() == Kind::Tunnel.group() || self.has_our_annotations() && is_in_group(known) =>
-            {
+            Some(known) if known.is_ours() && self.root.get("metadata").is_none() => return None,
+            Some(known) if known.is_ours() || self.has_our_annotations() && is_in_group(known) => {
                 format!("write apiVersion: {} and kind: {known}", usual_version(known))
             }
-            _ if api_version.starts_with(PREFIX) => format!("write kind: {} or {}", Kind::Tunnel, Kind::Agent),
+            _ if api_version.starts_with(PREFIX) => {
+                let ours: Vec<_> = backends.kinds.iter().map(|kind| kind.as_str()).collect();
+                format!("write kind: {}", ours.join(" or "))
+            }
             _ if self.has_our_annotations() && !kind.is_ascii() => "write the kind in ASCII letters".to_owned(),
             _ => return None,
         };

@@ -9,7 +9,7 @@ use crate::lint::repository::built::Built;
 use crate::lint::repository::release::Release;
 use crate::lint::unchecked::{Reason, Unchecked};
 
-pub struct Failure<'a> {
+pub struct RenderFailure<'a> {
     pub label: &'a str,
     pub program: &'a str,
     pub place: Span,
@@ -18,7 +18,7 @@ pub struct Failure<'a> {
     pub is_certain: bool,
 }
 
-impl<'a> Failure<'a> {
+impl<'a> RenderFailure<'a> {
     pub fn of_release(release: &'a Release, program: &'a str) -> Self {
         let (place, mentions_us) = (release.manifest.place(), release.mentions_us());
         Self { label: &release.label, program, place, mentions_us, is_certain: true }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::charts::Charts;
-use super::failure::Failure;
+use super::failure::RenderFailure;
 use super::output::Reader;
 use super::programs::{GATEWAY_VERSIONS, Programs};
 use super::scratch::Scratch;
@@ -56,7 +56,7 @@ impl Helm {
         Reader { library, origins: &origins, folder: None, place: &place, label: &release.label }
             .read(text, &mut built);
         if !release.gaps.is_empty() {
-            let context = Rc::new(Context { lacks_values: true, ..Context::default() });
+            let context = Rc::new(Context { lacks_values: true, ..Context::new(library.context.backends) });
             built.manifests.iter_mut().for_each(|manifest| manifest.context = context.clone());
         }
         Ok(Built { is_exact: true, ..built })
@@ -92,7 +92,11 @@ impl Helm {
                 // With some values unknown, or the cluster not at hand, a sound chart may fail here.
                 let is_certain =
                     is_installed && release.chart.folder().is_some() && release.is_fully_known() && curious.is_empty();
-                Failure { is_certain, ..Failure::of_release(release, "Helm") }.report(&errors, &[&chart], built);
+                RenderFailure { is_certain, ..RenderFailure::of_release(release, "Helm") }.report(
+                    &errors,
+                    &[&chart],
+                    built,
+                );
                 read_unrendered(
                     release,
                     unrendered("they do not build, so they are read by their values"),
@@ -126,7 +130,7 @@ impl Helm {
         fs::write(scratch.join("chart.yaml"), &text.content)?;
         fs::write(scratch.join("kustomization.yaml"), kustomization.to_json().to_string())?;
         Ok(self.programs.kustomize(&scratch, &scratch).await?.unwrap_or_else(|errors| {
-            Failure::of_release(release, "kustomize").report(&errors, &[&scratch], built);
+            RenderFailure::of_release(release, "kustomize").report(&errors, &[&scratch], built);
             text
         }))
     }

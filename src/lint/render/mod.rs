@@ -19,7 +19,7 @@ use anyhow::{Context, Result};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use self::charts::Charts;
-use self::failure::Failure;
+use self::failure::RenderFailure;
 use self::helm::Helm;
 use self::output::Reader;
 use self::programs::Programs;
@@ -134,8 +134,13 @@ impl Renderer {
                     ..collect(&Content::Kustomization(kustomization.clone()), library)
                 };
                 let working_folder = stage.inside(library.working_folder()).join("");
-                let failure =
-                    Failure { label: &label, program: "kustomize", place, mentions_us, is_certain: !lacks_objects };
+                let failure = RenderFailure {
+                    label: &label,
+                    program: "kustomize",
+                    place,
+                    mentions_us,
+                    is_certain: !lacks_objects,
+                };
                 failure.report(&errors, &[&working_folder, &scratch.join("tree")], &mut built);
             }
         }

@@ -24,7 +24,7 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn read(&self, text: FileText, built: &mut Built) {
-        let output = File::parse(&Rc::new(SourceFile { name: "".into(), path: None, text }));
+        let output = File::parse(&Rc::new(SourceFile { name: "".into(), path: None, text }), &self.library.context);
         if let Some(unread) = output.unchecked.iter().find(|unchecked| unchecked.reason != Reason::Encrypted) {
             let unchecked = Unchecked::new(Reason::Unreadable, format!("the output of {}", self.label));
             built.unchecked.push(unchecked.at(self.place).mentioning_us(unread.mentions_us));

@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::process::Command;
 
-use crate::api::names::{GATEWAY_GROUP, PREFIX};
+use crate::api::names::{GATEWAY_GROUP, PREFIX, VERSION};
 use crate::lint::read::files::{self, FileText};
 use crate::lint::read::limits::Limit;
 use crate::lint::repository::release::Release;
@@ -61,7 +61,8 @@ impl Programs {
         command.args(["template", "--skip-tests", "--skip-schema-validation", &format!("--namespace={namespace}")]);
         let gateway =
             GATEWAY_VERSIONS.iter().flat_map(|it| GATEWAY_KINDS.map(|kind| format!("{GATEWAY_GROUP}/{it}{kind}")));
-        let ours = ["", "/TowonelTunnel", "/TowonelAgent"].map(|kind| format!("{PREFIX}v1alpha1{kind}"));
+        let ours = release.manifest.context.backends.kinds.iter().map(|kind| format!("/{kind}")).chain([String::new()]);
+        let ours = ours.map(|kind| format!("{PREFIX}{VERSION}{kind}"));
         command
             .args(gateway.chain(ours).chain(release.api_versions.clone()).map(|api| format!("--api-versions={api}")));
         command.args(release.kube_version.iter().map(|version| format!("--kube-version={version}")));

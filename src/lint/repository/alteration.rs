@@ -8,6 +8,7 @@ use crate::api::Kind;
 use crate::lint::read::manifest::mentions_us;
 use crate::lint::read::{Library, Manifest, MapEntry, Node, Span, yaml};
 use crate::lint::unchecked::{Reason, Unchecked};
+use crate::plan::Backends;
 
 /// Keys that are followed, or that cannot change what is public.
 const HARMLESS: [&str; 16] = [
@@ -49,8 +50,9 @@ impl Alteration {
     }
 
     /// Whether it may change what is public, whatever it is applied to.
-    pub fn matters(&self) -> bool {
-        let is_read = |kind: &String| Kind::named(kind).is_some() || LEADING_KINDS.contains(&kind.as_str());
+    pub fn matters(&self, backends: &Backends) -> bool {
+        let is_read =
+            |kind: &String| Kind::named(kind, &backends.kinds).is_some() || LEADING_KINDS.contains(&kind.as_str());
         self.mentions_us
             || self.text.contains("parentRef")
             || self.kinds.as_ref().is_none_or(|it| it.iter().any(is_read))

@@ -57,7 +57,7 @@ impl Collector<'_> {
         let (outer_alterations, first) = (self.alterations.len(), self.built.manifests.len());
         // A component changes what its parent lists, too.
         for alteration in components.iter().chain([kustomization]).flat_map(|it| alteration::of(it, library)) {
-            self.built.unchecked.extend(alteration.matters().then(|| alteration.unchecked()));
+            self.built.unchecked.extend(alteration.matters(library.context.backends).then(|| alteration.unchecked()));
             self.built.is_open |= alteration.may_move_a_path();
             self.alterations.push(alteration);
         }
@@ -125,9 +125,10 @@ impl Collector<'_> {
             let mut manifest = manifest.with_root(placed(manifest, namespace));
             let altering: Vec<_> = self.alterations.changing(&manifest);
             if !altering.is_empty() {
+                let backends = manifest.context.backends;
                 let altered_by = altering.iter().map(|alteration| alteration.text.clone()).collect();
-                manifest.context = Rc::new(Context { altered_by, ..Context::default() });
-                let untold = altering.iter().filter(|alteration| !alteration.matters());
+                manifest.context = Rc::new(Context { altered_by, ..Context::new(backends) });
+                let untold = altering.iter().filter(|alteration| !alteration.matters(backends));
                 self.built.unchecked.extend(untold.map(|alteration| alteration.unchecked()));
             }
             self.built.manifests.push(manifest);
@@ -163,7 +164,7 @@ pub fn read_unrendered(release: &Release, unchecked: Unchecked, library: &Librar
         built.unchecked.extend(file.unchecked.iter().map(|unchecked| unchecked.clone().helped_by(help)));
         if path.starts_with(&templates) {
             built.manifests.extend(file.manifests.iter().cloned().map(|mut manifest| {
-                manifest.context = Rc::new(Context { is_template: true, ..Context::default() });
+                manifest.context = Rc::new(Context { is_template: true, ..Context::new(library.context.backends) });
                 if manifest.namespace().is_none_or(|namespace| namespace.contains(".Release.Namespace")) {
                     manifest.root = manifest.root.with_given("metadata.namespace", release.namespace.as_ref());
                 }
@@ -226,5 +227,5 @@ fn config_map(generator: &Node, kustomization: &Kustomization, library: &Library
     let root = (Node::empty(&generator.span).with_text("apiVersion", "v1").with_text("kind", "ConfigMap"))
         .with("metadata", generator.keeping(|key| ["name", "namespace"].contains(&key)))
         .with("data", Node::map(files.chain(literals), &generator.span));
-    Some(Manifest::new(root, Quoting::SpanAlone, &Rc::default()))
+    Some(Manifest::new(root, Quoting::SpanAlone, &library.context))
 }

@@ -42,7 +42,7 @@ impl Gathering {
             variables: (!options.rendered).then(|| variables.into()),
             folder: folder.map(Rc::from),
             is_unrendered: !is_rendering && folder.is_some(),
-            ..Context::default()
+            ..Context::new(options.backends)
         })
     }
 

@@ -116,7 +116,7 @@ impl Release {
             Some(folder) => Chart::Local(folder),
             None => Chart::remote(item.word_at("repo"), chart_name, version),
         };
-        let manifest = Manifest::new(item.clone(), Quoting::SpanAlone, &Rc::default());
+        let manifest = Manifest::new(item.clone(), Quoting::SpanAlone, &library.context);
         let name = item.word_at("releaseName").unwrap_or("release-name");
         let label = format!("Chart/{}", item.word_at("releaseName").or(chart_name).unwrap_or(name));
         let mut release = Self::new(&manifest, &label, name, namespace.or(item.given("namespace")), chart);

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use super::built::Built;
 use super::checkout::Checkout;
@@ -143,7 +142,7 @@ fn free_parts(library: &Library, edges: &[Edge], mut containers: HashSet<PathBuf
 fn folder_content(path: &Path, library: &Library) -> Option<Content> {
     let folder = path.parent()?;
     if path.ends_with(CHART_FILE) && Kustomization::file_in(folder).is_none() {
-        return Some(Content::Release(Release::of_folder(folder, library, &Rc::default()).into()));
+        return Some(Content::Release(Release::of_folder(folder, library, &library.context).into()));
     }
     // Flux's Kustomization is sometimes saved under the name of kustomize's.
     let is_flux = || library.file(path).manifests.iter().any(|it| it.role() == DocumentRole::FluxKustomization);

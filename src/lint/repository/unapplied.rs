@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use super::built::Usage;
 use super::checkout::Checkout;
@@ -32,7 +31,7 @@ pub fn named_outside(checkout: &Checkout) -> Vec<PathBuf> {
             [FLUX_KUSTOMIZE_GROUP, ARGO_GROUP].iter().any(|group| text.mentions(group))
         };
         for root in paths.filter(may_apply).flat_map(|path| library.documents(&path)) {
-            let declared = declared(checkout, &Manifest::new(root, Quoting::Never, &Rc::default()));
+            let declared = declared(checkout, &Manifest::new(root, Quoting::Never, &library.context));
             let own = declared.iter().filter(|(origin, path)| checkout.is_own(origin, path));
             named.extend(own.filter_map(|(_, path)| checkout.find(path)));
         }

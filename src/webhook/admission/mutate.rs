@@ -4,13 +4,14 @@ use json_patch::{AddOperation, Patch, PatchOperation, RemoveOperation, jsonptr::
 use serde_json::Value;
 
 use crate::{
-    api::{Kind, Object, Stamps},
+    api::{Kind, Stamps},
+    model::Object,
     plan::Plan,
-    render::{Defaults, is_stamped, stamps, verdict_at_admission},
+    render::{is_stamped, stamps, verdict_at_admission},
 };
 
-pub(super) fn patch(plan: &Plan, object: &Object, old: Option<&Object>, defaults: &Defaults) -> Patch {
-    if !is_stamped(object) && !matches!(object.kind(), Kind::Gateway | Kind::Tunnel) {
+pub(super) fn patch(plan: &Plan, object: &Object, old: Option<&Object>) -> Patch {
+    if !is_stamped(object) && !matches!(object.kind(), Kind::Gateway | Kind::Tunnel(_)) {
         return Patch::default();
     }
     let wanted = match old {
@@ -18,7 +19,7 @@ pub(super) fn patch(plan: &Plan, object: &Object, old: Option<&Object>, defaults
         Some(old) if object.same_inputs(old) && !lets_go_of_tunnel(object, old) => old.meta().stamps().clone(),
         _ => {
             let outcome = plan.review(object);
-            let mut wanted = stamps(plan, object, &outcome, &verdict_at_admission(plan, &outcome), defaults);
+            let mut wanted = stamps(plan, object, &outcome, &verdict_at_admission(plan, &outcome));
             if !plan.is_complete {
                 wanted.last_tunnel = old.and_then(|old| old.meta().stamps().last_tunnel.clone());
             }

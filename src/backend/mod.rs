@@ -1,0 +1,50 @@
+//! The back ends. Each has a folder, and a place in [`ALL`].
+
+mod registration;
+pub mod towonel;
+
+use std::sync::LazyLock;
+
+use clap::{ArgMatches, Command};
+
+use self::registration::Backend;
+use crate::{plan::Backends, reconcile::Running};
+
+/// The first is the default kind.
+const ALL: [Backend; 1] = [towonel::BACKEND];
+
+pub fn rules() -> &'static Backends {
+    static RULES: LazyLock<Backends> = LazyLock::new(|| Backends::new(ALL.map(|backend| backend.rules)));
+    &RULES
+}
+
+/// The flags of every back end, which each reads for itself.
+pub struct Flags(ArgMatches);
+
+impl Flags {
+    /// It needs no cluster, so a mistake in a flag shows at once.
+    pub fn drivers(&self) -> anyhow::Result<Vec<Box<dyn Running>>> {
+        ALL.iter().map(|backend| (backend.driver)(&self.0)).collect()
+    }
+}
+
+impl clap::Args for Flags {
+    fn augment_args(command: Command) -> Command {
+        ALL.iter().fold(command, |command, backend| (backend.flags)(command))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Flags::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Flags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Flags, clap::Error> {
+        Ok(Flags(matches.clone()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        self.0 = matches.clone();
+        Ok(())
+    }
+}

@@ -1,0 +1,207 @@
+//! Hands the tunnel's hostnames to external-dns. It does not affect Ready.
+
+use std::collections::BTreeSet;
+
+use kube::api::ObjectMeta;
+
+use super::{context::Pass, session::Session};
+use crate::{
+    api::NamespacedName,
+    backend::towonel::{
+        api::{
+            Dns, DnsMode, DnsRecord,
+            conditions::{self, DNS_ENDPOINT_SYNCED},
+            normal_region,
+        },
+        render::{EdgeTarget, dns_endpoint, dns_endpoint_id, dns_records},
+    },
+    finding::Finding,
+    model::Hostname,
+    plan::TunnelPlan,
+    reconcile::{ChildKind, POLL, Place, Stop, StoreError, Stored},
+    render::{DnsEndpoint, is_endpoint_of},
+};
+
+#[derive(Debug, PartialEq)]
+enum DnsStep {
+    PointAt(Hostname),
+    /// Records that work are worth more than a setting that does not.
+    LeaveAsTheyAre(String),
+    /// With the reason and message for the condition.
+    Withdraw(&'static str, String),
+}
+
+/// What is known when the records are decided on.
+struct Situation<'a> {
+    dns: &'a Dns,
+    fault: Option<&'a Finding>,
+    /// As the hub reports it, which the spec may have moved on from.
+    region: &'a str,
+    edge_targets: &'a [EdgeTarget],
+    records: &'a [DnsRecord],
+    confirmed: &'a BTreeSet<String>,
+}
+
+fn decide(Situation { dns, fault, region, edge_targets, records, confirmed }: Situation) -> DnsStep {
+    if let Some(finding) = fault.filter(|_| dns.mode == DnsMode::DnsEndpoint) {
+        // No record may outlive its hostname, or stay where the tunnel has no right to write.
+        let must_go =
+            finding.field == "spec.dns.namespace" || records.iter().any(|it| !confirmed.contains(&it.hostname));
+        let message = finding.to_string();
+        return if must_go {
+            DnsStep::Withdraw(conditions::INVALID_CONFIG, message)
+        } else {
+            DnsStep::LeaveAsTheyAre(message)
+        };
+    }
+    let target = match dns.cname_target.as_str() {
+        "" => edge_targets.iter().find(|target| target.region == region).map(|target| target.hostname.clone()),
+        given => Hostname::parse_target(given).ok(),
+    };
+    let unknown = format!(
+        "nothing says where region {region}'s edge is; set spec.dns.cnameTarget, or --dns-edge-target {region}=FQDN"
+    );
+    target.map_or(DnsStep::Withdraw("NoEdgeTarget", unknown), DnsStep::PointAt)
+}
+
+pub async fn sync_dns(
+    pass: &mut Pass<'_>,
+    session: &Session,
+    planned: &TunnelPlan,
+    confirmed: &BTreeSet<String>,
+) -> Result<(), Stop> {
+    let dns = &pass.inputs.spec.dns;
+    let step = decide(Situation {
+        dns,
+        fault: pass.fault_in("spec.dns"),
+        region: &normal_region(session.invite.region.as_deref().unwrap_or_default()),
+        edge_targets: &pass.driver.edge_targets,
+        records: &pass.own_status.dns_records,
+        confirmed,
+    });
+    let synced = match step {
+        DnsStep::PointAt(target) => {
+            pass.own_status.dns_records = dns_records(planned, dns, confirmed, &target);
+            publish_dns(pass).await
+        }
+        DnsStep::LeaveAsTheyAre(message) => {
+            describe_dns(pass, false, conditions::INVALID_CONFIG, &message);
+            Ok(())
+        }
+        DnsStep::Withdraw(reason, message) => withdraw_dns(pass, reason, &message).await,
+    };
+    let (reason, message) = match synced {
+        Ok(()) => return Ok(()),
+        Err(StoreError::Conflict) => return Err(Stop::Stale),
+        Err(error @ StoreError::Foreign { .. }) => {
+            (conditions::FOREIGN_OBJECT, format!("{error}; remove it, or set another spec.dns.namespace"))
+        }
+        Err(StoreError::NotFound { resource, .. }) if resource != "namespaces" => {
+            ("DNSEndpointCRDMissing", "the DNSEndpoint CRD is not installed; install it with external-dns".into())
+        }
+        Err(error) => (conditions::API_ERROR, error.to_string()),
+    };
+    pass.conditions().set(DNS_ENDPOINT_SYNCED, false, reason, message);
+    pass.again_in(POLL * 3);
+    Ok(())
+}
+
+fn publishes_dns(pass: &Pass) -> bool {
+    pass.inputs.spec.dns.mode == DnsMode::DnsEndpoint
+}
+
+async fn publish_dns(pass: &mut Pass<'_>) -> Result<(), StoreError> {
+    let (store, dns, records) = (&pass.leader.store, &pass.inputs.spec.dns, &pass.own_status.dns_records);
+    // An empty DNSEndpoint is refused.
+    let id = Some(dns_endpoint_id(pass.id, dns)).filter(|_| publishes_dns(pass) && !records.is_empty());
+    if let Some(id) = &id {
+        let (place, desired) = (Place::of::<DnsEndpoint>(id), dns_endpoint(pass.id, dns, records));
+        match store.get::<DnsEndpoint>(&place).await? {
+            None => drop(store.create::<Stored>(&place, &desired).await?),
+            Some(live) if !is_endpoint_of(&live.metadata, pass.id) => {
+                return Err(StoreError::Foreign { kind: "DNSEndpoint".into(), id: id.clone() });
+            }
+            Some(live) => {
+                let ObjectMeta { labels, annotations, .. } = desired.metadata;
+                let updated = DnsEndpoint {
+                    metadata: ObjectMeta { labels, annotations, ..live.metadata.clone() },
+                    spec: desired.spec,
+                };
+                if updated != live {
+                    store.replace::<Stored>(&place, &updated).await?;
+                }
+            }
+        }
+    }
+    let message = format!("{} records are published", records.len());
+    delete_dns_endpoints(pass, id.as_ref()).await?;
+    describe_dns(pass, true, conditions::SYNCED, &message);
+    Ok(())
+}
+
+pub async fn withdraw_dns(pass: &mut Pass<'_>, reason: &str, message: &str) -> Result<(), StoreError> {
+    delete_dns_endpoints(pass, None).await?;
+    pass.own_status.dns_records.clear();
+    describe_dns(pass, false, reason, message);
+    Ok(())
+}
+
+pub async fn delete_dns_endpoints(pass: &Pass<'_>, keep: Option<&NamespacedName>) -> Result<(), StoreError> {
+    let children = &pass.leader.children;
+    let is_in_use = publishes_dns(pass) || pass.status.condition(DNS_ENDPOINT_SYNCED).is_some();
+    if let Some(why) = children.why_unlisted(|kind| is_in_use && kind == ChildKind::DnsEndpoint) {
+        return Err(StoreError::Failed(why));
+    }
+    let ours = children.select(|child| child.kind == ChildKind::DnsEndpoint && child.tunnel.as_ref() == Some(pass.id));
+    for endpoint in ours.iter().filter(|endpoint| Some(&endpoint.id) != keep) {
+        endpoint.delete(&pass.leader.store).await?;
+    }
+    Ok(())
+}
+
+fn describe_dns(pass: &mut Pass, holds: bool, reason: &str, message: &str) {
+    if publishes_dns(pass) {
+        pass.conditions().set(DNS_ENDPOINT_SYNCED, holds, reason, message);
+    } else {
+        pass.conditions().remove(DNS_ENDPOINT_SYNCED);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::{
+        backend::towonel::tests::edge,
+        finding::{Code, Fault},
+    };
+
+    #[test]
+    fn a_faulty_setting_keeps_records_only_while_they_are_right() {
+        let fault = |field| Fault::new(Code::InvalidValue, "bad", "fix").at(&edge().reference(), field);
+        let said = |field| fault(field).to_string();
+        let point_at = |name| DnsStep::PointAt(Hostname::recorded(name));
+        let unknown = "nothing says where region CA's edge is; set spec.dns.cnameTarget, or --dns-edge-target CA=FQDN";
+        let (on, ttl, namespace) = (json!({"mode": "DNSEndpoint"}), "spec.dns.defaultTTL", "spec.dns.namespace");
+        let cases = [
+            (&on, None, "EU", "a", point_at("eu.example.net")),
+            (&on, None, "CA", "a", DnsStep::Withdraw("NoEdgeTarget", unknown.into())),
+            (&json!({"cnameTarget": "Own.example.net."}), Some(ttl), "CA", "a", point_at("own.example.net")),
+            (&on, Some(ttl), "EU", "a", DnsStep::LeaveAsTheyAre(said(ttl))),
+            (&on, Some(ttl), "EU", "other", DnsStep::Withdraw("InvalidConfig", said(ttl))),
+            (&on, Some(namespace), "EU", "a", DnsStep::Withdraw("InvalidConfig", said(namespace))),
+        ];
+        for (dns, field, region, confirmed, expected) in cases {
+            let step = decide(Situation {
+                dns: &serde_json::from_value(dns.clone()).unwrap(),
+                fault: field.map(fault).as_ref(),
+                region,
+                edge_targets: &["EU=eu.example.net".parse().unwrap()],
+                records: &[serde_json::from_value(json!({"hostname": "a", "type": "CNAME", "target": "b"})).unwrap()],
+                confirmed: &[confirmed.into()].into(),
+            });
+            assert_eq!(step, expected);
+        }
+    }
+}

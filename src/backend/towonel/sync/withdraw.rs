@@ -1,0 +1,135 @@
+//! `status.withdrawing`: a route is public until no pod can serve it, and taking it out needs no hub.
+
+use std::collections::BTreeSet;
+
+use k8s_openapi::{
+    apimachinery::pkg::apis::meta::v1::Time,
+    jiff::{SignedDuration, Timestamp},
+};
+
+use super::{
+    context::Pass,
+    survey::{Pods, Survey},
+};
+use crate::{
+    api::NamespacedName,
+    backend::towonel::render::remove_routes,
+    finding::Code,
+    model::{Record, RouteKey},
+    plan::{Table, withdrawal::recordable},
+    reconcile::{
+        Stop,
+        deployment::{Edit, Edited},
+    },
+};
+
+/// As long as a rollout may take.
+const LATE_AFTER: SignedDuration = SignedDuration::from_mins(5);
+
+pub fn track_withdrawals(pass: &mut Pass, survey: &Survey, table: &Table) {
+    let routes = still_served(std::mem::take(&mut pass.status.withdrawing), survey, table, pass.now);
+    let deadlines = routes.iter().filter_map(|route| Some(route.until.as_ref()?.0));
+    if let Some(next) = deadlines.filter(|deadline| *deadline > pass.now).min() {
+        pass.again_at(next);
+    }
+    pass.status.withdrawing = recordable(&routes);
+}
+
+/// For whatever Deployment the rest of the pass could not bring up to date.
+pub async fn take_out_withdrawn(pass: &mut Pass<'_>, survey: &mut Survey, table: &Table) -> Result<(), Stop> {
+    let removals = survey.0.iter().map(|(id, pods)| (id.clone(), removable(&pass.status.withdrawing, id, pods, table)));
+    let mut outcome = Ok(());
+    for (agent, keys) in removals.filter(|(_, keys)| !keys.is_empty()).collect::<Vec<_>>() {
+        // One Deployment that cannot be written is no reason to leave the others.
+        outcome = outcome.and(take_out(pass, survey, &agent, &keys).await);
+    }
+    outcome
+}
+
+async fn take_out(
+    pass: &mut Pass<'_>,
+    survey: &mut Survey,
+    agent: &NamespacedName,
+    keys: &BTreeSet<RouteKey>,
+) -> Result<(), Stop> {
+    let edit =
+        Edit { name: format!("{keys:?}"), is_urgent: pass.tunnel.meta.deleting, change: &|it| remove_routes(it, keys) };
+    let writes = pass.memory.deployments.entry(agent.clone()).or_default();
+    match writes.edit(&pass.leader.store, agent, edit, pass.now).await? {
+        Edited::Absent => {}
+        Edited::Waits(wait) => pass.again_in(wait),
+        Edited::Written(deployment) => {
+            tracing::info!(%agent, routes = keys.len(), "took withdrawn routes out of the Deployment");
+            survey.observe(pass, agent, &deployment);
+        }
+    }
+    Ok(())
+}
+
+/// Keeps what some pod may serve, and adds what a Deployment lists although no record does, as after a restore.
+fn still_served(mut routes: Vec<Record>, survey: &Survey, table: &Table, now: Timestamp) -> Vec<Record> {
+    let mut known: BTreeSet<RouteKey> = routes.iter().map(|route| route.key.clone()).collect();
+    let listed = survey.0.values().flat_map(|pods| pods.listed.values());
+    routes.extend(listed.filter(|it| !table.routes.contains_key(&it.key) && known.insert(it.key.clone())).cloned());
+    routes.retain(|it| {
+        survey.0.iter().any(|(agent, pods)| pods.has_old_pods || pods.lists_outdated(agent, &it.key, table))
+    });
+    for route in &mut routes {
+        if route.until.get_or_insert(Time(now.saturating_add(LATE_AFTER).unwrap_or(now))).0 <= now {
+            route.reason = Some(Code::StillPublic);
+        }
+    }
+    routes
+}
+
+/// A source that only moves its route keeps the old one until the hub lets it have the new.
+fn removable(withdrawing: &[Record], agent: &NamespacedName, pods: &Pods, table: &Table) -> BTreeSet<RouteKey> {
+    let is_moving =
+        |old: &Record| table.routes.get(&old.key).is_some_and(|new| new.sources().any(|it| old.sources.contains(it)));
+    let keys = withdrawing.iter().filter(|old| !is_moving(old)).map(|old| old.key.clone());
+    keys.filter(|key| pods.lists_outdated(agent, key, table)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        core_tests::{record, table_of},
+        reconcile::rollout::Rollout,
+    };
+
+    const GONE: &str = "gone tcp 1000 a:1";
+    const KEPT: &str = "kept tcp 2000 a:1";
+
+    #[test]
+    fn a_route_is_public_while_a_template_lists_it_or_old_pods_are_left() {
+        let cases = [
+            (vec![GONE], Pods::listing(Rollout::Finished, &[GONE, KEPT]), vec!["gone"]),
+            (vec![GONE], Pods::listing(Rollout::Progressing, &[KEPT]), vec!["gone"]),
+            (vec![GONE], Pods::listing(Rollout::Finished, &[KEPT]), vec![]),
+            (vec![], Pods::listing(Rollout::Down, &[GONE, KEPT]), vec!["gone"]),
+            (vec!["kept tcp 2001 a:1"], Pods::listing(Rollout::Finished, &["kept tcp 2001 a:1"]), vec!["kept"]),
+        ];
+        for (row, (recorded, pods, expected)) in cases.into_iter().enumerate() {
+            let recorded = recorded.into_iter().map(record).collect();
+            let routes = still_served(recorded, &Survey::of([pods]), &table_of(&[KEPT]), Timestamp::UNIX_EPOCH);
+            assert_eq!(routes.iter().map(|route| route.key.name()).collect::<Vec<_>>(), expected, "row {row}");
+        }
+    }
+
+    #[test]
+    fn a_withdrawal_is_late_after_five_minutes() {
+        let (survey, mut routes) = (Survey::of([Pods::listing(Rollout::Outdated, &[GONE])]), Vec::new());
+        for (second, reason) in [(0, None), (299, None), (300, Some(Code::StillPublic))] {
+            routes = still_served(routes, &survey, &Table::default(), Timestamp::from_second(second).unwrap());
+            assert_eq!(routes[0].reason, reason, "after {second} s");
+        }
+    }
+
+    #[test]
+    fn a_route_that_only_moves_is_not_taken_out() {
+        let old = ["kept tcp 2001 a:1", GONE];
+        let (pods, agent) = (Pods::listing(Rollout::Finished, &old), NamespacedName::new("web", "agent"));
+        assert_eq!(removable(&old.map(record), &agent, &pods, &table_of(&[KEPT])), [record(GONE).key].into());
+    }
+}

@@ -1,0 +1,68 @@
+//! What an object asks a tunnel to publish.
+
+use std::{fmt, sync::Arc};
+
+use super::{Origin, Ports, RouteKey, value};
+use crate::{
+    api::{NamespacedName, ProxyProtocol},
+    finding::Fault,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TlsMode {
+    Passthrough,
+    Terminate,
+}
+
+impl TlsMode {
+    pub fn parse(text: &str) -> Result<TlsMode, Fault> {
+        value::choice(text, &[TlsMode::Passthrough, TlsMode::Terminate].map(|mode| (mode.as_str(), mode)))
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            TlsMode::Passthrough => "passthrough",
+            TlsMode::Terminate => "terminate",
+        }
+    }
+}
+
+/// A route with its settings. One that is absent is left to the kind of tunnel.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub key: RouteKey,
+    pub origin: Origin,
+    /// The public port that was asked for. Without it the remote side picks one.
+    pub pin: Option<Ports>,
+    pub proxy_protocol: Option<ProxyProtocol>,
+    pub tls_mode: Option<TlsMode>,
+    pub idle_timeout: Option<u16>,
+    pub dns_record: bool,
+}
+
+impl Entry {
+    pub fn new(key: RouteKey, origin: Origin) -> Entry {
+        Entry { key, origin, pin: None, proxy_protocol: None, tls_mode: None, idle_timeout: None, dns_record: true }
+    }
+
+    pub fn is_range(&self) -> bool {
+        self.pin.is_some_and(|pin| pin.last.is_some())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claim {
+    pub entry: Entry,
+    /// The field that findings about this claim point at.
+    pub field: String,
+    /// The namespace that chose an origin other than its own pods, which a policy may forbid.
+    pub origin_author: Option<Arc<str>>,
+    /// The Gateway whose proxy the origin is.
+    pub gateway: Option<NamespacedName>,
+}
+
+impl Claim {
+    pub fn new(entry: Entry, field: impl fmt::Display) -> Claim {
+        Claim { entry, field: field.to_string(), origin_author: None, gateway: None }
+    }
+}

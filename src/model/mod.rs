@@ -1,0 +1,24 @@
+//! The parsed values that everything else is made of: hostnames, origins, routes, and the objects that hold them.
+
+mod body;
+mod claim;
+mod hostname;
+mod key;
+mod object;
+mod origin;
+mod policy;
+mod ports;
+mod record;
+mod status;
+pub mod value;
+
+pub use body::Body;
+pub use claim::{Claim, Entry, TlsMode};
+pub use hostname::{Depth, Hostname};
+pub use key::{Address, Path, RouteKey};
+pub use object::{Companion, Object, Tunnel};
+pub use origin::Origin;
+pub use policy::Policy;
+pub use ports::Ports;
+pub use record::Record;
+pub use status::Status;

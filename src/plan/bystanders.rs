@@ -1,0 +1,53 @@
+//! A bystander is a route that claims nothing. An opening is a public hostname that leads to a Gateway.
+
+use std::cmp::Ordering;
+
+use crate::{
+    api::{ObjectRef, TunnelId},
+    model::Hostname,
+    source::{HostnameRoutes, Routing},
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Bystander {
+    pub route: ObjectRef,
+    pub opts_out: bool,
+    /// Whether a listener that speaks TLS serves it.
+    pub has_tls: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Opening {
+    pub tunnel: TunnelId,
+    pub carried: HostnameRoutes,
+    /// Its source, if it has only one.
+    pub only_source: Option<ObjectRef>,
+}
+
+/// A bystander's hostname, or nothing when it takes every name. It sorts from the end, so a zone is one stretch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Served(pub Option<Hostname>);
+
+impl Bystander {
+    pub fn is_reached_by(&self, carried: HostnameRoutes) -> bool {
+        self.has_tls || carried.routing != Routing::ByServerName
+    }
+}
+
+impl Served {
+    pub fn as_str(&self) -> &str {
+        self.0.as_ref().map_or("", Hostname::as_str)
+    }
+}
+
+impl Ord for Served {
+    fn cmp(&self, other: &Served) -> Ordering {
+        self.as_str().bytes().rev().cmp(other.as_str().bytes().rev())
+    }
+}
+
+impl PartialOrd for Served {
+    fn partial_cmp(&self, other: &Served) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}

@@ -1,0 +1,165 @@
+//! Who goes first: the recorded holder of a route, then its other sources, then newcomers by age and name.
+
+use std::collections::HashMap;
+
+use super::{
+    Table,
+    naming::keys_of,
+    outcome::{Award, Request},
+    table::Limits,
+};
+use crate::{
+    api::{ObjectRef, RouteState},
+    finding::{Code, Fault, Report},
+    model::{Claim, Entry, Hostname, Origin, Record, RouteKey},
+    source::Carries,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    /// On the record, and still asking for the same origin or port.
+    Unchanged {
+        is_sharer: bool,
+    },
+    Changed {
+        is_sharer: bool,
+    },
+    /// On the record of a port that is only being kept.
+    Returning,
+    Newcomer,
+}
+
+/// The key under which a claim stands, or why it does not.
+type Ruling = Result<RouteKey, Fault>;
+
+/// Fills a table, and says what became of each request.
+pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits) -> (Table, Vec<Award>) {
+    let mut table = Table::default();
+    let mut on_record = HashMap::with_capacity(records.len());
+    for record in records.iter().filter(|record| record.holds()) {
+        on_record.extend(record.sources.iter().map(|source| ((source, record.key.clone()), record)));
+        if record.key.is_port() {
+            table.held.insert(record.key.clone(), record.clone());
+        }
+    }
+    let candidates: Vec<(&Request, &Claim)> =
+        requests.iter().flat_map(|request| request.claims.iter().map(move |claim| (*request, claim))).collect();
+    let mut waiting: Vec<usize> = (0..candidates.len()).collect();
+    waiting.sort_by_cached_key(|index| {
+        let (Request { report: Report { object: source, .. }, created, .. }, Claim { entry, .. }) = candidates[*index];
+        let record = keys_of(source, &entry.key, limits.tunnel.carries).find_map(|key| on_record.get(&(source, key)));
+        let standing = record.map_or(Standing::Newcomer, |record| standing(record, source, entry));
+        // What is not stored yet is the newest of all.
+        (standing, created.is_empty(), created, &source.namespace, &source.name, source.kind, &entry.key)
+    });
+
+    let mut rulings: Vec<Option<Ruling>> = vec![None; candidates.len()];
+    // A later claim can end a hold that stood in an earlier one's way, so the refused go again until none gets in.
+    loop {
+        let before = waiting.len();
+        waiting.retain(|index| {
+            let (request, claim) = candidates[*index];
+            let ruling = table.judge(&request.report.object, &claim.entry, limits);
+            if let Ok(key) = &ruling {
+                table.place(&request.report.object, claim, key.clone(), limits.carrier);
+            }
+            rulings[*index].insert(ruling).is_err()
+        });
+        if waiting.len() == before {
+            break;
+        }
+    }
+
+    requests.iter().flat_map(|request| &request.refused).for_each(|record| table.refuse(record.clone()));
+    for ((request, claim), ruling) in candidates.iter().zip(&rulings) {
+        if let Some(Err(fault)) = ruling {
+            table.refuse(Record::of(&claim.entry).refused(&request.report.object, fault));
+        }
+    }
+    table.close();
+    let mut rulings = rulings.into_iter().flatten();
+    let awards = requests.iter().map(|request| award(&table, request, &mut rulings, limits.tunnel.carries)).collect();
+    (table, awards)
+}
+
+/// What would become of a request if it came now. It looks the claims up, and changes nothing.
+pub(super) fn try_on(table: &Table, request: &Request, limits: &Limits) -> Award {
+    let mut rulings = request.claims.iter().map(|claim| table.judge(&request.report.object, &claim.entry, limits));
+    award(table, request, &mut rulings, limits.tunnel.carries)
+}
+
+/// Takes one ruling for each of the request's claims.
+fn award(table: &Table, request: &Request, rulings: &mut impl Iterator<Item = Ruling>, carries: &Carries) -> Award {
+    let (source, mut report) = (&request.report.object, Report::new(request.report.object.clone()));
+    let mut changed: Option<Vec<Claim>> = None;
+    for (index, (claim, ruling)) in request.claims.iter().zip(rulings).enumerate() {
+        let key = report.check(&claim.field, ruling);
+        if changed.is_some() || key.as_ref() != Some(&claim.entry.key) {
+            let granted = key.map(|key| Claim { entry: Entry { key, ..claim.entry.clone() }, ..claim.clone() });
+            changed.get_or_insert_with(|| request.claims[..index].to_vec()).extend(granted);
+        }
+    }
+    for claim in changed.as_ref().unwrap_or(&request.claims).iter().filter(|claim| !claim.entry.key.is_port()) {
+        let advice = differs_from_holder(table, source, &claim.entry, carries);
+        if let Some(fault) = advice.or_else(|| shadows_wildcard(table, source, &claim.entry, carries)) {
+            report.add(&claim.field, fault);
+        }
+    }
+    Award { claims: changed, findings: report.findings }
+}
+
+fn standing(record: &Record, source: &ObjectRef, entry: &Entry) -> Standing {
+    let unchanged = if entry.key.is_port() {
+        entry.pin.is_none_or(|pin| Some(pin) == record.ports)
+    } else {
+        record.origin == entry.origin.to_string()
+    };
+    let is_sharer = record.sources.first() != Some(source);
+    match record.state {
+        RouteState::Held => Standing::Returning,
+        _ if unchanged => Standing::Unchanged { is_sharer },
+        _ => Standing::Changed { is_sharer },
+    }
+}
+
+/// The recorded routes of sources that cannot be read, as if they asked for them. Unknown is not absent.
+pub(super) fn kept_requests(records: &[Record], is_kept: impl Fn(&ObjectRef) -> bool) -> Vec<Request> {
+    let served = records.iter().filter(|record| record.holds() && record.state != RouteState::Held);
+    let kept = served.flat_map(|record| record.sources.iter().filter(|it| is_kept(it)).map(move |it| (record, it)));
+    let requests = kept.filter_map(|(record, source)| {
+        let entry = Entry {
+            pin: record.ports,
+            proxy_protocol: record.proxy_protocol,
+            idle_timeout: record.idle_timeout,
+            ..Entry::new(record.key.clone(), Origin::parse_any(&record.origin).ok()?)
+        };
+        Some(Request { claims: vec![Claim::new(entry, "spec")], ..Request::new(source.clone()) })
+    });
+    requests.collect()
+}
+
+/// A claim that shares a route, but not its settings.
+fn differs_from_holder(table: &Table, source: &ObjectRef, entry: &Entry, carries: &Carries) -> Option<Fault> {
+    let shared = table.routes.get(&entry.key).filter(|route| route.holder != *source && !source.kind.is_companion())?;
+    let [theirs, ours] = [&shared.entry, entry].map(|it| carries.proxy_protocol(&it.key, it.proxy_protocol));
+    (theirs != ours).then(|| {
+        let message =
+            format!("{} shares {} and sets its proxy-protocol to {}", shared.holder, entry.key, theirs.as_str());
+        Fault::new(Code::IgnoredSetting, message, "make the two agree").about(&shared.holder).about(&entry.key)
+    })
+}
+
+/// A claim that takes traffic from another namespace's wildcard.
+fn shadows_wildcard(table: &Table, source: &ObjectRef, entry: &Entry, carries: &Carries) -> Option<Fault> {
+    // Wildcards sort first, and most tables have none.
+    table.routes.keys().next()?.hostname().filter(|first| first.is_wildcard())?;
+    let (hostname, depth) = (entry.key.hostname()?, carries.hostnames?.wildcard);
+    let mut wildcards = hostname.zones().map(Hostname::wildcard_over).filter(|it| it != hostname);
+    let name = wildcards.find(|it| it.covers(hostname, depth) && table.routes_at(it).next().is_some())?;
+    let origin = entry.origin.qualified(&source.namespace);
+    let wildcard =
+        table.routes_at(&name).find(|it| it.holder.namespace != source.namespace && !it.origin().same_as(&origin))?;
+    let message = format!("{} takes that name away from {} of {}", entry.key, wildcard.entry.key, wildcard.holder);
+    let fault = Fault::new(Code::ShadowsWildcard, message, "check with its owner that this is meant");
+    Some(fault.about_all([&entry.key, &wildcard.entry.key]).about(&wildcard.holder))
+}

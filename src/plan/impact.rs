@@ -1,0 +1,75 @@
+//! The routes that a write would take off the internet.
+
+use super::{Outcome, Plan, PlannedRoute, plan};
+use crate::{
+    api::{Kind, ObjectRef},
+    finding::{Code, Fault, list},
+    model::{Object, Record, RouteKey},
+};
+
+/// `outcome` is the object's review.
+pub fn of_storing(plan: &Plan, object: &Object, outcome: &Outcome) -> Vec<Record> {
+    match object.kind() {
+        Kind::Tunnel(_) | Kind::Gateway | Kind::IngressClass => of_replacing(plan, &object.reference(), Some(object)),
+        _ => given_up(plan, outcome),
+    }
+}
+
+pub fn of_deleting(plan: &Plan, object: &Object) -> Vec<Record> {
+    of_replacing(plan, &object.reference(), None)
+}
+
+/// The routes that only this source has, and that its review no longer grants.
+pub fn given_up(plan: &Plan, now: &Outcome) -> Vec<Record> {
+    let Some(before) = plan.outcomes.get(now.object()) else { return Vec::new() };
+    let tunnel = before.request.tunnel.as_ref();
+    let is_kept =
+        |key: &RouteKey| now.request.tunnel.as_ref() == tunnel && now.claims().iter().any(|it| it.entry.key == *key);
+    let dropped = before.claims().iter().map(|claim| &claim.entry.key).filter(|key| !is_kept(key));
+    let routes = dropped.filter_map(|key| plan.tunnels.get(tunnel?)?.table.routes.get(key));
+    routes.filter(|route| route.belongs_only_to(now.object())).map(PlannedRoute::record).collect()
+}
+
+pub fn warning(withdrawn: &[Record]) -> Option<Fault> {
+    let count = match withdrawn.len() {
+        0 => return None,
+        1 => "1 route".into(),
+        count => format!("{count} routes"),
+    };
+    let message = format!("this withdraws {count}: {}", list(withdrawn.iter().map(Record::public_name)));
+    Some(Fault::new(Code::WithdrawsRoutes, message, "undo it if that is not meant"))
+}
+
+/// Others' routes depend on these kinds in many ways, so only a second plan can tell. Such writes are rare.
+fn of_replacing(before: &Plan, object: &ObjectRef, new: Option<&Object>) -> Vec<Record> {
+    let is_same = new.zip(before.snapshot().get(object)).is_some_and(|(new, stored)| new.same_inputs(stored));
+    if is_same || !has_routes_behind(before, object) {
+        return Vec::new();
+    }
+    let mut snapshot = before.snapshot().clone();
+    snapshot.remove(object);
+    if let Some(new) = new {
+        snapshot.insert(new.clone());
+    }
+    let after = plan(&snapshot, &before.settings, before.backends);
+    let lost = before.tunnels.iter().flat_map(|(id, before)| {
+        let kept = after.tunnels.get(id).map(|tunnel| &tunnel.table.routes);
+        before.table.routes.iter().filter(move |(key, _)| kept.is_none_or(|kept| !kept.contains_key(key)))
+    });
+    lost.map(|(_, route)| route.record()).collect()
+}
+
+fn has_routes_behind(plan: &Plan, object: &ObjectRef) -> bool {
+    if let Some(tunnel) = object.as_tunnel() {
+        return plan.tunnels.get(&tunnel).is_some_and(|it| !it.table.routes.is_empty());
+    }
+    let id = object.id();
+    let stands_behind = |source: &ObjectRef| match object.kind {
+        Kind::IngressClass => source.kind == Kind::Ingress,
+        _ => {
+            let parents = plan.snapshot().route(source).map_or(&[][..], |route| &route.parents);
+            source == object || parents.iter().any(|parent| parent.gateway == id)
+        }
+    };
+    plan.tunnels.values().flat_map(|it| it.table.routes.values()).flat_map(PlannedRoute::sources).any(stands_behind)
+}

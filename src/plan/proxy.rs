@@ -1,0 +1,213 @@
+//! Reads a Gateway or an IngressClass, and finds its proxy Service.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Lookup, Profile, Rules, Table,
+    context::PlanContext,
+    front::{Front, Proxy, ProxySetting},
+};
+use crate::{
+    api::{Gateway, Kind, Meta, NamespacedName, ObjectRef, Service, Transport, names},
+    finding::{Code, Fault, Finding, Report, list},
+    model::{Origin, RouteKey},
+    source::{Key, Keys, ProxyRef, Routing, is_local_alias, listener_hostnames, plain_http},
+};
+
+/// Where Envoy Gateway puts its proxies unless it is told otherwise.
+const ENVOY_NAMESPACE: &str = "envoy-gateway-system";
+
+/// What the search for a proxy goes by.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a> {
+    pub gateway: Option<&'a Gateway>,
+    /// With a tunnel, labels count only in the namespaces that may choose an origin on it.
+    pub tunnel: Option<&'a Profile>,
+}
+
+pub(super) fn read_front(context: &PlanContext, meta: &Meta, search: Search, report: &mut Report) -> Front {
+    let rules = context.rules_for(meta, None);
+    let keys = context.keys(meta, rules, report);
+    let hostnames = search.gateway.map(|gateway| listener_hostnames(gateway, &keys, report)).unwrap_or_default();
+    let mut front = front_with(&context.lookup, &keys, rules, search, report);
+    if let Some(finding) = report.first_invalid() {
+        if keys.has(Key::GatewayService) || keys.auto_routes {
+            front.proxy = ProxySetting::Unusable(passed_on(finding));
+        }
+        if keys.has(Key::TunnelKind) && context.backends.carriers.named_on(meta).is_none() {
+            front.kind = Err(passed_on(finding));
+        }
+    }
+    Front { hostnames, ..front }
+}
+
+/// A front's own fault, as the routes behind it are told of it.
+fn passed_on(finding: &Finding) -> Fault {
+    let message = format!("{} has a fault in {}: {}", finding.object, finding.field, finding.message);
+    Fault { code: Code::GatewayUnusable, message, ..finding.fault() }.about(&finding.object).about(&finding.field)
+}
+
+/// Also for an Ingress that names its proxy itself.
+pub(super) fn front_with(
+    lookup: &Lookup,
+    keys: &Keys,
+    rules: &dyn Rules,
+    search: Search,
+    report: &mut Report,
+) -> Front {
+    let proxy = match keys.gateway_service.as_ref().map(|named| find_proxy(lookup, named, rules, search, report)) {
+        None => ProxySetting::Absent,
+        Some(Ok(proxy)) => ProxySetting::Found(proxy),
+        Some(Err(fault)) => {
+            report.add(Key::GatewayService.field(), fault.clone());
+            ProxySetting::Unusable(fault)
+        }
+    };
+    Front {
+        object: report.object.clone(),
+        kind: Ok(rules.carries().kind),
+        targeting: keys.targeting.clone(),
+        dns_record: keys.dns_record,
+        proxy_protocol: keys.unscoped.proxy_protocol,
+        proxy,
+        hostnames: Vec::new(),
+        auto_routes: keys.auto_routes.then(|| keys.auto_routes_namespaces.clone()),
+    }
+}
+
+fn find_proxy(
+    lookup: &Lookup,
+    named: &ProxyRef,
+    rules: &dyn Rules,
+    Search { gateway, tunnel }: Search,
+    report: &mut Report,
+) -> Result<Proxy, Fault> {
+    let owner = report.object.clone();
+    let Some(id) = named.service.clone().map_or_else(|| labelled_proxy(lookup, &owner, tunnel), |id| Ok(Some(id)))?
+    else {
+        return Ok(Proxy { origin: Origin::proxy_of(&owner.id(), named.port), author: None });
+    };
+    let mut author = match &named.service {
+        Some(_) => Some(&owner.namespace).filter(|ours| !ours.is_empty() && **ours != id.namespace),
+        // Anyone can put labels on a Service of their own.
+        None => Some(&id.namespace).filter(|theirs| **theirs != owner.namespace && &***theirs != ENVOY_NAMESPACE),
+    }
+    .cloned();
+    let Some(service) = lookup.service(&id) else {
+        let missing = missing(&id);
+        match (lookup.is_offline(), named.port) {
+            (true, _) => {}
+            // Its DNS name is known without it, so its routes need not go and come back.
+            (false, Some(_)) => report.add(Key::GatewayService.field(), missing),
+            (false, None) => return Err(missing),
+        }
+        return Ok(Proxy { origin: Origin::of_service(&id, named.port), author });
+    };
+    if is_local_alias(service) {
+        return Err(unusable(&id, "leads to a loopback or link-local address", "name another Service"));
+    }
+    if service.leads_anywhere() {
+        author = author.or(Some(id.namespace.clone()));
+    }
+    let wanted = named
+        .port
+        .or_else(|| gateway.filter(|_| named.service.is_none()).and_then(|gateway| tls_port(gateway, service)));
+    let mut tcp_ports = service.spec.ports.iter().filter(|port| port.is(Transport::Tcp));
+    let port = tcp_ports.find(|port| wanted.is_none_or(|wanted| port.port == wanted));
+    let number = port.map_or(wanted, |port| service.dial_port(port));
+    let number = number.ok_or_else(|| {
+        unusable(
+            &id,
+            "has no TCP port that DNS can lead to",
+            "give it one, with a numeric targetPort if it is headless",
+        )
+    })?;
+    // Its controller may be about to add the port, so the routes stay.
+    if let Some(fault) = lacks_port(service, number) {
+        report.add(Key::GatewayService.field(), fault);
+    }
+    let origin = Origin::of_service(&id, Some(number));
+    let passes_tls = rules.carries().hostnames.is_some_and(|it| it.routing == Routing::ByServerName);
+    if let Some(fault) = plain_http(&origin, port).filter(|_| passes_tls) {
+        report.add(
+            Key::GatewayService.field(),
+            Fault { help: "name the proxy's TLS port, as in name:443".into(), ..fault },
+        );
+    }
+    if let Some(fault) = rules.advise_on_origin(&origin, service) {
+        report.add(Key::GatewayService.field(), fault);
+    }
+    Ok(Proxy { origin, author })
+}
+
+/// The routes in the table whose proxy nothing can dial.
+pub(super) fn dead_ends(lookup: &Lookup, table: &Table) -> BTreeMap<RouteKey, Fault> {
+    let proxied =
+        table.routes.iter().filter(|(_, route)| route.holder.kind != Kind::Service && !route.holder.kind.is_ours());
+    let faults = proxied.filter_map(|(key, route)| {
+        let (id, port) = (route.entry.origin.service()?, route.entry.origin.port()?);
+        let fault = lookup.service(&id).map_or_else(|| Some(missing(&id)), |it| lacks_port(it, port))?;
+        Some((key.clone(), fault))
+    });
+    faults.collect()
+}
+
+fn unusable(proxy: &NamespacedName, why: &str, help: &str) -> Fault {
+    Fault::new(Code::ProxyNotFound, format!("the proxy Service {proxy} {why}"), help).about(proxy)
+}
+
+fn missing(proxy: &NamespacedName) -> Fault {
+    unusable(proxy, "does not exist", "check the name, or wait for its controller to create it")
+}
+
+fn lacks_port(Service { meta, spec, .. }: &Service, number: u16) -> Option<Fault> {
+    let is_listed = spec.ports.iter().any(|port| port.is(Transport::Tcp) && port.port == number);
+    (!is_listed && !spec.headless && spec.external_name.is_none()).then(|| {
+        let help = format!("its ports are {}", list(spec.ports.iter().map(|port| port.port)));
+        unusable(&meta.id, &format!("has no TCP port {number}"), &help).about(number)
+    })
+}
+
+/// The port for `auto`: 443, or else that of the first listener which speaks TLS.
+fn tls_port(gateway: &Gateway, service: &Service) -> Option<u16> {
+    let listeners =
+        gateway.spec.listeners.iter().filter(|listener| listener.speaks_tls()).map(|listener| listener.port);
+    std::iter::once(443).chain(listeners).find(|number| service.spec.ports.iter().any(|port| port.port == *number))
+}
+
+/// The Service that the Gateway's controller made. Files do not hold it, which gives `None`.
+fn labelled_proxy(
+    lookup: &Lookup,
+    gateway: &ObjectRef,
+    tunnel: Option<&Profile>,
+) -> Result<Option<NamespacedName>, Fault> {
+    // The nearest namespace wins, so that a stranger's labels cannot make it ambiguous.
+    let distance = |found: &NamespacedName| {
+        [&*gateway.namespace, ENVOY_NAMESPACE].iter().position(|near| **near == *found.namespace).unwrap_or(2)
+    };
+    let mut found: Vec<&NamespacedName> = lookup.labelled_for(&gateway.id()).iter().collect();
+    let nearest = found.iter().map(|id| distance(id)).min();
+    found.retain(|id| Some(distance(id)) == nearest);
+    if let Some((id, policy)) = tunnel.and_then(|tunnel| Some((&tunnel.id, tunnel.policy.as_ref()?)))
+        && found.iter().any(|service| policy.allows_origin(id, &service.namespace))
+    {
+        found.retain(|service| policy.allows_origin(id, &service.namespace));
+    }
+    let by_name = format!("name the Service in {}{} instead", names::PREFIX, Key::GatewayService.as_str());
+    match found[..] {
+        [only] => Ok(Some(only.clone())),
+        [] if lookup.is_offline() => Ok(None),
+        [] => Err(Fault::new(
+            Code::ProxyNotFound,
+            format!("no Service is labelled as the proxy of {gateway}"),
+            format!("wait for its controller to create one, or {by_name}"),
+        )
+        .about(gateway)),
+        _ => Err(Fault::new(
+            Code::AmbiguousProxy,
+            format!("{} are all labelled as the proxy of {gateway}", list(&found)),
+            by_name,
+        )
+        .about_all(&found)),
+    }
+}

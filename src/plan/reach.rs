@@ -1,0 +1,187 @@
+//! What becomes reachable without having asked: a tunnel routes by hostname, and a Gateway then serves all it has.
+
+use super::{
+    Lookup, Outcome, PlannedRoute, Table, TunnelPlan, attach,
+    bystanders::{Bystander, Opening, Served},
+    context::PlanContext,
+};
+use crate::{
+    api::{NamespacedName, ObjectRef, Route},
+    finding::{Code, Fault, Finding, Report, list},
+    model::{Claim, Depth, Hostname, Object},
+    source::{HostnameRoutes, opts_out},
+};
+
+/// Of the routes that one name also publishes.
+const MAX_SUBJECTS: usize = 10;
+
+/// A route that claims nothing, but that a public hostname or wildcard makes reachable.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reached {
+    pub hostname: Hostname,
+    pub source: ObjectRef,
+}
+
+/// A hostname that a Gateway serves for a route.
+struct Attachment {
+    gateway: NamespacedName,
+    served: Served,
+    bystander: Bystander,
+    field: String,
+}
+
+/// The Gateway that a route's origin leads to, where that is known.
+pub(super) fn gateway_of(lookup: &Lookup, route: &PlannedRoute) -> Option<NamespacedName> {
+    route.entry.key.hostname().filter(|_| lookup.has_gateways())?;
+    Some(lookup.standing_for(route.through.as_ref().or_else(|| lookup.gateway_behind(&route.origin()))?))
+}
+
+pub(super) fn openings(lookup: &Lookup, tunnel: &TunnelPlan) -> Vec<((NamespacedName, Hostname), Opening)> {
+    let Some(carried) = tunnel.profile.carries.hostnames.filter(|_| lookup.has_gateways()) else { return Vec::new() };
+    let openings = tunnel.table.routes.values().filter_map(|route| {
+        let only_source = route.sharers.is_empty().then(|| route.holder.clone());
+        let opening = Opening { tunnel: tunnel.id().clone(), carried, only_source };
+        Some(((gateway_of(lookup, route)?, route.entry.key.hostname()?.clone()), opening))
+    });
+    openings.collect()
+}
+
+/// For a route that claims nothing.
+pub(super) fn as_bystander(lookup: &Lookup, route: &Route) -> Vec<((NamespacedName, Served), Bystander)> {
+    attachments(lookup, route).into_iter().map(|it| ((it.gateway, it.served), it.bystander)).collect()
+}
+
+/// What a route of the table also makes reachable, sorted.
+pub(super) fn reached_by(lookup: &Lookup, tunnel: &TunnelPlan, route: &PlannedRoute) -> Vec<Reached> {
+    let (Some(gateway), Some(name), Some(carried)) =
+        (gateway_of(lookup, route), route.entry.key.hostname(), tunnel.profile.carries.hostnames)
+    else {
+        return Vec::new();
+    };
+    // An exact route that leads somewhere else wins, unless it takes only some paths.
+    let leads_away = |table: &Table, hostname: &Hostname| {
+        let mut whole = table.routes_at(hostname).filter(|exact| exact.entry.key.path().is_none());
+        whole.any(|exact| gateway_of(lookup, exact).as_ref() != Some(&gateway))
+    };
+    let mut reached: Vec<Reached> = (bystanders_of(lookup, &gateway, name, carried).into_iter())
+        .filter(|(hostname, _)| !leads_away(&tunnel.table, hostname))
+        .map(|(hostname, bystander)| Reached { hostname: hostname.clone(), source: bystander.route.clone() })
+        .collect();
+    reached.sort();
+    reached.dedup();
+    reached
+}
+
+pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) -> Vec<Finding> {
+    let lookup = &context.lookup;
+    let may_get_advice = !outcome.claims().is_empty() || matches!(object, Object::Route(it) if !it.parents.is_empty());
+    if !may_get_advice || !lookup.has_gateways() {
+        return Vec::new();
+    }
+    let mut report = Report::new(object.reference());
+    let carried = context.backends.of(outcome.request.kind).carries().hostnames;
+    for claim in outcome.claims() {
+        if let Some(fault) = carried.and_then(|carried| also_published(lookup, claim, &report.object, carried)) {
+            report.add(&claim.field, fault);
+        }
+    }
+    if let (Object::Route(route), []) = (object, outcome.claims()) {
+        for attachment in attachments(lookup, route) {
+            if let Some(fault) = advise_bystander(lookup, &attachment) {
+                report.add(attachment.field, fault);
+            }
+        }
+    }
+    report.findings
+}
+
+fn also_published(lookup: &Lookup, claim: &Claim, source: &ObjectRef, carried: HostnameRoutes) -> Option<Fault> {
+    let name = claim.entry.key.hostname()?;
+    let behind = || lookup.gateway_behind(&claim.entry.origin.qualified(&source.namespace));
+    let gateway = lookup.standing_for(claim.gateway.as_ref().or_else(behind)?);
+    let mut others = bystanders_of(lookup, &gateway, name, carried);
+    // Covering routes is what a wildcard is for, unless they said no.
+    others.retain(|(_, it)| it.route != *source && (it.opts_out || !name.is_wildcard()));
+    others.sort_by_key(|(hostname, _)| (*hostname != name).then_some(*hostname));
+    let routes = || others.iter().map(|(_, bystander)| &bystander.route);
+    (!others.is_empty()).then(|| {
+        let message = format!("publishing {name} also makes {} reachable", list(routes()));
+        let help = "give private routes a hostname or a Gateway of their own";
+        Fault::new(Code::AlsoPublished, message, help).about(name).about_all(routes().take(MAX_SUBJECTS))
+    })
+}
+
+fn advise_bystander(lookup: &Lookup, Attachment { gateway, served, bystander, .. }: &Attachment) -> Option<Fault> {
+    let hostname = served.0.as_ref()?;
+    let wildcards = [hostname.as_str()].into_iter().chain(hostname.zones()).map(Hostname::wildcard_over);
+    let public = [hostname.clone()].into_iter().chain(wildcards).flat_map(|name| {
+        let others =
+            lookup.openings(gateway, &name).iter().filter(|it| it.only_source.as_ref() != Some(&bystander.route));
+        others.filter(|it| bystander.is_reached_by(it.carried)).map(move |it| (name.clone(), it.carried.wildcard))
+    });
+    let (covering, near): (Vec<_>, Vec<_>) = public.partition(|(name, depth)| name.covers(hostname, *depth));
+    match (covering.first(), near.first()) {
+        (Some((through, _)), _) if bystander.opts_out => {
+            let message = format!(
+                "the route opts out, but {hostname} is still reachable, because {through} is sent to Gateway {gateway}"
+            );
+            let help = "attach it to a Gateway that is not public, or stop publishing that name";
+            Some(Fault::new(Code::StillReachable, message, help).about_all([hostname, through]).about(gateway))
+        }
+        (None, Some((wildcard, depth))) if !bystander.opts_out => {
+            let reach = if *depth == Depth::OneLabel { "exactly one label" } else { "only the names under it" };
+            let message = format!("{hostname} is not public: at the edge, {wildcard} covers {reach}");
+            let help = "set towonel.io/tunnel to \"true\" to publish it, or \"false\" if that is meant";
+            Some(Fault::new(Code::HostnameNotCovered, message, help).about_all([hostname, wildcard]))
+        }
+        _ => None,
+    }
+}
+
+/// The routes that a public name leads to, each with the hostname under which it does.
+fn bystanders_of<'a>(
+    lookup: &Lookup<'a>,
+    gateway: &NamespacedName,
+    name: &'a Hostname,
+    carried: HostnameRoutes,
+) -> Vec<(&'a Hostname, &'a Bystander)> {
+    let at = |hostname: Option<Hostname>| lookup.bystanders_at(gateway, Served(hostname)).iter().map(|it| (name, it));
+    let mut found: Vec<_> = match name.as_str().strip_prefix("*.") {
+        Some(zone) => {
+            let under = lookup.bystanders_under(gateway, zone).filter(|(it, _)| name.covers(it, carried.wildcard));
+            at(None).chain(under.flat_map(|(hostname, all)| all.iter().map(move |it| (hostname, it)))).collect()
+        }
+        None => {
+            // A catch-all serves the paths that the name's own routes leave. That is what it is for, unless it said no.
+            let catch_alls = name.zones().map(|zone| Some(Hostname::wildcard_over(zone))).chain([None]).flat_map(at);
+            at(Some(name.clone())).chain(catch_alls.filter(|(_, it)| it.opts_out)).collect()
+        }
+    };
+    found.retain(|(_, bystander)| bystander.is_reached_by(carried));
+    found
+}
+
+fn attachments(lookup: &Lookup, route: &Route) -> Vec<Attachment> {
+    let (reference, opts_out) = (route.meta.id.of_kind(route.kind), opts_out(&route.meta));
+    let mut found: Vec<Attachment> = Vec::new();
+    for parent in &route.parents {
+        let Some(gateway) = lookup.gateway(&parent.gateway) else { continue };
+        let id = lookup.standing_for(&parent.gateway);
+        for listener in attach::listeners(route, parent, gateway, lookup) {
+            let named = route.hostnames.iter().enumerate().filter_map(|(index, text)| {
+                Some((Some(attach::served(&Hostname::parse(text).ok()?, listener)?), route.hostname_field(index)))
+            });
+            let inherited = || (listener.hostname.as_deref().and_then(|it| Hostname::parse(it).ok()), parent.field());
+            for (hostname, field) in named.chain(route.hostnames.is_empty().then(inherited)) {
+                let bystander = Bystander { route: reference.clone(), opts_out, has_tls: listener.speaks_tls() };
+                let new = Attachment { gateway: id.clone(), served: Served(hostname), bystander, field };
+                match found.iter_mut().find(|other| other.gateway == id && other.served == new.served) {
+                    Some(other) if !other.bystander.has_tls && new.bystander.has_tls => *other = new,
+                    Some(_) => {}
+                    None => found.push(new),
+                }
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,82 @@
+//! The pure half of a back end. The order of its remote steps is its own, and belongs to its driver.
+
+use std::collections::BTreeSet;
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+
+use super::{AgentChoice, Lookup, Profile, Settings, Table};
+use crate::{
+    api::{DecodeError, Kind, ObjectRef, TunnelId},
+    finding::{Fault, Finding, Report},
+    model::{Claim, Companion, Entry, Hostname, Object, Record, Tunnel},
+    source::Carrier,
+};
+
+/// A tunnel that another program ran, as it is found.
+pub struct Handover<'a> {
+    pub tunnel: &'a Tunnel,
+    /// Absent when it is being deleted.
+    pub profile: Option<&'a Profile>,
+    pub companions: Vec<&'a Companion>,
+}
+
+pub trait Rules: Carrier {
+    /// Its tunnel's kind, and its companions'.
+    fn kinds(&self) -> &'static [Kind];
+
+    fn crds(&self) -> Vec<CustomResourceDefinition>;
+
+    /// For one of its [`kinds`](Self::kinds).
+    fn decode(&self, kind: Kind, json: &str) -> Result<Object, DecodeError>;
+
+    /// A tunnel without its spec, which [`decode`](Self::decode) refused with this error.
+    fn salvage(&self, json: &str, error: DecodeError) -> Option<Tunnel>;
+
+    /// Checks the fields that only this kind has, and gives the hostnames that it holds with no route.
+    fn read_tunnel(&self, tunnel: &Tunnel, settings: &Settings, report: &mut Report) -> BTreeSet<Hostname>;
+
+    /// Checks a companion, and gives its claims. Nothing when it is no source.
+    fn read_companion(&self, _: &Companion, _tunnel: Option<&Profile>, _: &mut Report) -> Option<Vec<Claim>> {
+        None
+    }
+
+    /// What only the step from one version of its own resource to the next shows.
+    fn check_change(&self, _old: &Object, _new: &Object, _tunnel: Option<&Profile>, _: &mut Report) {}
+
+    fn generated_agent(&self, _: &TunnelId, _: &Settings) -> Option<ObjectRef> {
+        None
+    }
+
+    /// The agent that serves a source with this `agent-ref`, or why none can.
+    fn find_agent(
+        &self,
+        _: &Lookup,
+        _: &TunnelId,
+        _generated: &ObjectRef,
+        _agent_ref: Option<&str>,
+    ) -> Result<AgentChoice, Fault> {
+        Ok(AgentChoice::Generated)
+    }
+
+    /// The value of `towonel.io/generated-agent` on a source with these entries, or on the tunnel itself.
+    fn preview(
+        &self,
+        _on: &Object,
+        _: &TunnelId,
+        _generated: &ObjectRef,
+        _: &[&Entry],
+        _: &Settings,
+    ) -> Option<String> {
+        None
+    }
+
+    /// Who holds what on an inherited tunnel, in place of `status.routes`.
+    fn inherited_record(&self, _: &Handover) -> Vec<Record> {
+        Vec::new()
+    }
+
+    /// Why an inherited tunnel must be left as it is, when `table` would replace `record`.
+    fn check_takeover(&self, _: &Handover, _record: &[Record], _table: &Table) -> Option<Finding> {
+        None
+    }
+}

@@ -1,0 +1,181 @@
+//! Writes an agent's Deployment, unless a rollout must finish first or someone keeps undoing the write.
+
+use std::time::{Duration, Instant};
+
+use k8s_openapi::{api::apps::v1::Deployment, jiff::Timestamp};
+
+use super::{
+    Driver, Pass, Place, Store, StoreError,
+    metadata::{annotation, id_of},
+    pace::{Pace, Repeats, WRITE_UNDONE, undone},
+    rollout::Rollout,
+};
+use crate::{
+    api::{Kind, Meta, NamespacedName, names::CONFIG_HASH},
+    plan::naming::short_hash,
+};
+
+/// A hash of the spec that we wrote, and the generation that the write made. Any edit by hand raises the generation.
+const RENDERED: &str = "towonel.io/rendered";
+
+/// The recent writes to one Deployment.
+#[derive(Default)]
+pub struct DeploymentWrites {
+    pace: Pace,
+    specs: Repeats,
+    edits: Repeats,
+}
+
+/// What becomes of a Deployment's spec.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Turn {
+    Current,
+    Write {
+        interrupts: bool,
+    },
+    /// A rollout must finish first.
+    Queued(Duration),
+    /// Someone keeps undoing this very spec.
+    Undone(Duration),
+}
+
+impl DeploymentWrites {
+    fn turn(&self, live: &Deployment, hash: &str, rollout: &Rollout, now: Instant) -> Turn {
+        let interrupts = *rollout == Rollout::Progressing;
+        // The API server fills in defaults, so comparing specs cannot show that nothing changed.
+        if annotation(&live.metadata, RENDERED) == Some(&mark(hash, live.metadata.generation.unwrap_or_default())) {
+            return Turn::Current;
+        }
+        match (self.specs.wait(hash, now), self.pace.wait(now).filter(|_| interrupts)) {
+            (Some(wait), _) => Turn::Undone(wait),
+            (None, Some(wait)) => Turn::Queued(wait),
+            (None, None) => Turn::Write { interrupts },
+        }
+    }
+
+    fn took(&mut self, turn: Turn, hash: String, rollout: &Rollout, now: Instant) {
+        match turn {
+            Turn::Current if *rollout == Rollout::Finished => self.pace = Pace::default(),
+            Turn::Write { interrupts } => {
+                self.pace.begin(interrupts, now);
+                self.specs.wrote(hash, now);
+            }
+            Turn::Current | Turn::Queued(_) | Turn::Undone(_) => {}
+        }
+    }
+
+    /// Gives the Deployment as it is afterwards.
+    pub async fn ensure(
+        &mut self,
+        store: &Store,
+        mut desired: Deployment,
+        time: Timestamp,
+    ) -> Result<(Deployment, Turn), StoreError> {
+        let (hash, now) = (short_hash(&serde_json::to_string(&desired.spec).unwrap_or_default(), 16), Instant::now());
+        desired.metadata.annotations.get_or_insert_default().insert(RENDERED.into(), mark(&hash, 1));
+        let mut turn = Turn::Write { interrupts: false };
+        let sync = |live: &mut Deployment, desired: &mut Deployment| {
+            turn = self.turn(live, &hash, &Rollout::of(live, time), now);
+            match turn {
+                Turn::Write { .. } => replace_spec(live, desired, &hash),
+                _ => desired.metadata.annotations = None,
+            }
+        };
+        let live = store.ensure(desired, sync).await?;
+        self.took(turn, hash, &Rollout::of(&live, time), now);
+        Ok((live, turn))
+    }
+
+    /// Changes the live Deployment in place.
+    pub async fn edit(
+        &mut self,
+        store: &Store,
+        id: &NamespacedName,
+        edit: Edit<'_>,
+        time: Timestamp,
+    ) -> Result<Edited, StoreError> {
+        let (place, now) = (Place::of::<Deployment>(id), Instant::now());
+        let Some(mut deployment) = store.get::<Deployment>(&place).await? else { return Ok(Edited::Absent) };
+        let interrupts = !edit.is_urgent && Rollout::of(&deployment, time) == Rollout::Progressing;
+        if let Some(wait) = self.pace.wait(now).filter(|_| interrupts).or(self.edits.wait(&edit.name, now)) {
+            return Ok(Edited::Waits(wait));
+        }
+        (edit.change)(&mut deployment);
+        let deployment = store.replace(&place, &deployment).await?;
+        self.pace.begin(interrupts, now);
+        self.edits.wrote(edit.name, now);
+        Ok(Edited::Written(deployment))
+    }
+}
+
+pub struct Edit<'a> {
+    /// Tells it from other edits.
+    pub name: String,
+    /// It waits for no rollout.
+    pub is_urgent: bool,
+    pub change: &'a dyn Fn(&mut Deployment),
+}
+
+pub enum Edited {
+    Absent,
+    Waits(Duration),
+    Written(Box<Deployment>),
+}
+
+/// Asks for a pass when a write that had to wait is due. `owner` gets the Event if the write is being undone.
+pub async fn follow_up<D: Driver>(pass: &mut Pass<'_, D>, turn: Turn, kind: Kind, owner: &Meta) {
+    if let Turn::Undone(_) = turn {
+        let message = undone(&format!("Deployment {}", owner.id));
+        pass.leader.events.warn(&owner.id.of_kind(kind), &owner.uid, WRITE_UNDONE, &message).await;
+    }
+    if let Turn::Queued(wait) | Turn::Undone(wait) = turn {
+        pass.again_in(wait);
+    }
+}
+
+fn mark(hash: &str, generation: i64) -> String {
+    format!("{hash}/{generation}")
+}
+
+fn replace_spec(live: &mut Deployment, desired: &mut Deployment, hash: &str) {
+    tracing::info!(agent = %id_of(&live.metadata), "updating the Deployment");
+    let next = mark(hash, live.metadata.generation.unwrap_or_default() + 1);
+    desired.metadata.annotations.get_or_insert_default().insert(RENDERED.into(), next);
+    // Dropping what `kubectl rollout restart` or a reloader put on the pods would roll them a second time.
+    let present = live.spec.take().and_then(|spec| spec.template.metadata?.annotations).into_iter().flatten();
+    live.spec = desired.spec.take();
+    if let Some(wanted) = live.spec.as_mut().and_then(|spec| spec.template.metadata.as_mut()?.annotations.as_mut()) {
+        wanted.extend(present.filter(|(key, _)| key != CONFIG_HASH));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_write_waits_only_for_a_second_interruption_or_for_one_who_undoes_it() {
+        let now = Instant::now();
+        let live = json!({"metadata": {"generation": 7, "annotations": {RENDERED: "live/7"}}});
+        let live: Deployment = serde_json::from_value(live).unwrap();
+        let (write, interrupt) = (Turn::Write { interrupts: false }, Turn::Write { interrupts: true });
+        let wait = Duration::from_secs(10);
+        let cases = [
+            (vec![], "live", Rollout::Progressing, Turn::Current),
+            (vec![], "new", Rollout::Finished, write),
+            (vec![(write, "old")], "new", Rollout::Progressing, interrupt),
+            (vec![(interrupt, "old")], "new", Rollout::Progressing, Turn::Queued(wait)),
+            (vec![(interrupt, "old")], "new", Rollout::Down, write),
+            (vec![(interrupt, "old"), (Turn::Current, "old")], "new", Rollout::Progressing, interrupt),
+            (vec![(write, "new"); 2], "new", Rollout::Finished, write),
+            (vec![(write, "new"); 3], "new", Rollout::Finished, Turn::Undone(wait)),
+        ];
+        for (earlier, hash, rollout, expected) in cases {
+            let mut writes = DeploymentWrites::default();
+            earlier.iter().for_each(|(turn, hash)| writes.took(*turn, hash.to_string(), &Rollout::Finished, now));
+            assert_eq!(writes.turn(&live, hash, &rollout, now), expected, "after {earlier:?}");
+        }
+    }
+}

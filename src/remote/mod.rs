@@ -1,0 +1,6 @@
+//! The one HTTP client through which every back end calls its remote side.
+
+mod client;
+mod pause;
+
+pub use client::{Answer, Failure, Peer, Remote};

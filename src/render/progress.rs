@@ -1,0 +1,117 @@
+//! How far each planned route has come, by what its tunnel's status says.
+
+use std::{collections::HashMap, net::IpAddr};
+
+use super::verdict::{Verdict, notice};
+use crate::{
+    api::{LoadBalancerAddress, ObjectRef, RouteState, TunnelId, conditions},
+    finding::{Code, list, one_line},
+    model::{Claim, Record, RouteKey},
+    plan::{Outcome, Plan},
+};
+
+pub struct Progress<'a> {
+    plan: &'a Plan,
+    records: HashMap<&'a TunnelId, HashMap<&'a RouteKey, &'a Record>>,
+    /// Each source's former routes that may still be served, with their tunnels.
+    leaving: HashMap<&'a ObjectRef, Vec<(&'a TunnelId, &'a Record)>>,
+}
+
+impl<'a> Progress<'a> {
+    /// It knows only of the routes of these tunnels.
+    pub fn of(plan: &'a Plan, tunnels: impl IntoIterator<Item = &'a TunnelId>) -> Progress<'a> {
+        let mut records = HashMap::new();
+        for id in tunnels {
+            let Some((planned, tunnel)) = plan.tunnels.get(id).zip(plan.snapshot().tunnel(id)) else { continue };
+            // A record of how the route used to be says nothing about how it is now.
+            let is_current = |record: &&Record| {
+                record.holds() && planned.table.routes.get(&record.key).is_some_and(|it| it.record().same_route(record))
+            };
+            let current = || tunnel.status.routes().iter().filter(is_current).map(|it| (&it.key, it)).collect();
+            records.entry(id).or_insert_with(current);
+        }
+        let mut leaving = HashMap::<_, Vec<_>>::new();
+        for (id, routes) in &plan.withdrawing {
+            for route in routes {
+                route.sources.iter().for_each(|source| leaving.entry(source).or_default().push((id, route)));
+            }
+        }
+        Progress { plan, records, leaving }
+    }
+
+    pub fn verdict(&self, outcome: &Outcome) -> Verdict {
+        let verdict = match Verdict::planned(outcome) {
+            Verdict::Pending => self.after_planning(outcome),
+            stuck => stuck,
+        };
+        let source = outcome.object();
+        let leaving = self.leaving.get(source).into_iter().flatten().map(|(_, route)| *route);
+        verdict.with_notice(outcome, self.late_notice(source).or_else(|| notice(outcome, leaving)))
+    }
+
+    pub fn is_still_public(&self, source: &ObjectRef) -> bool {
+        self.leaving.contains_key(source)
+    }
+
+    pub fn late_notice(&self, source: &ObjectRef) -> Option<String> {
+        let late = || self.leaving.get(source).into_iter().flatten().filter(|(_, route)| route.reason.is_some());
+        let tunnel = self.plan.snapshot().tunnel(late().next()?.0)?;
+        let names = list(late().map(|(_, route)| route.public_name()));
+        Some(format!("still public, and the withdrawal is late: {names}; {}", tunnel.status.way_to_stop()))
+    }
+
+    /// What the remote side and the agents made of the claims that stand.
+    pub fn after_planning(&self, outcome: &Outcome) -> Verdict {
+        let id = outcome.request.tunnel.as_ref().filter(|_| !outcome.claims().is_empty());
+        let found = id.and_then(|id| self.plan.tunnels.get(id).zip(self.plan.snapshot().tunnel(id)));
+        let Some((planned, tunnel)) = found else { return Verdict::Pending };
+        let records = || outcome.claims().iter().map(|claim| self.record(outcome, claim));
+        if let Some((code, record)) = records().flatten().find_map(|record| Some((record.reason?, record))) {
+            return Verdict::Stuck(code, one_line(&record.message));
+        }
+        if records().all(|record| record.is_some_and(|record| record.state == RouteState::Ready)) {
+            return Verdict::Ready;
+        }
+        let ready = tunnel.status.condition(conditions::READY);
+        match ready.filter(|ready| ready.status != "True" && ready.reason != conditions::RECONCILING) {
+            None => Verdict::Pending,
+            Some(ready) => {
+                let (id, pending) = (planned.id(), planned.takeover_pending.as_ref());
+                let code = pending.map_or(Code::TunnelNotReady, |finding| finding.code);
+                let describe = format!("kubectl describe {} {} -n {}", id.kind.0.short, id.name, id.namespace);
+                Verdict::Stuck(code, format!("tunnel {id} is not ready ({}); see `{describe}`", ready.reason))
+            }
+        }
+    }
+
+    /// Where clients reach the claims that are being served.
+    pub fn load_balancer(&self, outcome: &Outcome) -> Vec<LoadBalancerAddress> {
+        let served = outcome
+            .claims()
+            .iter()
+            .filter_map(|claim| self.record(outcome, claim))
+            .filter(|record| record.state == RouteState::Ready);
+        let (by_name, by_port): (Vec<&Record>, Vec<_>) = served.partition(|record| !record.key.is_port());
+        // A port is open on one edge, and a hostname on all of them.
+        let mut hosts: Vec<&str> =
+            by_port.iter().map(|record| record.address.as_str()).filter(|address| !address.is_empty()).collect();
+        let tunnel = outcome.request.tunnel.as_ref().and_then(|id| self.plan.snapshot().tunnel(id));
+        if let Some(tunnel) = tunnel.filter(|_| hosts.is_empty() && !by_name.is_empty()) {
+            hosts.extend(tunnel.public_addresses.iter().map(String::as_str));
+        }
+        hosts.sort_unstable();
+        hosts.dedup();
+        let address = |host: &str| match host.parse::<IpAddr>() {
+            // In the default mode, kube-proxy would capture all in-cluster traffic to the edge's address.
+            Ok(_) => LoadBalancerAddress { ip: Some(host.into()), ip_mode: Some("Proxy".into()), hostname: None },
+            Err(_) => {
+                LoadBalancerAddress { hostname: Some(host.to_ascii_lowercase()), ..LoadBalancerAddress::default() }
+            }
+        };
+        hosts.into_iter().map(address).collect()
+    }
+
+    fn record(&self, outcome: &Outcome, claim: &Claim) -> Option<&'a Record> {
+        self.records.get(outcome.request.tunnel.as_ref()?)?.get(&claim.entry.key).copied()
+    }
+}

@@ -1,0 +1,105 @@
+//! What a kind of tunnel can carry, and what it makes of one object with no look at any other.
+
+use super::{Key, OwnKey, key::Unlisted};
+use crate::{
+    api::{Protocol, ProxyProtocol, Service, Transport, TunnelKind},
+    finding::{Fault, Report},
+    model::{Claim, Depth, Entry, Hostname, Origin, Path, Ports, RouteKey},
+};
+
+#[derive(Debug, PartialEq)]
+pub struct Carries {
+    pub kind: TunnelKind,
+    /// Nothing when it publishes no hostnames.
+    pub hostnames: Option<HostnameRoutes>,
+    pub transports: &'static [Transport],
+    /// The keys that it takes, of those that not every kind does.
+    pub keys: &'static [Key],
+    pub own_keys: &'static [OwnKey],
+    /// The routes that send their origin a PROXY header unless they are told not to.
+    pub proxy_header_by_default: &'static [Protocol],
+    /// Whether it can limit who connects.
+    pub filters_clients: bool,
+    /// Whether an entry may not be named like a hostname of the same tunnel.
+    pub names_clash_with_hostnames: bool,
+    pub longest_name_bytes: usize,
+    pub widest_range: usize,
+    pub longest_idle_seconds: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HostnameRoutes {
+    pub routing: Routing,
+    pub wildcard: Depth,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Routing {
+    /// TLS is passed through, so the origin must speak it.
+    ByServerName,
+    #[cfg_attr(not(test), expect(dead_code, reason = "no back end reads requests yet"))]
+    ByHostAndPath,
+}
+
+pub trait Carrier: Sync {
+    fn carries(&self) -> &'static Carries;
+
+    /// Refuses public ports that the remote side never grants.
+    fn check_ports(&self, _ports: Ports) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Its own rules for a Service's claim. They see no other object, so they may deny.
+    fn check_claim(&self, _claim: &Claim, _report: &mut Report) {}
+
+    /// A warning about the Service that a hostname's origin names.
+    fn advise_on_origin(&self, _origin: &Origin, _service: &Service) -> Option<Fault> {
+        None
+    }
+
+    /// What the entry takes of the [`room`](Self::room) for its protocol, when it is given this origin.
+    fn size(&self, _entry: &Entry, _origin: &Origin) -> usize {
+        0
+    }
+
+    fn room(&self, _protocol: Protocol) -> usize {
+        usize::MAX
+    }
+}
+
+impl Carries {
+    pub fn hostname_key(&self, hostname: Hostname, path: Path) -> RouteKey {
+        match self.hostnames.map(|it| it.routing) {
+            Some(Routing::ByServerName) | None => RouteKey::Tls(hostname),
+            Some(_) => RouteKey::Http(hostname, path),
+        }
+    }
+
+    pub fn takes_route(&self, key: &RouteKey) -> bool {
+        match key {
+            RouteKey::Port(transport, _) => self.transports.contains(transport),
+            RouteKey::Tls(_) | RouteKey::Http(..) => self.hostnames.is_some(),
+        }
+    }
+
+    pub(super) fn takes_key(&self, key: Key) -> bool {
+        self.keys.contains(&key) || key.unlisted() == Unlisted::Taken
+    }
+
+    pub fn protocols(&self) -> impl Iterator<Item = Protocol> {
+        let by_name = self.hostnames.map(|it| it.routing.protocol());
+        by_name.into_iter().chain(self.transports.iter().copied().map(Protocol::from))
+    }
+
+    /// What a route with this setting sends its origin.
+    pub fn proxy_protocol(&self, key: &RouteKey, setting: Option<ProxyProtocol>) -> ProxyProtocol {
+        let by_default = self.proxy_header_by_default.contains(&key.protocol());
+        setting.unwrap_or(if by_default { ProxyProtocol::V2 } else { ProxyProtocol::None })
+    }
+}
+
+impl Routing {
+    fn protocol(self) -> Protocol {
+        if self == Routing::ByServerName { Protocol::Https } else { Protocol::Http }
+    }
+}

@@ -1,0 +1,127 @@
+//! The kinds of tunnel that there are, and the keys that exist because one of them takes them.
+
+use super::{
+    Carrier, Carries, Field, Key,
+    key::{SCOPED, Unlisted},
+};
+use crate::{
+    api::{Kind, Meta, Service, names::PREFIX},
+    finding::{Code, Fault, list, nearest, quote},
+    model::{RouteKey, value},
+};
+
+pub struct Carriers {
+    all: Vec<&'static dyn Carrier>,
+    /// With their spellings.
+    keys: Vec<(&'static str, Key)>,
+}
+
+impl Carriers {
+    pub fn new(all: Vec<&'static dyn Carrier>) -> Carriers {
+        let shared = Key::shared().filter(|key| all.iter().any(|it| it.carries().takes_key(*key)));
+        let own = all.iter().flat_map(|it| it.carries().own_keys).map(Key::Own);
+        Carriers { keys: shared.chain(own).map(|key| (key.as_str(), key)).collect(), all }
+    }
+
+    #[cfg(test)]
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.keys.iter().map(|(_, key)| *key)
+    }
+
+    pub fn named(&self, text: &str) -> Result<&'static dyn Carrier, Fault> {
+        value::choice(text, &self.all.iter().map(|it| (it.carries().kind.0.word, *it)).collect::<Vec<_>>())
+    }
+
+    /// The kind in the object's `tunnel-kind`. A value that names none is reported with the other keys.
+    pub fn named_on(&self, meta: &Meta) -> Option<&'static dyn Carrier> {
+        self.named(Key::TunnelKind.value_on(meta)?).ok()
+    }
+
+    /// The kind whose class a LoadBalancer Service has.
+    pub fn balancing(&self, service: &Service) -> Option<&'static dyn Carrier> {
+        self.with_class(service.spec.load_balancer_class.as_deref()?)
+    }
+
+    pub fn has_class(&self, class: Option<&str>) -> bool {
+        class.is_some_and(|class| self.with_class(class).is_some())
+    }
+
+    fn with_class(&self, class: &str) -> Option<&'static dyn Carrier> {
+        self.all.iter().copied().find(|it| it.carries().kind.0.load_balancer_class == Some(class))
+    }
+
+    /// The kinds of object that read an annotation, which are none if it is not one of ours.
+    pub fn kinds_taking(&self, annotation: &str) -> &'static [Kind] {
+        annotation.strip_prefix(PREFIX).and_then(|name| self.look_up(name)).map_or(&[], Field::kinds)
+    }
+
+    /// Why `carries` cannot have the route.
+    pub fn check_route(&self, carries: &Carries, key: &RouteKey) -> Result<(), Fault> {
+        if carries.takes_route(key) {
+            return Ok(());
+        }
+        let what = if key.is_port() { format!("public {} port", key.protocol()) } else { "hostname".into() };
+        let message = format!("a tunnel of kind {} has no {what}", carries.kind);
+        Err(Fault::new(Code::WrongProtocol, message, self.other_kinds(|other| other.takes_route(key))))
+    }
+
+    pub(super) fn check_key(&self, carries: &Carries, key: Key) -> Result<(), Fault> {
+        if carries.takes_key(key) {
+            return Ok(());
+        }
+        let (kind, help) = (carries.kind, self.other_kinds(|other| other.takes_key(key)));
+        Err(match key.unlisted() {
+            Unlisted::Ignored => Fault::new(Code::IgnoredSetting, format!("it has no effect on kind {kind}"), help),
+            _ => Fault::new(Code::MisplacedAnnotation, format!("a tunnel of kind {kind} cannot do this"), help),
+        })
+    }
+
+    fn other_kinds(&self, test: impl Fn(&Carries) -> bool) -> String {
+        let able: Vec<_> =
+            self.all.iter().map(|it| it.carries()).filter(|it| test(it)).map(|it| it.kind.0.word).collect();
+        format!("remove it, or set {PREFIX}{} to {}", Key::TunnelKind.as_str(), able.join(" or "))
+    }
+
+    /// `name` is without the prefix.
+    pub(super) fn identify<'a>(&self, name: &'a str, kind: Kind) -> Result<Field<'a>, Fault> {
+        let fault = match self.look_up(name).map(|field| (field, field.kinds())) {
+            Some((field, kinds)) if kinds.contains(&kind) => return Ok(field),
+            None => self.unknown(name, kind),
+            Some((_, [])) => {
+                let help =
+                    format!("put a Service port's name in front, as in {PREFIX}ssh.{name}, or use {PREFIX}protocol");
+                Fault::new(Code::UnknownAnnotation, format!("{} names no port", quote(name)), help)
+            }
+            Some((_, kinds)) => {
+                let message = format!("kind {kind} does not take {}", quote(name));
+                Fault::new(Code::MisplacedAnnotation, message, format!("remove it; it belongs on {}", list(kinds)))
+            }
+        };
+        Err(fault.about(name))
+    }
+
+    fn look_up<'a>(&self, name: &'a str) -> Option<Field<'a>> {
+        let (port, suffix) = split_port(name);
+        let (_, key) = self.keys.iter().find(|(spelling, _)| *spelling == suffix)?;
+        (port.is_none() || SCOPED.contains(key)).then_some(Field { port, key: *key })
+    }
+
+    fn unknown(&self, name: &str, kind: Kind) -> Fault {
+        let (port, suffix) = split_port(name);
+        let for_kind = self.keys.iter().filter(|(_, key)| key.kinds().contains(&kind)).map(|(name, _)| *name);
+        let scoped = SCOPED.iter().map(|key| key.as_str());
+        let near_scoped = port.and_then(|port| Some(format!("{port}.{}", nearest(suffix, scoped.clone())?)));
+        let help = match near_scoped.or_else(|| nearest(name, for_kind.clone()).map(String::from)) {
+            Some(near) => format!("did you mean {PREFIX}{near}?"),
+            None if port.is_some() && kind == Kind::Service => {
+                format!("after a port's name comes one of {}", list(scoped))
+            }
+            None => format!("remove it, or use one of {}", for_kind.collect::<Vec<_>>().join(", ")),
+        };
+        Fault::new(Code::UnknownAnnotation, format!("{} is not a Towonel annotation", quote(name)), help)
+    }
+}
+
+fn split_port(name: &str) -> (Option<&str>, &str) {
+    name.rsplit_once('.').map_or((None, name), |(port, suffix)| (Some(port), suffix))
+}

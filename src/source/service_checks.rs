@@ -1,0 +1,89 @@
+//! What can be told of a Service before any of its ports is claimed.
+
+use super::{Key, Keys};
+use crate::{
+    api::{Service, ServicePort, Transport, names::SOURCE_RANGES},
+    finding::{Code, Fault, Report, list, nearest, quote},
+    model::Origin,
+};
+
+/// Of the ports that a misspelt name may have meant.
+const MAX_SUBJECTS: usize = 10;
+
+/// Some Gateway controllers copy a Gateway's annotations to the Service that they make for it.
+pub fn is_gateway_copy(service: &Service) -> bool {
+    [Key::GatewayService, Key::AutoRoutes, Key::AutoRoutesNamespaces]
+        .iter()
+        .any(|key| key.value_on(&service.meta).is_some())
+        && service.meta.made_for_gateway.is_some()
+}
+
+pub fn is_local_alias(service: &Service) -> bool {
+    service.spec.external_name.as_deref().is_some_and(|target| Origin::refuse_local(target).is_err())
+}
+
+/// Warns of an HTTPS origin that does not look as if it speaks TLS.
+pub fn plain_http(origin: &Origin, port: Option<&ServicePort>) -> Option<Fault> {
+    let label = port.map_or("", |port| port.app_protocol.as_deref().unwrap_or(&port.name));
+    let says_tls = ["https", "tls", "secure", "wss"].iter().any(|word| label.contains(word));
+    let says_plain =
+        matches!(label, "http" | "web" | "kubernetes.io/h2c" | "kubernetes.io/ws") || label.starts_with("http-");
+    (!says_tls && (says_plain || matches!(origin.port(), Some(80 | 8080)))).then(|| {
+        Fault::new(
+            Code::PlainHttpOrigin,
+            format!("{origin} looks like plain HTTP, but the edge passes TLS through"),
+            "send the hostname to a port that speaks TLS, such as a Gateway's",
+        )
+        .about(origin)
+    })
+}
+
+pub(super) fn check_scoped_ports(service: &Service, keys: &Keys, report: &mut Report) {
+    let names = || service.spec.ports.iter().map(|port| &*port.name).filter(|name| !name.is_empty());
+    for field in &keys.given {
+        let Some(name) = field.port else { continue };
+        let Some(port) = service.spec.ports.iter().find(|port| *port.name == *name && !name.is_empty()) else {
+            let help = match (nearest(name, names()), names().next()) {
+                (Some(near), _) => format!("did you mean {near:?}? Its ports are {}", list(names())),
+                (None, Some(_)) => format!("its ports are {}", list(names())),
+                (None, None) => "give the port that name in spec.ports".into(),
+            };
+            let fault = Fault::new(Code::UnknownPort, format!("the Service has no port named {}", quote(name)), help);
+            report.add(field, fault.about(name).about_all(names().take(MAX_SUBJECTS)));
+            continue;
+        };
+        let scoped = keys.scoped.get(name);
+        let (needed, other) = match field.key {
+            Key::Tcp if scoped.and_then(|keys| keys.tcp) == Some(true) => (Transport::Tcp, ", or use .udp"),
+            Key::Udp if scoped.and_then(|keys| keys.udp) == Some(true) => (Transport::Udp, ", or use .tcp"),
+            Key::Hostname | Key::ProxyProtocol => (Transport::Tcp, ", or remove this key"),
+            Key::IdleTimeout => (Transport::Udp, ", or remove this key"),
+            _ => continue,
+        };
+        if !port.is(needed) {
+            let needed = needed.as_str();
+            let message = format!("port {name:?} is not a {needed} port");
+            let help = format!("set its protocol to {needed}{other}");
+            report.add(field, Fault::new(Code::WrongProtocol, message, help).about(name));
+        }
+    }
+}
+
+/// Kubernetes reads the annotation when the field is empty.
+pub(super) fn check_source_ranges(service: &Service, report: &mut Report) {
+    let (field, ranges) = match &*service.spec.load_balancer_source_ranges {
+        [] => (
+            format!("metadata.annotations[{SOURCE_RANGES}]"),
+            service.meta.foreign_key(SOURCE_RANGES).unwrap_or_default().into(),
+        ),
+        listed => ("spec.loadBalancerSourceRanges".into(), listed.join(",")),
+    };
+    if !ranges.trim().is_empty() && ranges.split(',').all(|range| range.trim() != "0.0.0.0/0") {
+        let fault = Fault::new(
+            Code::SourceRanges,
+            "an edge cannot limit who connects, so these ranges would not hold",
+            "remove them and filter in the application, or use another load balancer class",
+        );
+        report.add(field, fault);
+    }
+}
