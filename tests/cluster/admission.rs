@@ -22,6 +22,7 @@ async fn a_denial_gives_every_fault_with_its_field_value_and_fix() -> Result<()>
     for (id, keys, spec, says) in [
         (SHOP, "tunnel=on", HTTPS, ["towonel.io/tunnel", "invalid-boolean"]),
         (SHOP, "tunnel=true hostname=${HOST}", HTTPS, ["${HOST}", "not-substituted"]),
+        (SHOP, "tunnel=true hostname=a.org tunnel-kind=towonl", HTTPS, ["towonel.io/tunnel-kind", "\"towonel\""]),
         (SHOP, "tunnel=true web.tcp=true", HTTPS, ["https", "unknown-port"]),
         (SHOP, "tunnel=true https.tcp=true https.public-port=8443", HTTPS, ["8443", "reserved-port"]),
         ("Gateway/net/lan", "auto-routes=maybe", gateway, ["maybe", "invalid-boolean"]),

@@ -192,3 +192,12 @@ fn the_core_group_has_no_name() {
     let report = check("", &[&site("shop", "shop.example.org").replace("v1", "core/v1")]);
     assert_mentions(&report.advice(), &["write apiVersion: v1 and kind: Service"]);
 }
+
+#[test]
+fn a_kind_of_tunnel_must_exist() {
+    let of_kind = |kind| service("shop", &["tunnel: 'true'", "hostname: shop.example.org", kind]);
+    assert_eq!(check("--default-tunnel-kind towonel", &[TUNNEL, &of_kind("tunnel-kind: Towonel")]).codes(), NONE);
+    let report = check("", &[&of_kind("tunnel-kind: towonl"), TUNNEL]);
+    assert_eq!(report.places(), ["invalid-value <stdin> 10"]);
+    assert_mentions(&report.advice(), &["\"towonl\" is not allowed here", "\"towonel\""]);
+}
