@@ -109,11 +109,12 @@ proptest! {
         }
     }
 
-    /// It may stand where an origin, an `agent-ref` or a `gateway-service` leads, and may have held routes.
+    /// It may have held or shared routes, and others may have lost theirs to it.
     #[test]
-    fn a_source_that_turns_faulty_takes_no_others_routes(mut sources in sources(), which in any::<prop::sample::Index>()) {
-        // A Gateway's fault rightly reaches the routes behind it.
-        let candidates: Vec<_> = (0..sources.len()).filter(|index| sources[*index]["kind"] != "Gateway").collect();
+    fn a_faulty_source_changes_no_others_routes(mut sources in sources(), which in any::<prop::sample::Index>()) {
+        // Routes attach to Gateways, and `agent-ref` names the agent x.
+        let is_attached_to = |it: &Value| it["kind"] == "Gateway" || it["kind"] == "TowonelAgent" && it["metadata"]["name"] == "x";
+        let candidates: Vec<_> = (0..sources.len()).filter(|index| !is_attached_to(&sources[*index])).collect();
         prop_assume!(!candidates.is_empty());
         let (held, index) = (record_with_picks(&plan_with(&sources, &[])), *which.get(&candidates));
         sources[index]["metadata"]["annotations"]["towonel.io/misspelt"] = json!("true");
@@ -123,6 +124,8 @@ proptest! {
             let is_kept = |it: &Record| it.key == route.key && it.sources[0] == route.sources[0] && it.same_route(route);
             prop_assert!(record(&plan).iter().any(is_kept), "{route:?}");
         }
+        sources.remove(index);
+        prop_assert_eq!(record(&plan), record(&plan_with(&sources, &held)));
     }
 
     #[test]

@@ -6,9 +6,12 @@ use super::{decode, plan_of, snapshot_of};
 use crate::{
     api::{Kind, NamespacedName},
     backend,
+    finding::Code,
+    fuzzing::admission,
     model::Origin,
     plan::{Settings, plan},
     render::{Verdict, stamps},
+    webhook::{Phase, Reviewer},
 };
 
 fn tunnel(status: Value) -> Value {
@@ -82,4 +85,38 @@ fn a_source_that_cannot_be_read_keeps_its_routes() {
         plan.tunnels.values().flat_map(|tunnel| tunnel.table.routes.values()).map(|route| route.record()).collect();
     assert_eq!(routes.len(), 1);
     assert!(routes[0].same_route(&snapshot.tunnels().next().unwrap().status.routes()[0]));
+}
+
+#[test]
+fn an_inherited_tunnel_whose_spec_cannot_be_read_is_not_taken_over() {
+    let mut stored = tunnel(json!({"inviteId": "from-go", "authorizedHostnames": ["shop.example.com"]}));
+    stored["metadata"]["annotations"] = json!({"towonel.io/takeover": "accept"});
+    let kind = decode(&stored).kind();
+    for (expiry, expected) in [(json!(60), None), (json!("soon"), Some(Code::TakeoverPending))] {
+        stored["spec"] = json!({"tokenExpiry": expiry});
+        let (json, mut snapshot) = (stored.to_string(), snapshot_of(&[]));
+        let decoded = backend::rules().decode(kind, &json);
+        snapshot.insert(decoded.unwrap_or_else(|error| backend::rules().salvage(kind, &json, error).unwrap()));
+        let plan = plan(&snapshot, &Settings::default(), backend::rules());
+        assert_eq!(plan.tunnels.values().next().unwrap().takeover_pending.as_ref().map(|it| it.code), expected);
+    }
+}
+
+#[test]
+fn a_stored_fault_stays_the_same_fault_when_only_its_surroundings_change() {
+    let with = |key: &str, ports: &[&str]| {
+        let ports: Value = ports.iter().zip(22..).map(|(name, port)| json!({"name": name, "port": port})).collect();
+        service("git", json!({"towonel.io/tunnel": "true", key: "true"}), ports)
+    };
+    let (reviewer, old) = (admission(plan_of(&[tunnel(json!({}))])), with("towonel.io/shh.tcp", &["ssh"]));
+    let cases = [("towonel.io/shh.tcp", None), ("towonel.io/sssh.tcp", Some("no port named \"sssh\""))];
+    for (key, denial) in cases {
+        let request = json!({"uid": "1", "kind": {"group": "", "kind": "Service"}, "operation": "UPDATE",
+            "object": with(key, &["metrics", "ssh"]), "oldObject": old});
+        let review = json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request});
+        let answer = reviewer.review(Phase::Validate, review.to_string().as_bytes()).unwrap();
+        let response = &serde_json::from_slice::<Value>(&answer).unwrap()["response"];
+        assert_eq!(response["allowed"], denial.is_none(), "{response}");
+        assert!(denial.is_none_or(|text| response["status"]["message"].as_str().unwrap().contains(text)), "{response}");
+    }
 }

@@ -21,13 +21,18 @@ pub struct Finding {
 pub enum Subject {
     /// A name or a value that someone wrote.
     Text(Box<str>),
+    /// A name that the text was looked for among. It is no part of what is wrong.
+    Candidate(Box<str>),
     /// An object that is referred to, and does not exist.
     Missing(Box<ObjectRef>),
 }
 
 impl Finding {
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.subjects.iter().filter_map(|subject| if let Subject::Text(text) = subject { Some(&**text) } else { None })
+        self.subjects.iter().filter_map(|subject| match subject {
+            Subject::Text(text) | Subject::Candidate(text) => Some(&**text),
+            Subject::Missing(_) => None,
+        })
     }
 
     pub fn missing(&self) -> Option<&ObjectRef> {
@@ -71,6 +76,10 @@ impl Fault {
 
     pub fn about_all(self, texts: impl IntoIterator<Item = impl fmt::Display>) -> Fault {
         texts.into_iter().fold(self, Fault::about)
+    }
+
+    pub fn among<'a>(self, candidates: impl Iterator<Item = &'a str>) -> Fault {
+        candidates.fold(self, |fault, name| fault.with(Subject::Candidate(name.into())))
     }
 
     pub fn missing(self, object: ObjectRef) -> Fault {

@@ -73,7 +73,7 @@ pub(super) struct Assignment<D: Driver> {
     /// Absent when the tunnel is being deleted.
     pub planned: Option<Arc<TunnelPlan>>,
     pub fingerprints: Fingerprints,
-    withdrawing: Vec<Record>,
+    unwanted: Vec<Record>,
     findings: Vec<Finding>,
     settings: Arc<Settings>,
     inputs: D::Inputs,
@@ -90,7 +90,7 @@ impl<D: Driver> Assignment<D> {
                 routes: BuildHasherDefault::<DefaultHasher>::default().hash_one(routes),
                 ..own
             },
-            withdrawing: plan.withdrawing.get(id).cloned().unwrap_or_default(),
+            unwanted: plan.withdrawing.get(id).cloned().unwrap_or_default(),
             findings: plan.findings_of(&id.reference()).cloned().collect(),
             settings: plan.settings.clone(),
             tunnel,
@@ -220,13 +220,17 @@ impl<'a, D: Driver> Pass<'a, D> {
             self.status.observed_generation = self.tunnel.meta.generation;
             return Ok(());
         }
-        self.status.withdrawing.clone_from(&self.assignment.withdrawing);
         // Boxed, so that a worker which is only waiting is small.
         match planned {
             Some(planned) => Box::pin(D::sync(self, planned)).await?,
             None => Box::pin(D::finalize(self)).await?,
         }
         self.setback.take().map_or(Ok(()), |setback| Err(Stop::Failed(setback)))
+    }
+
+    /// The recorded routes that the plan no longer wants. Only the driver can tell which of them are still served.
+    pub fn unwanted(&self) -> &'a [Record] {
+        &self.assignment.unwanted
     }
 
     /// Whether the routes have changed since the pass began.

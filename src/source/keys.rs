@@ -77,7 +77,8 @@ impl<'a> Keys<'a> {
                 format!("it has {} {PREFIX} annotations, over the limit of {MAX_ANNOTATIONS}", meta.annotations.len());
             report.add(
                 "metadata.annotations",
-                Fault::new(Code::TooManyAnnotations, message, "split the object, or use udp-range"),
+                Fault::new(Code::TooManyAnnotations, message, "split the object, or use udp-range")
+                    .about(meta.annotations.len()),
             );
             return keys;
         }
@@ -188,7 +189,7 @@ fn proxy_ref(text: &str, kind: Kind, namespace: &Arc<str>) -> Result<ProxyRef, F
         None => (text, None),
     };
     let refuse = |message: String| {
-        Fault::new(Code::InvalidReference, message, "name the proxy Service as namespace/name:port").about(service)
+        Fault::new(Code::InvalidReference, message, "name the proxy Service as namespace/name:port").about(text)
     };
     if service.trim().eq_ignore_ascii_case("auto") {
         let auto = (kind == Kind::Gateway).then_some(ProxyRef { service: None, port });

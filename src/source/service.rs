@@ -322,5 +322,6 @@ impl<'a> Reader<'a, '_> {
             format!("the Service has no {needed} port"),
             format!("add one to spec.ports, or set {PREFIX}origin"),
         )
+        .about(needed)
     }
 }

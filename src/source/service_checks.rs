@@ -49,7 +49,7 @@ pub(super) fn check_scoped_ports(service: &Service, keys: &Keys, report: &mut Re
                 (None, None) => "give the port that name in spec.ports".into(),
             };
             let fault = Fault::new(Code::UnknownPort, format!("the Service has no port named {}", quote(name)), help);
-            report.add(field, fault.about(name).about_all(names().take(MAX_SUBJECTS)));
+            report.add(field, fault.about(name).among(names().take(MAX_SUBJECTS)));
             continue;
         };
         let scoped = keys.scoped.get(name);

@@ -89,7 +89,8 @@ fn identity(finding: &Finding) -> (Code, String, Vec<Subject>) {
         true => finding.field.replace(|c: char| c.is_ascii_digit(), ""),
         false => finding.field.clone(),
     };
-    (finding.code, field, finding.subjects.clone())
+    let subjects = finding.subjects.iter().filter(|subject| !matches!(subject, Subject::Candidate(_)));
+    (finding.code, field, subjects.cloned().collect())
 }
 
 /// What only the step from the old object to the new one shows.

@@ -93,7 +93,9 @@ fn lost_patches(agents: &Agents, table: &Table) -> BTreeSet<String> {
 /// The hostnames and public ports that the first plan would add or withdraw, and the settings that it would drop.
 pub(super) fn difference(handover: &Handover, record: &[Record], table: &Table) -> Option<Finding> {
     let (tunnel, profile) = (handover.tunnel, handover.profile?);
-    if tunnel.meta.annotation(TAKEOVER).is_some_and(|text| accepts_takeover(text).is_ok()) {
+    // A spec that cannot be read takes no route, and nobody accepts losing them all.
+    let is_accepted = tunnel.meta.annotation(TAKEOVER).is_some_and(|text| accepts_takeover(text).is_ok());
+    if is_accepted && tunnel.spec_error.is_none() {
         return None;
     }
     let authorized =

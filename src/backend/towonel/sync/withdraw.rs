@@ -27,7 +27,7 @@ use crate::{
 const LATE_AFTER: SignedDuration = SignedDuration::from_mins(5);
 
 pub fn track_withdrawals(pass: &mut Pass, survey: &Survey, table: &Table) {
-    let routes = still_served(std::mem::take(&mut pass.status.withdrawing), survey, table, pass.now);
+    let routes = still_served(pass.unwanted().to_vec(), survey, table, pass.now);
     let deadlines = routes.iter().filter_map(|route| Some(route.until.as_ref()?.0));
     if let Some(next) = deadlines.filter(|deadline| *deadline > pass.now).min() {
         pass.again_at(next);
