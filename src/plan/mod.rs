@@ -6,6 +6,7 @@ mod attach;
 mod backends;
 mod bystanders;
 mod contest;
+mod contestants;
 mod context;
 mod facts;
 mod fallback;

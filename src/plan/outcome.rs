@@ -41,7 +41,7 @@ pub(super) struct Award {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
-    pub request: Request,
+    pub request: Arc<Request>,
     pub(super) award: Award,
     /// What only the finished tables show.
     pub(super) advice: Vec<Finding>,
@@ -83,7 +83,7 @@ impl Request {
 impl Outcome {
     /// Of an object that asks for nothing.
     pub fn new(object: ObjectRef) -> Outcome {
-        Outcome { request: Request::new(object), award: Award::default(), advice: Vec::new() }
+        Outcome { request: Request::new(object).into(), award: Award::default(), advice: Vec::new() }
     }
 
     pub fn object(&self) -> &ObjectRef {

@@ -13,6 +13,7 @@ use rpds::RedBlackTreeMapSync;
 use super::{
     Backends, Lookup, Outcome, Plan, Settings, Snapshot, Table,
     bystanders::{Bystander, Opening, Served},
+    contestants::Contestants,
     context::PlanContext,
     facts::Seat,
     gateway_index::GatewayIndex,
@@ -34,8 +35,7 @@ use crate::{
 pub struct Planner {
     plan: Plan,
     queue: Queue,
-    /// The objects whose requests go to each tunnel.
-    contestants: HashMap<TunnelId, BTreeSet<ObjectRef>>,
+    contestants: HashMap<TunnelId, Contestants>,
     labelled: Posted<ObjectRef, NamespacedName, NamespacedName>,
     companions: Posted<ObjectRef, TunnelId, ObjectRef>,
     seats: Posted<TunnelId, ObjectRef, Seat>,
@@ -213,16 +213,17 @@ impl Planner {
         }
         let says_something = |request: &Request| request.is_source || !request.report.findings.is_empty();
         let new = new.filter(says_something).unwrap_or_else(|| Request::new(object.clone()));
-        let old = self.plan.outcomes.get(object).map(|outcome| &outcome.request);
+        let old = self.plan.outcomes.get(object).map(|outcome| &*outcome.request);
         if old.map_or(!says_something(&new), |old| *old == new) {
             return;
         }
         if let Some(tunnel) = old.and_then(Request::contests) {
-            self.contestants.get_mut(tunnel).map(|all| all.remove(object));
+            self.contestants.entry(tunnel.clone()).or_default().remove(object);
             self.queue.tasks.insert(Task::Table(tunnel.clone()));
         }
+        let new = Arc::new(new);
         if let Some(tunnel) = new.contests() {
-            self.contestants.entry(tunnel.clone()).or_default().insert(object.clone());
+            self.contestants.entry(tunnel.clone()).or_default().insert(new.clone());
             self.queue.tasks.insert(Task::Table(tunnel.clone()));
         }
         // A tunnel's own award is its table's to change.
@@ -236,10 +237,8 @@ impl Planner {
     }
 
     fn fill_table(&mut self, task: &Task, id: &TunnelId) {
-        let (plan, nobody) = (&self.plan, BTreeSet::new());
-        let contestants = self.contestants.get(id).unwrap_or(&nobody);
-        let outcomes: Vec<&Outcome> = contestants.iter().filter_map(|object| plan.outcomes.get(object)).collect();
-        let requests: Vec<&Request> = outcomes.iter().map(|outcome| &outcome.request).collect();
+        let (plan, contestants) = (&self.plan, self.contestants.entry(id.clone()).or_default());
+        let requests = contestants.requests();
         let (planned, withdrawing) = self.queue.run(task, plan, |context| {
             let Some(tunnel) = plan.snapshot().tunnel(id) else { return (None, Vec::new()) };
             let record = record_of(context, tunnel);
@@ -249,14 +248,14 @@ impl Planner {
             (planned, withdrawing)
         });
         let (planned, awards) = planned.unzip();
-        let changed = outcomes.iter().zip(awards.into_iter().flatten()).filter(|(old, new)| old.award != *new);
-        let mut awards: Vec<_> = changed.map(|(outcome, award)| (outcome.object().clone(), award)).collect();
+        let mut awards = awards.map(|awards| contestants.news(awards)).unwrap_or_default();
+        awards.retain(|(object, award)| plan.outcomes.get(object).is_some_and(|old| old.award != *award));
         let findings = Vec::from_iter(planned.as_ref().and_then(|it| it.takeover_pending.clone()));
         awards.push((id.reference(), Award { claims: None, findings }));
         for (object, award) in awards {
             self.change(&object, |outcome| outcome.award = award);
         }
-        if self.contestants.get(id).is_some_and(BTreeSet::is_empty) {
+        if self.contestants.get(id).is_some_and(Contestants::is_empty) {
             self.contestants.remove(id);
         }
 

@@ -1,6 +1,6 @@
 //! One tunnel's route table, and the rules by which a claim enters it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Lookup, Profile, naming::keys_of};
 use crate::{
@@ -47,6 +47,8 @@ pub(super) struct Limits<'a> {
     pub tunnel: &'a Profile,
     pub carrier: &'a dyn Carrier,
     pub lookup: &'a Lookup<'a>,
+    /// What the tunnel is known to hold, which spares a search among all tunnels' addresses.
+    pub confirmed: HashSet<&'a Address>,
 }
 
 impl PlannedRoute {
@@ -90,6 +92,9 @@ impl PlannedRoute {
 impl Limits<'_> {
     /// Refuses what another tunnel holds, unless this one does too.
     fn check_free(&self, address: &Address, code: Code, what: &dyn std::fmt::Display) -> Result<(), Fault> {
+        if self.confirmed.contains(address) {
+            return Ok(());
+        }
         match self.lookup.holders_of(address) {
             holders @ [other, ..] if !holders.contains(&self.tunnel.id) => {
                 let message = format!("{what} is held by tunnel {other}");

@@ -120,7 +120,8 @@ pub(super) fn plan_tunnel(
     let (lookup, rules) = (&context.lookup, context.backends.of(tunnel.kind));
     let kept = kept_requests(record, lookup.kept());
     let all: Vec<&Request> = requests.iter().copied().chain(&kept).collect();
-    let (table, mut awards) = contest(record, &all, &Limits { tunnel: profile, carrier: rules, lookup });
+    let limits = Limits { tunnel: profile, carrier: rules, lookup, confirmed: tunnel.confirmed.iter().collect() };
+    let (table, mut awards) = contest(record, &all, &limits);
 
     let is_granted =
         |(request, award): &(&&Request, &Award)| !award.claims.as_ref().unwrap_or(&request.claims).is_empty();

@@ -69,9 +69,11 @@ impl Plan {
         let request = request(&context, object);
         let award = request.contests().and_then(|id| self.tunnels.get(id)).map(|tunnel| {
             let carrier = self.backends.of(tunnel.id().kind);
-            try_on(&tunnel.table, &request, &Limits { tunnel: &tunnel.profile, carrier, lookup: &context.lookup })
+            let limits =
+                Limits { tunnel: &tunnel.profile, carrier, lookup: &context.lookup, confirmed: Default::default() };
+            try_on(&tunnel.table, &request, &limits)
         });
-        let mut outcome = Outcome { request, award: award.unwrap_or_default(), advice: Vec::new() };
+        let mut outcome = Outcome { request: request.into(), award: award.unwrap_or_default(), advice: Vec::new() };
         outcome.advice = reach::advice(&context, object, &outcome);
         outcome
     }

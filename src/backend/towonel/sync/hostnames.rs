@@ -133,7 +133,8 @@ mod tests {
     #[test]
     fn an_invite_is_never_left_empty_nor_with_a_needless_placeholder() {
         const PLACEHOLDER: &str = "x.towonel-placeholder.invalid";
-        let cases: [(&[&str], &[&str], &[&str], bool); 5] = [
+        type Names<'a> = &'a [&'a str];
+        let cases: [(Names, Names, Names, bool); 5] = [
             (&["a"], &["a", "b"], &["b"], false),
             (&["a"], &["a", PLACEHOLDER], &[PLACEHOLDER], false),
             (&[], &["b"], &["b"], true),

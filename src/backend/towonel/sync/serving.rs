@@ -56,7 +56,8 @@ mod tests {
     #[test]
     fn serving_holds_only_when_pods_are_up_and_run_just_the_current_routes() {
         const READY: &str = "a https - a:443 Ready";
-        let cases: [(&[&str], &[&str], &[Rollout], &str); 11] = [
+        type Routes<'a> = &'a [&'a str];
+        let cases: [(Routes, Routes, &[Rollout], &str); 11] = [
             (&[], &[], &[], "NothingToServe"),
             (&[READY], &[], &[Rollout::Finished], "Serving"),
             (&[READY], &[], &[Rollout::Finished, Rollout::ScaledToZero], "Serving"),
