@@ -32,7 +32,7 @@ pub struct Filler<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct ValuesSection<'a> {
+struct FilledField<'a> {
     key: &'a str,
     matters: bool,
     /// The origin of a UDP range is only a host.
@@ -50,12 +50,12 @@ impl<'a> Filler<'a> {
     }
 
     pub fn object(&mut self, root: &Node) -> Json {
-        let place = ValuesSection { key: "", matters: true, in_port_range: false };
+        let place = FilledField { key: "", matters: true, in_port_range: false };
         let mut json = self.value(root, place, &["metadata"]);
         if let (Some(object), Some(metadata)) = (json.as_object_mut(), root.get("metadata")) {
             let mut filled = self.value(metadata, place, &["annotations", "labels"]);
             for map in ["annotations", "labels"] {
-                let strings = metadata.get(map).map(|node| self.strings(node, ValuesSection { key: map, ..place }));
+                let strings = metadata.get(map).map(|node| self.strings(node, FilledField { key: map, ..place }));
                 if let (Some(filled), Some(strings)) = (filled.as_object_mut(), strings.filter(|it| !it.is_null())) {
                     filled.insert(map.to_owned(), strings);
                 }
@@ -65,7 +65,7 @@ impl<'a> Filler<'a> {
         json
     }
 
-    fn value(&mut self, node: &Node, place: ValuesSection, except: &[&str]) -> Json {
+    fn value(&mut self, node: &Node, place: FilledField, except: &[&str]) -> Json {
         match &node.value {
             Value::Plain(text) | Value::Quoted(text) => match self.substitute(text, &node.span, place.matters) {
                 Some(filled) => self.shape(node, filled, place),
@@ -78,7 +78,7 @@ impl<'a> Filler<'a> {
                 (entries.iter().filter(|entry| !except.contains(&&*entry.key)))
                     .map(|MapEntry { key, node, .. }| {
                         let matters = place.matters && !UNREAD.contains(&&**key);
-                        (&**key, self.value(node, ValuesSection { key, matters, in_port_range }, &[]))
+                        (&**key, self.value(node, FilledField { key, matters, in_port_range }, &[]))
                     })
                     // The API server takes a null field for an absent one.
                     .filter(|(_, value)| !value.is_null())
@@ -88,14 +88,14 @@ impl<'a> Filler<'a> {
     }
 
     /// Annotations or labels. Any scalar becomes its spelling, so that the other rules still run.
-    fn strings(&mut self, node: &Node, place: ValuesSection) -> Json {
+    fn strings(&mut self, node: &Node, place: FilledField) -> Json {
         if node.entries().is_empty() {
             return self.value(node, place, &[]);
         }
         let is_annotations = place.key == "annotations";
         let pairs = node.entries().iter().map(|MapEntry { key, key_span, node }| {
             let matters = is_annotations && key.starts_with(PREFIX) && ![STATUS, GENERATED_AGENT].contains(&&**key);
-            let value = self.value(node, ValuesSection { key, matters, ..place }, &[]);
+            let value = self.value(node, FilledField { key, matters, ..place }, &[]);
             let key = self.substitute(key, key_span, matters).unwrap_or_else(|| key.to_string());
             let is_stand_in = value.is_number() && self.unknowns.holds_variable(&value.to_string());
             if is_annotations && !(value.is_string() || value.is_null() || is_stand_in) {
@@ -155,7 +155,7 @@ impl<'a> Filler<'a> {
         self.unknowns.variable(expression)
     }
 
-    fn shape(&mut self, written: &Node, mut filled: String, place: ValuesSection) -> Json {
+    fn shape(&mut self, written: &Node, mut filled: String, place: FilledField) -> Json {
         if !self.unknowns.holds_variable(&filled) {
             if let Some(value) = reread(written, &filled) {
                 return value.to_json();

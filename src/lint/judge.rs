@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rpds::RedBlackTreeMapSync;
+
 use super::doubt::{Doubts, is_about_one_value};
 use super::inventory::{Inventory, Item};
 use super::read::{Form, Outline, Standing};
@@ -48,7 +50,9 @@ pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mu
     for (reason, subject) in absent.chain(wildcards) {
         report.unchecked.push(Unchecked::new(reason, unknowns.restore(&subject)).mentioning_us(true));
     }
+    let outcomes = std::mem::take(&mut plan.outcomes);
     let mut judge = Judge {
+        outcomes,
         plan: &plan,
         unknowns: &unknowns,
         doubts: Doubts::new(&plan, &unknowns, &assumed, &items),
@@ -84,6 +88,8 @@ fn repeats_an_object(items: &[Item], unknowns: &Unknowns) -> bool {
 }
 
 struct Judge<'a> {
+    /// Taken from the plan, so that each makes room for its diagnostics.
+    outcomes: RedBlackTreeMapSync<ObjectRef, Outcome>,
     plan: &'a Plan,
     unknowns: &'a Unknowns,
     doubts: Doubts<'a>,
@@ -101,18 +107,18 @@ impl Judge<'_> {
         let Some(object) = &item.object else { return };
         let is_another =
             |planned: &Item| planned.object != item.object || planned.outline.file() != item.outline.file();
-        let reviewed;
         let outcome = if planned.is_some_and(|planned| std::ptr::eq(planned, item)) {
             self.note_missing_gateways(item, object);
-            self.plan.outcomes.get(&item.reference)
+            let outcome = self.outcomes.get(&item.reference).cloned();
+            self.outcomes.remove_mut(&item.reference);
+            outcome
         } else {
             if item.is_applied() && item.outline.matters && planned.is_some_and(is_another) {
                 self.could_not_check(Reason::RepeatedObject, &item.reference.to_string(), item, "metadata.name");
             }
-            reviewed = self.plan.review(object);
-            Some(&reviewed)
+            Some(self.plan.review(object))
         };
-        if let Some(outcome) = outcome {
+        if let Some(outcome) = &outcome {
             // Files do not show whether a route is new, and every selected one would draw this.
             let is_asked_for = self.options.overrides.deny.contains(&Code::AutoPublished);
             let selected = is_asked_for.then(|| outcome.auto_published(&[])).flatten();
@@ -171,7 +177,7 @@ impl Judge<'_> {
             let subject = format!("the ListenerSet of {}", item.reference);
             self.could_not_check(Reason::DependsOnUnknown, &subject, item, "spec.parentRefs");
         }
-        if self.plan.outcomes.get(&item.reference).is_some_and(|outcome| outcome.request.is_source) {
+        if self.outcomes.get(&item.reference).is_some_and(|outcome| outcome.request.is_source) {
             return;
         }
         for parent in route.parents.iter().filter(|parent| self.plan.snapshot().gateway(&parent.gateway).is_none()) {

@@ -30,10 +30,10 @@ enum Standing {
 }
 
 /// The key under which a claim stands, or why it does not.
-type Ruling = Result<RouteKey, Fault>;
+pub(super) type Ruling = Result<RouteKey, Fault>;
 
-/// Fills a table, and says what became of each request.
-pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits) -> (Table, Vec<Award>) {
+/// Fills a table, and gives a ruling on each claim of each request.
+pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits) -> (Table, Vec<Ruling>) {
     let mut table = Table::default();
     let mut on_record = HashMap::with_capacity(records.len());
     for record in records.iter().filter(|record| record.holds()) {
@@ -77,9 +77,8 @@ pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits
         }
     }
     table.close();
-    let mut rulings = rulings.into_iter().flatten();
-    let awards = requests.iter().map(|request| award(&table, request, &mut rulings, limits.tunnel.carries)).collect();
-    (table, awards)
+    // Every claim has one. Unlike `flatten`, this reuses the allocation.
+    (table, rulings.into_iter().map_while(|ruling| ruling).collect())
 }
 
 /// What would become of a request if it came now. It looks the claims up, and changes nothing.
@@ -89,7 +88,12 @@ pub(super) fn try_on(table: &Table, request: &Request, limits: &Limits) -> Award
 }
 
 /// Takes one ruling for each of the request's claims.
-fn award(table: &Table, request: &Request, rulings: &mut impl Iterator<Item = Ruling>, carries: &Carries) -> Award {
+pub(super) fn award(
+    table: &Table,
+    request: &Request,
+    rulings: &mut impl Iterator<Item = Ruling>,
+    carries: &Carries,
+) -> Award {
     let (source, mut report) = (&request.report.object, Report::new(request.report.object.clone()));
     let mut changed: Option<Vec<Claim>> = None;
     for (index, (claim, ruling)) in request.claims.iter().zip(rulings).enumerate() {

@@ -1,55 +1,42 @@
 //! The requests that go to one tunnel. They are kept together, so that filling its table never searches the whole plan.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
-use super::outcome::{Award, Request};
+use super::outcome::Request;
 use crate::api::ObjectRef;
 
+/// In the order of their objects.
 #[derive(Default)]
-pub(super) struct Contestants {
-    /// In the order of their objects.
-    requests: Vec<Arc<Request>>,
-    /// Those of which the table had something to say. Most claims simply stand.
-    remarked_on: BTreeSet<ObjectRef>,
+pub(super) struct Contestants(pub Vec<Contestant>);
+
+pub(super) struct Contestant {
+    pub request: Arc<Request>,
+    /// Whether the table had something to say of it. Most claims simply stand.
+    pub has_remarks: bool,
 }
 
 impl Contestants {
     pub fn insert(&mut self, request: Arc<Request>) {
         if let Err(place) = self.place_of(&request.report.object) {
-            self.requests.insert(place, request);
+            self.0.insert(place, Contestant { request, has_remarks: false });
         }
     }
 
     pub fn remove(&mut self, object: &ObjectRef) {
         if let Ok(place) = self.place_of(object) {
-            self.requests.remove(place);
+            self.0.remove(place);
         }
-        self.remarked_on.remove(object);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.requests.is_empty()
+        self.0.is_empty()
     }
 
     pub fn requests(&self) -> Vec<&Request> {
-        self.requests.iter().map(|request| &**request).collect()
-    }
-
-    /// Takes one award for each request, and leaves out those that say nothing now and said nothing before.
-    pub fn news(&mut self, awards: Vec<Award>) -> Vec<(ObjectRef, Award)> {
-        let earlier = std::mem::take(&mut self.remarked_on);
-        let mut news = Vec::new();
-        for (object, award) in self.requests.iter().map(|request| &request.report.object).zip(awards) {
-            let has_remarks = award != Award::default();
-            self.remarked_on.extend(has_remarks.then(|| object.clone()));
-            if has_remarks || earlier.contains(object) {
-                news.push((object.clone(), award));
-            }
-        }
-        news
+        self.0.iter().map(|it| &*it.request).collect()
     }
 
     fn place_of(&self, object: &ObjectRef) -> Result<usize, usize> {
-        self.requests.binary_search_by(|request| request.report.object.cmp(object))
+        self.0.binary_search_by(|it| it.request.report.object.cmp(object))
     }
 }

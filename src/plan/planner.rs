@@ -11,9 +11,10 @@ use std::{
 use rpds::RedBlackTreeMapSync;
 
 use super::{
-    Backends, Lookup, Outcome, Plan, Settings, Snapshot, Table,
+    Backends, Lookup, Outcome, Plan, Settings, Snapshot, Table, TunnelPlan,
     bystanders::{Bystander, Opening, Served},
-    contestants::Contestants,
+    contest::{Ruling, award},
+    contestants::{Contestant, Contestants},
     context::PlanContext,
     facts::Seat,
     gateway_index::GatewayIndex,
@@ -63,6 +64,12 @@ pub struct Update {
 pub fn plan(snapshot: &Snapshot, settings: &Settings, backends: &'static Backends) -> Plan {
     let mut planner = Planner { queue: Queue::default(), ..Planner::new(settings, backends) };
     planner.update(snapshot.clone(), snapshot.references());
+    // These two are not queued, and nothing is kept to take them back: a large plan has no room for that.
+    for route in snapshot.references().filter(|object| object.kind.is_route()) {
+        planner.list_bystander(&Task::Bystander(route.clone()), route);
+        planner.bystanders = Posted::default();
+    }
+    snapshot.references().for_each(|object| planner.advise(&Task::Advice(object.clone()), object));
     planner.plan
 }
 
@@ -143,9 +150,7 @@ impl Planner {
             }
             (Kind::Gateway, _) => queue.tasks.extend([Task::Front(object.clone()), Task::GatewayIndex]),
             (Kind::IngressClass, _) => queue.tasks.extend([Task::Front(object.clone())]),
-            (kind, _) if kind.is_route() => {
-                queue.tasks.extend([Task::Bystander, Task::Advice].map(|it| it(object.clone())))
-            }
+            (kind, _) if kind.is_route() => queue.advise_anew(object),
             _ => {}
         }
         queue.tasks.insert(Task::Request(object.clone()));
@@ -237,7 +242,7 @@ impl Planner {
     }
 
     fn fill_table(&mut self, task: &Task, id: &TunnelId) {
-        let (plan, contestants) = (&self.plan, self.contestants.entry(id.clone()).or_default());
+        let (plan, contestants) = (&self.plan, self.contestants.remove(id).unwrap_or_default());
         let requests = contestants.requests();
         let (planned, withdrawing) = self.queue.run(task, plan, |context| {
             let Some(tunnel) = plan.snapshot().tunnel(id) else { return (None, Vec::new()) };
@@ -247,16 +252,17 @@ impl Planner {
                 unwanted(tunnel, &record, planned.as_ref().map_or(&Table::default(), |(it, _)| &it.table));
             (planned, withdrawing)
         });
-        let (planned, awards) = planned.unzip();
-        let mut awards = awards.map(|awards| contestants.news(awards)).unwrap_or_default();
-        awards.retain(|(object, award)| plan.outcomes.get(object).is_some_and(|old| old.award != *award));
+        let (planned, contestants) = match planned {
+            Some((planned, rulings)) => {
+                let contestants = self.hand_out(&planned, contestants, rulings);
+                (Some(planned), contestants)
+            }
+            None => (None, contestants),
+        };
         let findings = Vec::from_iter(planned.as_ref().and_then(|it| it.takeover_pending.clone()));
-        awards.push((id.reference(), Award { claims: None, findings }));
-        for (object, award) in awards {
-            self.change(&object, |outcome| outcome.award = award);
-        }
-        if self.contestants.get(id).is_some_and(Contestants::is_empty) {
-            self.contestants.remove(id);
+        self.change(&id.reference(), |outcome| outcome.award = Award { claims: None, findings });
+        if !contestants.is_empty() {
+            self.contestants.insert(id.clone(), contestants);
         }
 
         // Those that are no longer public need telling as much as those that still are.
@@ -272,6 +278,27 @@ impl Planner {
         if set(&mut self.plan.tunnels, id, planned.map(Arc::new)) {
             self.queue.tasks.insert(Task::Openings(id.clone()));
         }
+    }
+
+    /// Tells each contestant what became of its claims, and gives back those that a later table will need.
+    fn hand_out(&mut self, planned: &TunnelPlan, contestants: Contestants, rulings: Vec<Ruling>) -> Contestants {
+        // Files are planned once, and large ones have no room for the claims that were refused.
+        let is_last_table = self.plan.snapshot().offline && self.queue.readers.is_none();
+        let (mut rulings, mut kept) = (rulings.into_iter(), Vec::new());
+        for Contestant { request, has_remarks: had_remarks } in contestants.0 {
+            let award = award(&planned.table, &request, &mut rulings, planned.profile.carries);
+            let (object, has_remarks) = (request.report.object.clone(), award != Award::default());
+            kept.extend(Some(Contestant { request, has_remarks }).filter(|_| !is_last_table));
+            if (had_remarks || has_remarks) && self.plan.outcomes.get(&object).is_some_and(|old| old.award != award) {
+                self.change(&object, |outcome| {
+                    if is_last_table && award.claims.is_some() {
+                        Arc::make_mut(&mut outcome.request).claims = Vec::new();
+                    }
+                    outcome.award = award;
+                });
+            }
+        }
+        Contestants(kept)
     }
 
     fn list_openings(&mut self, task: &Task, id: &TunnelId) {
@@ -310,8 +337,7 @@ impl Planner {
     fn change(&mut self, object: &ObjectRef, change: impl FnOnce(&mut Outcome)) {
         self.plan.change_outcome(object, change);
         self.queue.touch(object);
-        self.queue.tasks.insert(Task::Advice(object.clone()));
-        self.queue.tasks.extend(object.kind.is_route().then(|| Task::Bystander(object.clone())));
+        self.queue.advise_anew(object);
     }
 }
 
@@ -328,6 +354,13 @@ impl Queue {
 
     fn wake(&mut self, topic: Topic) {
         self.tasks.extend(self.readers.iter().flat_map(|readers| readers.of(&topic)).cloned());
+    }
+
+    fn advise_anew(&mut self, object: &ObjectRef) {
+        if self.readers.is_some() {
+            self.tasks.insert(Task::Advice(object.clone()));
+            self.tasks.extend(object.kind.is_route().then(|| Task::Bystander(object.clone())));
+        }
     }
 
     fn touch(&mut self, object: &ObjectRef) {

@@ -57,6 +57,8 @@ fn request_on(context: &PlanContext, object: &Object, tunnel: Option<&Profile>) 
         advise_on_origins(context, object, rules, &mut request);
     }
     cut_refusals(&mut request.refused);
+    // Most sources make one claim, and a plan keeps them all.
+    request.claims.shrink_to_fit();
     (request, targeting)
 }
 

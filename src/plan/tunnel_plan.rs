@@ -9,10 +9,10 @@ use std::{
 
 use super::{
     AgentChoice, DefaultPolicy, Handover, Profile, Table,
-    contest::{contest, kept_requests},
+    contest::{Ruling, contest, kept_requests},
     context::PlanContext,
     facts::Seat,
-    outcome::{Award, Request},
+    outcome::Request,
     proxy::dead_ends,
     table::Limits,
 };
@@ -109,27 +109,25 @@ pub(super) fn seats(tunnel: &TunnelId, record: &[Record]) -> Vec<(ObjectRef, Sea
     seats.collect()
 }
 
-/// Also says what became of each request.
+/// Also gives a ruling on each claim of each request.
 pub(super) fn plan_tunnel(
     context: &PlanContext,
     tunnel: &Tunnel,
     profile: &Arc<Profile>,
     record: &[Record],
     requests: &[&Request],
-) -> (TunnelPlan, Vec<Award>) {
+) -> (TunnelPlan, Vec<Ruling>) {
     let (lookup, rules) = (&context.lookup, context.backends.of(tunnel.kind));
     let kept = kept_requests(record, lookup.kept());
     let all: Vec<&Request> = requests.iter().copied().chain(&kept).collect();
     let limits = Limits { tunnel: profile, carrier: rules, lookup, confirmed: tunnel.confirmed.iter().collect() };
-    let (table, mut awards) = contest(record, &all, &limits);
+    let (table, rulings) = contest(record, &all, &limits);
 
-    let is_granted =
-        |(request, award): &(&&Request, &Award)| !award.claims.as_ref().unwrap_or(&request.claims).is_empty();
+    let askers = all.iter().flat_map(|request| request.claims.iter().map(move |_| request));
     let has_generated_agent = || profile.generated_agent.as_ref().is_none_or(|agent| lookup.object(agent).is_some());
     // What cannot be read may have relied on it.
-    let needs_generated_agent = (all.iter().zip(&awards).filter(is_granted))
+    let needs_generated_agent = (askers.zip(&rulings).filter(|(_, ruling)| ruling.is_ok()))
         .any(|(request, _)| request.needs_generated_agent || !request.is_source && has_generated_agent());
-    awards.truncate(requests.len());
 
     let dead_ends = if lookup.is_offline() { BTreeMap::new() } else { dead_ends(lookup, &table) };
     let takeover_pending = handover(context, tunnel).and_then(|it| rules.check_takeover(&it, record, &table));
@@ -148,5 +146,5 @@ pub(super) fn plan_tunnel(
         fingerprint,
         refusals_fingerprint,
     };
-    (plan, awards)
+    (plan, rulings)
 }

@@ -25,7 +25,7 @@ pub struct Outline {
     /// The other files that parts of it come from.
     sources: Box<[Rc<SourceFile>]>,
     /// Sorted by path.
-    places: Box<[ValuesSection]>,
+    places: Box<[FieldPlace]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +37,7 @@ pub enum Form {
     Computed,
 }
 
-struct ValuesSection {
+struct FieldPlace {
     /// A hash of the steps that lead to the field.
     path: u64,
     /// `None` for the document's own file.
@@ -102,11 +102,11 @@ impl Outline {
         self.context.location(span, &self.top, self.quoting)
     }
 
-    fn place(&self, path: u64) -> Option<&ValuesSection> {
+    fn place(&self, path: u64) -> Option<&FieldPlace> {
         self.places.get(self.places.binary_search_by_key(&path, |place| place.path).ok()?)
     }
 
-    fn span(&self, &ValuesSection { source, start, end, line, column, .. }: &ValuesSection) -> Span {
+    fn span(&self, &FieldPlace { source, start, end, line, column, .. }: &FieldPlace) -> Span {
         let source = source.and_then(|index| self.sources.get(usize::from(index))).unwrap_or(&self.top.source);
         Span { source: source.clone(), start, end, line, column }
     }
@@ -115,7 +115,7 @@ impl Outline {
 struct Survey<'a> {
     own: &'a Span,
     sources: Vec<Rc<SourceFile>>,
-    places: Vec<ValuesSection>,
+    places: Vec<FieldPlace>,
 }
 
 impl Survey<'_> {
@@ -150,7 +150,7 @@ impl Survey<'_> {
         });
         if let Ok(source) = source.map(u16::try_from).transpose() {
             let &Span { start, end, line, column, .. } = span;
-            self.places.push(ValuesSection { path, source, form, start, end, line, column });
+            self.places.push(FieldPlace { path, source, form, start, end, line, column });
         }
     }
 }
