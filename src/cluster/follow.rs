@@ -40,6 +40,8 @@ pub enum Change<'a> {
     Gone(NamespacedName),
     /// All that exists has been `Present`, and all else `Gone`.
     Listed,
+    /// The watch broke, so what was handed on may be out of date until the next `Listed`.
+    Interrupted,
     /// We lack the right to list the kind, as the API server says here. It is asked again.
     Forbidden(&'a str),
 }
@@ -95,7 +97,10 @@ impl Collection {
                     }
                     match ended {
                         Ok(()) => tokio::time::sleep(FIRST_RETRY).await,
-                        Err(error) => break error,
+                        Err(error) => {
+                            sink(Change::Interrupted);
+                            break error;
+                        }
                     }
                 },
                 Ok(None) => {

@@ -8,7 +8,10 @@ use std::{
 
 use arc_swap::ArcSwap;
 use kube::Client;
-use tokio::sync::{Notify, mpsc, watch};
+use tokio::{
+    sync::{Notify, mpsc, watch},
+    time::timeout,
+};
 
 use super::follow::{Change, Collection};
 use crate::{
@@ -18,6 +21,8 @@ use crate::{
 
 /// The least time between two plans. A long plan waits longer, so that planning never takes over a core.
 const REPLAN_PAUSE: Duration = Duration::from_millis(20);
+/// How long news waits for kinds that are being listed again. It covers their longest back-off.
+const RELIST_GRACE: Duration = Duration::from_secs(15);
 
 /// `--enable-gateway-api`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +37,7 @@ pub struct Mirror {
     state: Mutex<State>,
     changed: Notify,
     kind_installed: Notify,
+    relisting: watch::Sender<BTreeSet<Kind>>,
     latest: ArcSwap<Plan>,
     published: watch::Sender<()>,
 }
@@ -69,6 +75,7 @@ impl Mirror {
             state: Mutex::default(),
             changed: Notify::new(),
             kind_installed: Notify::new(),
+            relisting: watch::Sender::default(),
             published: watch::Sender::new(()),
         }
     }
@@ -132,7 +139,14 @@ impl Mirror {
                 changed.insert(id.of_kind(kind));
                 true
             }
-            Change::Listed => listed.insert(kind),
+            Change::Listed => {
+                self.relisting.send_if_modified(|kinds| kinds.remove(&kind));
+                listed.insert(kind)
+            }
+            Change::Interrupted => {
+                self.relisting.send_if_modified(|kinds| kinds.insert(kind));
+                false
+            }
             Change::Forbidden(_) => false,
         };
         if is_news {
@@ -140,10 +154,21 @@ impl Mirror {
         }
     }
 
+    /// After an outage the kinds come back one by one. A fresh source beside a stale tunnel or Gateway is a state
+    /// that never was. A kind that stays away holds the plan up only once, since withdrawals must go on.
+    async fn until_relisted(&self) {
+        if timeout(RELIST_GRACE, self.relisting.subscribe().wait_for(BTreeSet::is_empty)).await.is_err() {
+            let kinds = self.relisting.send_replace(BTreeSet::new());
+            let kinds: Vec<&str> = kinds.iter().map(|kind| kind.as_str()).collect();
+            tracing::warn!(?kinds, "cannot list these kinds; planning with what was last seen of them");
+        }
+    }
+
     async fn replan(&self, kinds: usize) {
         let mut planner = Planner::new(&self.plan().settings, self.plan().backends);
         loop {
             self.changed.notified().await;
+            self.until_relisted().await;
             let (snapshot, changed) = {
                 let mut state = self.state();
                 // Unknown is not absent: a plan without every kind would withdraw routes.

@@ -167,6 +167,7 @@ impl Children {
             Change::Gone(id) => forget(id),
             Change::Listed => self.end_list(kind, None),
             Change::Forbidden(refusal) => self.end_list(kind, Some(refusal)),
+            Change::Interrupted => {}
         }
     }
 

@@ -88,6 +88,20 @@ async fn changes_are_found_after_their_events_were_dropped_and_the_watches_expir
 }
 
 #[tokio::test]
+async fn a_kind_that_cannot_be_listed_again_holds_up_no_withdrawal_for_long() -> Result<()> {
+    let cluster = Cluster::pooled(BINARY).await?;
+    let site = Site::serving(&cluster, &[SHOP_ROUTE, BLOG]).await?;
+    site.proxy.drop_events();
+    site.delete(&site.source(BLOG)).await?;
+    site.proxy.delay_lists("gateways", Duration::MAX);
+    site.proxy.restore();
+
+    site.settle(&[SHOP_ROUTE]).await?;
+    assert_mentions(&site.operator.log(), &["planning with what was last seen of them", r#"[\"Gateway\"]"#]);
+    site.finish().await
+}
+
+#[tokio::test]
 async fn what_was_deleted_while_the_operator_was_down_is_withdrawn_or_made_again() -> Result<()> {
     const KEPT: [Route; 2] = [SHOP_ROUTE, GIT];
     let cluster = Cluster::pooled(BINARY).await?;
@@ -137,8 +151,10 @@ async fn a_leader_cut_off_from_the_api_server_undoes_nothing_that_its_successor_
     let passes = async || first.metric("passes_total", &[]).await;
     let before = passes().await?;
     site.until("a pass on that view", async || (passes().await? > before).then_some(()).context("none")).await?;
+    // It hears of the new sources before it hears that their tunnel serves them.
+    first_link.delay_lists("towoneltunnels", Duration::from_secs(3));
     first_link.restore();
-    site.until_true("a fresh view", || first.log().contains("too old resource version")).await?;
+    site.until_true("a fresh view", || first_link.has_listed("towoneltunnels")).await?;
 
     site.sandbox.operator.start().await?;
     let calls: Vec<_> = first_link.writes().split_off(written).into_iter().map(|sent| sent.call).collect();

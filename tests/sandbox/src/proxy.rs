@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use axum::body::{Body, to_bytes};
@@ -69,6 +70,8 @@ struct State {
     trap: Option<(usize, Trap)>,
     /// What has been listed since the link was last restored. Any other watch has expired.
     listed: HashSet<String>,
+    /// The plural of a kind, and how long each list of it is held back.
+    slow_list: Option<(String, Duration)>,
 }
 
 impl Proxy {
@@ -129,6 +132,15 @@ impl Proxy {
         self.shared.link.send_replace(Link::Cut);
     }
 
+    pub fn delay_lists(&self, plural: &str, delay: Duration) {
+        lock(&self.shared.state).slow_list = Some((format!("/{plural}"), delay));
+    }
+
+    /// Since the link was last restored.
+    pub fn has_listed(&self, plural: &str) -> bool {
+        lock(&self.shared.state).listed.iter().any(|collection| collection.contains(&format!("/{plural} ")))
+    }
+
     /// Ends every watch. Resuming one asks the API server for a version that it has long forgotten.
     pub fn restore(&self) {
         lock(&self.shared.state).listed.clear();
@@ -163,6 +175,10 @@ impl Shared {
         let is_watch = url.query_pairs().any(|(key, _)| key == "watch");
         let mut trap = None;
         if parts.method == Method::GET {
+            let slow = lock(&self.state).slow_list.clone();
+            if let Some((_, delay)) = slow.filter(|(plural, _)| !is_watch && path.ends_with(plural)) {
+                tokio::time::sleep(delay).await;
+            }
             self.expire(&mut url, is_watch);
         } else if !path.contains("/leases") && !path.contains("/selfsubject") {
             let sent = Sent { call: format!("{} {path}", parts.method), body: String::from_utf8_lossy(&body).into() };
