@@ -60,5 +60,5 @@ fn allowable(text: &str) -> Result<Code, String> {
 }
 
 fn kind(text: &str) -> Result<TunnelKind, String> {
-    backend::rules().carriers.named(text).map(|carrier| carrier.carries().kind).map_err(|fault| fault.help)
+    backend::rules().carriers.named(text).map(|carrier| carrier.carries().kind).map_err(|fault| fault.help.into())
 }

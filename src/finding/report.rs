@@ -1,9 +1,12 @@
 //! A finding, the fault that it is made from, and the findings on one object.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use super::{Class, Code, one_line};
 use crate::api::{DecodeError, ObjectRef};
+
+/// The fix. Most are constant, and a large plan has very many.
+pub type Help = Cow<'static, str>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Finding {
@@ -12,7 +15,7 @@ pub struct Finding {
     pub field: String,
     pub code: Code,
     pub message: String,
-    pub help: String,
+    pub help: Help,
     pub subjects: Vec<Subject>,
 }
 
@@ -40,7 +43,7 @@ impl Finding {
     }
 
     pub fn fault(&self) -> Fault {
-        Fault { subjects: self.subjects.clone(), ..Fault::new(self.code, &self.message, &self.help) }
+        Fault { subjects: self.subjects.clone(), ..Fault::new(self.code, &self.message, self.help.clone()) }
     }
 
     /// What is wrong and the fix, on one line.
@@ -60,12 +63,12 @@ impl fmt::Display for Finding {
 pub struct Fault {
     pub code: Code,
     pub message: String,
-    pub help: String,
+    pub help: Help,
     pub subjects: Vec<Subject>,
 }
 
 impl Fault {
-    pub fn new(code: Code, message: impl Into<String>, help: impl Into<String>) -> Fault {
+    pub fn new(code: Code, message: impl Into<String>, help: impl Into<Help>) -> Fault {
         Fault { code, message: message.into(), help: help.into(), subjects: Vec::new() }
     }
 

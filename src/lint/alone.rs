@@ -45,7 +45,9 @@ pub fn check(
             let context = if usage == Some(Usage::Patch) { &of_patches } else { &context };
             let manifest = Manifest { standing, context: context.clone(), ..manifest };
             let found = embedded::in_document(&manifest);
-            report.findings.extend(found.misplaced.iter().map(|(entry, on)| misplaced(entry, on, &manifest, options)));
+            report
+                .findings
+                .extend(found.misplaced.iter().map(|(entry, on)| misplaced(entry, on, &manifest, options).into()));
             if !is_judged {
                 unjudged.extend(found.objects.into_iter().chain(manifest.kind().is_some().then_some(manifest)));
                 continue;
@@ -73,7 +75,7 @@ fn check_keys(unjudged: &mut Vec<Manifest>, judged: &mut Vec<Manifest>, options:
     report.findings.extend(findings(take(judged), options).filter(|finding| finding.code == Code::UnknownAnnotation));
 }
 
-fn findings(manifests: Vec<Manifest>, options: &Options) -> impl Iterator<Item = Diagnostic> {
+fn findings(manifests: Vec<Manifest>, options: &Options) -> impl Iterator<Item = Box<Diagnostic>> {
     let mut report = CheckReport::default();
     judge::judge(Inventory::take(manifests, options, &mut report), &Scope::default(), options, &mut report);
     report.findings.into_iter()

@@ -28,9 +28,11 @@ pub struct Scope<'a> {
 
 pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mut CheckReport) {
     let Inventory { items, traffic_policies, mut unknowns } = inventory;
+    let has_variants =
+        options.renderer.is_none() && scope.defined_elsewhere.is_some() || repeats_an_object(&items, &unknowns);
     let mut snapshot = Snapshot::of_files();
     // As with `kubectl apply`, the last definition stands.
-    let mut planned = HashMap::<&ObjectRef, &Item>::new();
+    let mut planned = HashMap::<&ObjectRef, &Item>::with_capacity(items.len());
     for item in items.iter().filter(|item| item.is_applied()) {
         if let Some(object) = &item.object {
             snapshot.insert(object.clone());
@@ -56,8 +58,7 @@ pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mu
         plan: &plan,
         unknowns: &unknowns,
         doubts: Doubts::new(&plan, &unknowns, &assumed, &items),
-        has_variants: options.renderer.is_none() && scope.defined_elsewhere.is_some()
-            || repeats_an_object(&items, &unknowns),
+        has_variants,
         scope,
         options,
         report,
@@ -202,7 +203,7 @@ impl Judge<'_> {
         if let Some(owner) = &item.outline.context.inferred_from {
             diagnostic.object = Some(owner.to_string());
         }
-        self.report.findings.push(diagnostic);
+        self.report.findings.push(diagnostic.into());
     }
 
     fn could_not_check(&mut self, reason: Reason, subject: &str, item: &Item, field: &str) {

@@ -63,7 +63,9 @@ fn judge_each(mut clusters: Vec<Cluster>, options: &Options, report: &mut CheckR
     clusters.sort_by(|a, b| a.name.cmp(&b.name));
     let are_named = options.renderer.is_some() || clusters.len() > 1;
     let guessed = clusters.iter().filter(|cluster| cluster.is_guess).flat_map(|cluster| &cluster.manifests);
-    let defined: HashSet<_> = guessed.filter(|manifest| manifest.matters()).map(read::Manifest::label).collect();
+    // Nothing refers to a route, so none can be missing.
+    let referable = guessed.filter(|manifest| manifest.matters() && !manifest.kind().is_some_and(|it| it.is_route()));
+    let defined: HashSet<_> = referable.map(read::Manifest::label).collect();
     for Cluster { name, manifests, is_guess, has_gaps } in clusters {
         report.clusters.extend(are_named.then(|| name.clone()));
         let scope =

@@ -12,7 +12,8 @@ use crate::plan::Plan;
 
 #[derive(Default)]
 pub struct CheckReport {
-    pub findings: Vec<Diagnostic>,
+    #[expect(clippy::vec_box, reason = "each fits where a finding was freed, which one large array cannot")]
+    pub findings: Vec<Box<Diagnostic>>,
     pub exposures: Vec<Exposure>,
     pub unchecked: Vec<Unchecked>,
     /// Empty unless there are several, or they were rendered.
@@ -47,7 +48,7 @@ impl CheckReport {
     pub fn of_cluster(plan: &Plan, overrides: &Overrides) -> Self {
         let none = Unknowns::default();
         let diagnose = |finding: &Finding| {
-            Some(Diagnostic::new(finding, overrides.severity(finding.code, Strictness::WholeCluster)?, &none))
+            Some(Diagnostic::new(finding, overrides.severity(finding.code, Strictness::WholeCluster)?, &none).into())
         };
         let mut report = Self {
             findings: plan.findings().filter_map(diagnose).collect(),
@@ -89,13 +90,13 @@ impl CheckReport {
     }
 
     pub(super) fn add_to_file(&mut self, fault: Fault, location: Location) {
-        self.findings.push(Diagnostic::in_file(fault, Severity::Error, location));
+        self.findings.push(Diagnostic::in_file(fault, Severity::Error, location).into());
     }
 
     pub(super) fn add_build_failure(&mut self, fault: Fault, span: &Span, cluster: &str, options: &Options) {
         let Some(severity) = options.overrides.severity(fault.code, strictness(options.partial)) else { return };
         let clusters = vec![cluster.to_owned()];
-        self.findings.push(Diagnostic { clusters, ..Diagnostic::in_file(fault, severity, span.position()) });
+        self.findings.push(Diagnostic { clusters, ..Diagnostic::in_file(fault, severity, span.position()) }.into());
     }
 
     /// Also folds what several clusters, or a file and its rendered form, say of one line.
@@ -131,7 +132,7 @@ impl Diagnostic {
             object: None,
             field: None,
             message,
-            help,
+            help: help.into(),
             clusters: Vec::new(),
             location: Some(location),
         }

@@ -54,7 +54,8 @@ impl Origin {
     pub fn parse_any(text: &str) -> Result<Origin, Fault> {
         let text = value::substituted(text)?;
         let invalid = |flaw: &str, help: &str| {
-            Fault::new(Code::InvalidOrigin, format!("{} is not an origin: {flaw}", quote(text)), help).about(text)
+            Fault::new(Code::InvalidOrigin, format!("{} is not an origin: {flaw}", quote(text)), help.to_owned())
+                .about(text)
         };
         let example = "write host:port, such as shop.web.svc:443 or [2001:db8::1]:443";
         if text.contains('/') {

@@ -59,7 +59,7 @@ pub fn proxy_protocol(text: &str) -> Result<ProxyProtocol, Fault> {
 
 pub fn transport(text: &str) -> Result<Transport, Fault> {
     choice(text, &[("tcp", Transport::Tcp), ("udp", Transport::Udp)])
-        .map_err(|fault| Fault { help: format!("{}, or leave the key out for HTTPS", fault.help), ..fault })
+        .map_err(|fault| Fault { help: format!("{}, or leave the key out for HTTPS", fault.help).into(), ..fault })
 }
 
 pub(super) fn number(text: &str, bounds: RangeInclusive<u16>) -> Option<u16> {

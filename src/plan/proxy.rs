@@ -153,7 +153,7 @@ pub(super) fn dead_ends(lookup: &Lookup, table: &Table) -> BTreeMap<RouteKey, Fa
 }
 
 fn unusable(proxy: &NamespacedName, why: &str, help: &str) -> Fault {
-    Fault::new(Code::ProxyNotFound, format!("the proxy Service {proxy} {why}"), help).about(proxy)
+    Fault::new(Code::ProxyNotFound, format!("the proxy Service {proxy} {why}"), help.to_owned()).about(proxy)
 }
 
 fn missing(proxy: &NamespacedName) -> Fault {

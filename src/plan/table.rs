@@ -247,7 +247,7 @@ impl Table {
     }
 
     fn judge_pin(&self, source: &ObjectRef, entry: &Entry, key: &RouteKey, limits: &Limits) -> Result<(), Fault> {
-        let conflict = |message: String, other: &ObjectRef, help: &str| {
+        let conflict = |message: String, other: &ObjectRef, help: &'static str| {
             Err(Fault::new(Code::PortConflict, message, help).about_all(entry.pin).about(other))
         };
         if let Some(route) = self.routes.get(key).filter(|route| route.holder != *source)

@@ -74,7 +74,7 @@ fn missing_tunnel(PlanContext { lookup, backends, .. }: &PlanContext, id: &Tunne
     match kinds.find(|kind| lookup.profile(&TunnelId { kind: *kind, ..id.clone() }).is_some()) {
         Some(other) => {
             let help = format!("a {} has that name; to use it, set {PREFIX}tunnel-kind: {other}", other.0.resource);
-            Fault { help, ..fault }
+            Fault { help: help.into(), ..fault }
         }
         None => fault,
     }
@@ -83,7 +83,7 @@ fn missing_tunnel(PlanContext { lookup, backends, .. }: &PlanContext, id: &Tunne
 fn does_not_move(fault: Fault) -> Fault {
     Fault {
         message: format!("{}, and what it published does not move to another by itself", fault.message),
-        help: format!("create it again, set {PREFIX}tunnel-ref, or remove the annotation {LAST_TUNNEL}"),
+        help: format!("create it again, set {PREFIX}tunnel-ref, or remove the annotation {LAST_TUNNEL}").into(),
         ..fault
     }
 }

@@ -201,7 +201,8 @@ impl<'a> Reader<'a, '_> {
     fn claim_balanced_port(&mut self, port: &'a ServicePort, field: String) {
         let scope = Some(&*port.name).filter(|name| !name.is_empty());
         let left_out = |why: String, help: &str| {
-            Fault::new(Code::PortLeftOut, format!("port {} is left out: {why}", port.port), help).about(port.port)
+            Fault::new(Code::PortLeftOut, format!("port {} is left out: {why}", port.port), help.to_owned())
+                .about(port.port)
         };
         let Some(transport) = port.transport() else {
             return self.report.add(field, left_out("it is neither TCP nor UDP".into(), "publish it another way"));

@@ -11,7 +11,7 @@ use crate::lint::unchecked::Unchecked;
 
 #[derive(Serialize)]
 struct Output<'a> {
-    findings: &'a [Diagnostic],
+    findings: &'a [Box<Diagnostic>],
     routes: Vec<&'a Exposure>,
     authorized: Vec<&'a Exposure>,
     #[serde(skip_serializing_if = "Option::is_none")]

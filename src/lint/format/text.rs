@@ -11,7 +11,7 @@ use crate::lint::unchecked::{first_few, summarize};
 
 pub(super) const UNAPPLIED: &str = "Left out, because nothing applies them";
 
-pub fn findings(out: &mut impl Write, findings: &[Diagnostic], colour: bool) -> io::Result<()> {
+pub fn findings(out: &mut impl Write, findings: &[Box<Diagnostic>], colour: bool) -> io::Result<()> {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     findings.iter().try_for_each(|finding| writeln!(out, "{}\n", renderer.render(&[group(finding)])))
 }

@@ -9,7 +9,7 @@ use super::manifest::{Context, Manifest, Standing};
 use super::node::{Node, steps};
 use super::source::{Quoting, SourceFile, Span};
 
-const ROOT: u64 = 0;
+const ROOT: u32 = 0;
 /// The step from a field to its value, where that stands in another file. No field that we read is so named.
 const VALUE: &str = "\0";
 
@@ -38,8 +38,8 @@ pub enum Form {
 }
 
 struct FieldPlace {
-    /// A hash of the steps that lead to the field.
-    path: u64,
+    /// A hash of the steps that lead to the field. Two alike in one document would cost a finding only its line.
+    path: u32,
     /// `None` for the document's own file.
     source: Option<u16>,
     form: Form,
@@ -102,7 +102,7 @@ impl Outline {
         self.context.location(span, &self.top, self.quoting)
     }
 
-    fn place(&self, path: u64) -> Option<&FieldPlace> {
+    fn place(&self, path: u32) -> Option<&FieldPlace> {
         self.places.get(self.places.binary_search_by_key(&path, |place| place.path).ok()?)
     }
 
@@ -119,7 +119,7 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn children(&mut self, path: u64, node: &Node) {
+    fn children(&mut self, path: u32, node: &Node) {
         for entry in node.entries() {
             self.field(step_into(path, &entry.key), &entry.span(), &entry.node);
         }
@@ -128,7 +128,7 @@ impl Survey<'_> {
         }
     }
 
-    fn field(&mut self, path: u64, span: &Span, node: &Node) {
+    fn field(&mut self, path: u32, span: &Span, node: &Node) {
         let form = match node.text() {
             None => Form::Collection,
             Some(text) if node.span.text().contains(text) && !node.span.text().contains("{{") => Form::Written,
@@ -141,7 +141,7 @@ impl Survey<'_> {
         self.children(path, node);
     }
 
-    fn add(&mut self, path: u64, span: &Span, form: Form) {
+    fn add(&mut self, path: u32, span: &Span, form: Form) {
         let source = (!span.is_in_file_of(self.own)).then(|| {
             self.sources.iter().position(|known| Rc::ptr_eq(known, &span.source)).unwrap_or_else(|| {
                 self.sources.push(span.source.clone());
@@ -155,12 +155,12 @@ impl Survey<'_> {
     }
 }
 
-fn path_of(field: &str) -> u64 {
+fn path_of(field: &str) -> u32 {
     steps(field).fold(ROOT, step_into)
 }
 
-fn step_into(path: u64, step: &str) -> u64 {
+fn step_into(path: u32, step: &str) -> u32 {
     let mut hasher = DefaultHasher::new();
     (path, step).hash(&mut hasher);
-    hasher.finish()
+    hasher.finish() as u32
 }

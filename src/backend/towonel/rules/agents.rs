@@ -136,7 +136,7 @@ pub(super) fn find_agent(
         _ => {
             let serving = lookup.neighbours(&wanted).filter(|other| other.own_tunnel().as_ref() == Some(tunnel));
             let fault = not_found(Code::AgentNotFound, "agent", &wanted, serving);
-            let help = format!("{} (agent-ref is looked up in namespace {})", fault.help, id.namespace);
+            let help = format!("{} (agent-ref is looked up in namespace {})", fault.help, id.namespace).into();
             return Err(Fault { help, ..fault });
         }
     };
