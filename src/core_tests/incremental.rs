@@ -27,6 +27,8 @@ enum Edit {
     MakeUnreadable(Index),
     /// A pass writes a tunnel's table into its status.
     Record(Index),
+    /// A tunnel has the status of an earlier operator, so its record comes from its agents.
+    Inherit(Index),
 }
 
 struct World {
@@ -66,6 +68,12 @@ impl World {
             Edit::StartDeleting(index) => {
                 let mut object = pick(index)?.1.clone();
                 object["metadata"]["deletionTimestamp"] = json!("2030-01-01T00:00:00Z");
+                object
+            }
+            Edit::Inherit(index) => {
+                let tunnels: Vec<_> = self.objects.values().filter(|it| it["kind"] == "TowonelTunnel").collect();
+                let mut object = (*tunnels.get(index.index(tunnels.len().max(1)))?).clone();
+                object["status"] = json!({"inviteId": "old"});
                 object
             }
             Edit::Record(index) => {
@@ -135,6 +143,7 @@ fn edit() -> impl Strategy<Value = Edit> {
         1 => any::<Index>().prop_map(Edit::StartDeleting),
         1 => any::<Index>().prop_map(Edit::MakeUnreadable),
         3 => any::<Index>().prop_map(Edit::Record),
+        1 => any::<Index>().prop_map(Edit::Inherit),
     ]
 }
 
@@ -213,4 +222,22 @@ fn an_edit_that_changes_no_input_costs_nothing() {
         object["metadata"]["resourceVersion"] = json!("2");
         assert_eq!(world.apply([Edit::Store(object.clone())]).tasks, 0, "{object}");
     }
+}
+
+/// Such an agent claims nothing itself, so only its tunnel's record shows it.
+#[test]
+fn an_inherited_agent_that_is_seen_late_holds_up_the_takeover() {
+    let mut world = World::new(&Settings::default());
+    let tunnel = documents("{kind: TowonelTunnel, metadata: {namespace: net, name: edge}, status: {inviteId: old}}");
+    world.apply(tunnel.into_iter().map(Edit::Store));
+    let planned = |world: &World| world.planner.plan().tunnels.values().next().unwrap().clone();
+    assert_eq!(planned(&world).takeover_pending, None);
+
+    let name = planned(&world).profile.generated_agent.clone().unwrap().name;
+    world.apply([Edit::Store(json!({"kind": "TowonelAgent",
+        "metadata": {"namespace": "net", "name": *name, "annotations": {"towonel.io/auto-created": "true"},
+            "labels": {"app.kubernetes.io/managed-by": "towonel-operator"}},
+        "spec": {"tunnelRef": {"name": "edge"}, "services": [{"hostname": "a.example.com", "origin": "a.web:443"}]}}))]);
+    let message = planned(&world).takeover_pending.clone().map(|finding| finding.message);
+    assert_eq!(message.as_deref(), Some("taking over would withdraw a.example.com"));
 }
