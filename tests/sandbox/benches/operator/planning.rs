@@ -12,7 +12,7 @@ use crate::fixtures;
 use crate::world::World;
 
 /// Even, so that the hostname ends as it began.
-const HOSTNAME_EDITS: usize = 8;
+const HOSTNAME_EDITS: usize = 24;
 const LABEL_EDITS: usize = 10;
 const HOSTNAMES_ON_A_TUNNEL: usize = 100;
 /// Long enough for each edit to be planned alone, and short enough for a hundred to fit in one [`CALL_DEADLINE`].
