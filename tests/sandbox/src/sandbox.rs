@@ -170,6 +170,10 @@ impl Sandbox {
     pub async fn miss_deadline(&self, id: &str) -> Result<()> {
         self.until(&format!("{id} to miss its deadline"), async || {
             let mut deployment = self.get(id).await?;
+            // Counting a new pod is progress, and would start the deadline anew.
+            let is_observed = deployment["status"]["observedGeneration"] == deployment["metadata"]["generation"];
+            let is_counted = deployment["status"]["updatedReplicas"].as_u64().is_some_and(|count| count > 0);
+            ensure!(is_observed && is_counted, "its new pod is not counted yet");
             let conditions = &mut deployment["status"]["conditions"];
             let mut all = conditions.as_array_mut().into_iter().flatten();
             let progressing = all.find(|it| it["type"] == "Progressing").context("no rollout has begun")?;
