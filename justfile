@@ -15,9 +15,14 @@ build:
 test *args:
     cargo test --locked {{ args }}
 
+# Send real traffic through the real frp (Linux; builds it with Go)
+peers *args:
+    scripts/with-tools peers cargo test --locked --test peers {{ args }}
+
 # Try every crash point and hub fault, not only a sample
 sweep:
     TOWONEL_SWEEP=all cargo test --locked --test cluster sweep_ -- --nocapture --test-threads=1
+    TOWONEL_SWEEP=all just peers sweep_ -- --nocapture
 
 # Fuzz each parser for some seconds (needs cargo-fuzz)
 fuzz seconds="180":
@@ -30,7 +35,7 @@ fuzz seconds="180":
 # Check everything that needs no cluster
 lint: && lint-packaging
     cargo fmt --check
-    cargo clippy --locked --workspace --all-targets -- -D warnings
+    cargo clippy --locked --workspace --all-targets --test peers -- -D warnings
 
 # Check the chart, workflows, scripts, dependencies and generated files
 lint-packaging:
@@ -60,7 +65,7 @@ bench *rows:
 
 # Install the chart on a one-node cluster with real pods (Linux; uses sudo unless root)
 e2e:
-    scripts/with-tools cluster tests/e2e/run
+    scripts/with-tools cluster scripts/with-tools peers tests/e2e/run
 
 # Build the container image, with $CONTAINER_TOOL or docker
 image name=("localhost/towonel-operator:" + version):

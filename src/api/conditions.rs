@@ -7,6 +7,7 @@ use k8s_openapi::{
 
 pub const READY: &str = "Ready";
 pub const SERVING: &str = "Serving";
+pub const DNS_ENDPOINT_SYNCED: &str = "DNSEndpointSynced";
 /// The one condition that is bad when it holds.
 pub const TOKEN_EXPIRING_SOON: &str = "TokenExpiringSoon";
 

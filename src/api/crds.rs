@@ -8,6 +8,8 @@ use super::Protocol;
 
 /// Below this depth there are only Kubernetes' own types, whose long descriptions would double the CRDs.
 const DESCRIBED_DEPTH: usize = 5;
+/// The fields of a route that came with HTTP routes, and that a kind without them never stores.
+const LATER_FIELDS: [&str; 3] = ["path", "options", "servers"];
 
 /// `carried` are the protocols that its routes can have. The schema gains no others.
 pub fn finish(mut crd: CustomResourceDefinition, carried: &[Protocol]) -> CustomResourceDefinition {
@@ -32,10 +34,11 @@ fn trim(node: &mut JSONSchemaProps, depth: usize, carried: &[Protocol]) {
         values.retain(|value| !value.0.is_null());
     }
     if let Some(fields) = &mut node.properties
+        && fields.contains_key("sources")
         && let Some(protocols) = fields.get_mut("protocol").and_then(|protocol| protocol.enum_.as_mut())
     {
         protocols.retain(|value| carried.iter().any(|protocol| value.0 == protocol.as_str()));
-        fields.retain(|name, _| name != "path" || carried.contains(&Protocol::Http));
+        fields.retain(|name, _| !LATER_FIELDS.contains(&name.as_str()) || carried.contains(&Protocol::Http));
     }
     if node.x_kubernetes_int_or_string == Some(true) || depth > DESCRIBED_DEPTH {
         node.description = None;

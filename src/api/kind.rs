@@ -27,11 +27,13 @@ pub struct KindNames {
 #[derive(Clone, Copy, Debug)]
 pub struct TunnelKind(pub &'static KindNames);
 
-/// A back end's resource that belongs to one of its tunnels, and names it in `spec.tunnelRef`.
+/// A back end's resource that is no tunnel. Most belong to one, and name it in `spec.tunnelRef`.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CompanionKind {
     pub resource: &'static str,
     pub of: TunnelKind,
+    /// Whether it serves its tunnel's routes, with the tunnel's token. The health of any other is its own.
+    pub is_agent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -138,6 +140,10 @@ impl Kind {
 
     pub fn is_companion(self) -> bool {
         matches!(self, Kind::Companion(_))
+    }
+
+    pub fn is_agent(self) -> bool {
+        matches!(self, Kind::Companion(kind) if kind.is_agent)
     }
 
     pub fn is_namespaced(self) -> bool {

@@ -1,5 +1,7 @@
 //! The parts of a spec that every kind of tunnel shares. Doc comments become the text of `kubectl explain`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -33,4 +35,81 @@ pub struct ProviderSetting {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 4096))]
     pub value: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SecretKeyRef {
+    /// The Secret's name.
+    pub name: String,
+    /// The key in the Secret; "token" when empty.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub key: String,
+}
+
+impl SecretKeyRef {
+    pub fn key(&self) -> &str {
+        self.key_or("token")
+    }
+
+    pub fn key_or<'a>(&'a self, usual: &'a str) -> &'a str {
+        if self.key.is_empty() { usual } else { &self.key }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub enum DeletionPolicy {
+    #[default]
+    Delete,
+    Retain,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Dns {
+    /// DNSEndpoint writes one such object, with records for each hostname that the remote side has confirmed.
+    pub mode: DnsMode,
+    /// The records' time to live, in seconds.
+    #[serde(rename = "defaultTTL")]
+    pub default_ttl: i32,
+    /// The namespace of the DNSEndpoint; the tunnel's by default.
+    #[serde(skip_serializing_if = "is_default")]
+    pub namespace: String,
+    /// What CNAMEs point at. By default Towonel takes the operator's --dns-edge-target for the region, and frp the server's public address.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cname_target: String,
+    /// Also publish hostnames that begin with "*.".
+    #[serde(skip_serializing_if = "is_default")]
+    pub include_wildcards: bool,
+    /// Labels for the DNSEndpoint.
+    #[serde(skip_serializing_if = "is_default")]
+    pub labels: BTreeMap<String, String>,
+    /// Annotations for the DNSEndpoint.
+    #[serde(skip_serializing_if = "is_default")]
+    pub annotations: BTreeMap<String, String>,
+    /// Provider settings for every record.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(length(max = 100))]
+    pub provider_specific: Vec<ProviderSetting>,
+}
+
+impl Default for Dns {
+    fn default() -> Self {
+        Self {
+            mode: DnsMode::Disabled,
+            default_ttl: 300,
+            namespace: String::new(),
+            cname_target: String::new(),
+            include_wildcards: false,
+            labels: BTreeMap::new(),
+            annotations: BTreeMap::new(),
+            provider_specific: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub enum DnsMode {
+    Disabled,
+    #[serde(rename = "DNSEndpoint")]
+    DnsEndpoint,
 }

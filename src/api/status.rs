@@ -4,7 +4,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{NamespacedName, Protocol, ProxyProtocol, is_default};
+use super::{NamespacedName, Protocol, ProxyProtocol, RouteOptions, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -41,6 +41,12 @@ pub struct StoredRoute {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(with = "Option<i32>")]
     pub idle_timeout_seconds: Option<u16>,
+    /// Its other settings.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub options: RouteOptions,
+    /// The servers of the pool that it is on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub servers: Vec<String>,
     /// The objects that claim it, as Kind/namespace/name.
     pub sources: Vec<String>,
     /// Ready: it is being served. Held: its source is gone, and its port is kept for a while.

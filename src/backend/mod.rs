@@ -1,5 +1,6 @@
 //! The back ends. Each has a folder, and a place in [`ALL`].
 
+pub mod frp;
 mod registration;
 pub mod towonel;
 
@@ -8,14 +9,21 @@ use std::sync::LazyLock;
 use clap::{ArgMatches, Command};
 
 use self::registration::Backend;
+pub use self::registration::Imported;
 use crate::{plan::Backends, reconcile::Running};
 
 /// The first is the default kind.
-const ALL: [Backend; 1] = [towonel::BACKEND];
+const ALL: [Backend; 2] = [towonel::BACKEND, frp::BACKEND];
 
 pub fn rules() -> &'static Backends {
     static RULES: LazyLock<Backends> = LazyLock::new(|| Backends::new(ALL.map(|backend| backend.rules)));
     &RULES
+}
+
+pub fn import(documents: &[serde_json::Value]) -> Imported {
+    let mut imported = Imported::default();
+    ALL.iter().for_each(|backend| (backend.import)(documents, &mut imported));
+    imported
 }
 
 /// The flags of every back end, which each reads for itself.

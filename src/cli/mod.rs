@@ -4,6 +4,7 @@ mod completions;
 mod crds;
 mod doctor;
 mod explain;
+mod import;
 mod lint;
 mod plan;
 mod rule_flags;
@@ -21,7 +22,7 @@ pub use self::rule_flags::RuleFlags;
 /// Exit code of a command that could not run, as opposed to one that found a fault.
 const COULD_NOT_RUN: u8 = 2;
 
-/// Publishes Kubernetes Services and routes through Towonel tunnels
+/// Publishes Kubernetes Services and routes through Towonel and frp tunnels
 #[derive(Parser)]
 #[command(name = "towonel-operator", version, propagate_version = true)]
 struct Cli {
@@ -39,6 +40,8 @@ enum Command {
     Lint(Box<lint::Args>),
     /// List what manifests, or a cluster, make public
     Plan(Box<plan::Args>),
+    /// Convert frp-operator's resources to ours
+    Import(import::Args),
     /// Say why a rule exists
     Explain(explain::Args),
     /// Print a completion script for a shell
@@ -54,6 +57,7 @@ pub fn run() -> ExitCode {
         Command::Crds => crds::run(),
         Command::Lint(args) => lint::run(*args),
         Command::Plan(args) => plan::run(*args),
+        Command::Import(args) => import::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Doctor(args) => doctor::run(args),

@@ -110,7 +110,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn read_cluster(connection: &cluster::Flags, options: &Options) -> anyhow::Result<CheckReport> {
-    let snapshot =
+    let (snapshot, forbidden) =
         super::runtime::block_on(async { cluster::read_once(&connection.connect().await?, options.backends).await })?;
-    Ok(CheckReport::of_cluster(&plan::plan(&snapshot, &options.settings, options.backends), &options.overrides))
+    let plan = plan::plan(&snapshot, &options.settings, options.backends);
+    let mut report = CheckReport::of_cluster(&plan, &options.overrides);
+    forbidden.into_iter().for_each(|kind| report.add_unlisted(kind));
+    Ok(report)
 }

@@ -86,7 +86,7 @@ impl Collection {
         known: impl Fn() -> BTreeSet<NamespacedName>,
         mut sink: impl FnMut(Change),
     ) -> ! {
-        let mut backoff = Backoff::new(FIRST_RETRY, LAST_RETRY);
+        let (mut backoff, mut was_forbidden) = (Backoff::new(FIRST_RETRY, LAST_RETRY), false);
         loop {
             let error = match self.relist(client, known(), &mut sink).await {
                 Ok(Some((path, mut version))) => loop {
@@ -109,15 +109,19 @@ impl Collection {
                     continue;
                 }
                 Err(error) => {
-                    if let Some(kube::Error::Api(status)) = error.downcast_ref()
-                        && status.code == 403
-                    {
-                        sink(Change::Forbidden(&status.message));
-                    }
+                    refusal(&error).inspect(|words| sink(Change::Forbidden(words)));
                     error
                 }
             };
-            tracing::warn!(path = self.paths.first(), error = format!("{error:#}"), "the watch broke; listing again");
+            // An optional kind may be forbidden on purpose, and for good.
+            let is_known = std::mem::replace(&mut was_forbidden, refusal(&error).is_some()) && was_forbidden;
+            if !(self.optional && is_known) {
+                tracing::warn!(
+                    path = self.paths.first(),
+                    error = format!("{error:#}"),
+                    "the watch broke; listing again"
+                );
+            }
             tokio::time::sleep(backoff.next_wait()).await;
         }
     }
@@ -218,6 +222,14 @@ impl Collection {
     pub async fn read_once(&self, client: &Client, mut sink: impl FnMut(Change)) -> anyhow::Result<()> {
         let listed = self.list_any_version(client, &mut sink).await;
         listed.map(drop).with_context(|| format!("cannot list {}", self.paths.first().map_or("", String::as_str)))
+    }
+}
+
+/// The API server's words, if it answered 403.
+pub(super) fn refusal(error: &anyhow::Error) -> Option<&str> {
+    match error.downcast_ref() {
+        Some(kube::Error::Api(status)) if status.code == 403 => Some(&status.message),
+        _ => None,
     }
 }
 

@@ -13,7 +13,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::follow::{Change, Collection};
+use super::follow::{Change, Collection, refusal};
 use crate::{
     api::{Kind, ObjectRef, names::GATEWAY_GROUP},
     plan::{Backends, Plan, Planner, Settings, Snapshot},
@@ -114,7 +114,9 @@ impl Mirror {
         let kinds: Vec<Kind> = watched(backends, self.gateway_api).collect();
         let watches = kinds.iter().map(|&kind| async move {
             let known = || self.state().snapshot.references_of(kind).iter().map(ObjectRef::id).collect();
-            collection(kind).follow(client, &self.kind_installed, known, |it| self.apply(backends, kind, it)).await
+            collection(backends, kind)
+                .follow(client, &self.kind_installed, known, |it| self.apply(backends, kind, it))
+                .await
         });
         tokio::select! {
             _ = futures::future::join_all(watches) => {}
@@ -147,7 +149,7 @@ impl Mirror {
                 self.relisting.send_if_modified(|kinds| kinds.insert(kind));
                 false
             }
-            Change::Forbidden(_) => false,
+            Change::Forbidden(_) => backends.is_optional(kind) && listed.insert(kind),
         };
         if is_news {
             self.changed.notify_one();
@@ -196,18 +198,21 @@ impl Mirror {
     }
 }
 
-/// The cluster as it is now.
-pub async fn read_once(client: &Client, backends: &Backends) -> anyhow::Result<Snapshot> {
-    let mut snapshot = Snapshot::default();
+/// The cluster as it is now, and the optional kinds that we may not list.
+pub async fn read_once(client: &Client, backends: &Backends) -> anyhow::Result<(Snapshot, Vec<Kind>)> {
+    let (mut snapshot, mut forbidden) = (Snapshot::default(), Vec::new());
     for kind in watched(backends, GatewayApi::WhenInstalled) {
         let keep = |change: Change| {
             if let Change::Present(id, json) = change {
                 store(&mut snapshot, backends, id.of_kind(kind), json);
             }
         };
-        collection(kind).read_once(client, keep).await?;
+        match collection(backends, kind).read_once(client, keep).await {
+            Err(error) if backends.is_optional(kind) && refusal(&error).is_some() => forbidden.push(kind),
+            listed => listed?,
+        }
     }
-    Ok(snapshot)
+    Ok((snapshot, forbidden))
 }
 
 /// Whether anything may have changed.
@@ -228,7 +233,7 @@ fn watched(backends: &Backends, gateway_api: GatewayApi) -> impl Iterator<Item =
     backends.every_kind().filter(move |kind| gateway_api != GatewayApi::Off || kind.group() != GATEWAY_GROUP)
 }
 
-fn collection(kind: Kind) -> Collection {
+fn collection(backends: &Backends, kind: Kind) -> Collection {
     let paths = kind.versions().iter().map(|version| kind.path(version, None)).collect();
-    Collection { paths, selector: None, optional: kind.group() == GATEWAY_GROUP }
+    Collection { paths, selector: None, optional: kind.group() == GATEWAY_GROUP || backends.is_optional(kind) }
 }

@@ -37,6 +37,8 @@ static CARRIES: Carries = Carries {
     proxy_header_by_default: &[],
     filters_clients: false,
     names_clash_with_hostnames: false,
+    may_open_port_80: false,
+    shares_room: false,
     longest_name_bytes: 64,
     widest_range: 1,
     longest_idle_seconds: 0,

@@ -121,7 +121,7 @@ proptest! {
         let plan = plan_beside("net", &objects);
         for id in plan.tunnels.keys() {
             let tunnel = objects.iter().rfind(|it| it["kind"] == "TowonelTunnel" && decode(it).meta().id == id.id()).unwrap();
-            let naming_it = plan.snapshot().companions().filter(|agent| agent.tunnel == *id);
+            let naming_it = plan.snapshot().companions().filter(|agent| agent.tunnel.as_ref() == Some(id));
             let allowed: BTreeSet<_> = naming_it.map(|it| it.meta.id.clone()).filter(|it| allows_agents(tunnel, &it.namespace)).collect();
             prop_assert_eq!(agents_with_token(&plan, id), allowed);
         }

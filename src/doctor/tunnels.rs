@@ -18,8 +18,8 @@ const WAIT: &str = "wait a moment; if it stays so, check that the operator runs 
 
 pub async fn examine(client: &Client, backends: &Backends) -> Vec<Check> {
     let mut checks = Vec::new();
-    for rules in backends.all() {
-        checks.extend(examine_kind(client, rules).await);
+    for kind in backends.kinds.iter().filter(|kind| !kind.is_agent()) {
+        checks.extend(examine_kind(client, backends, *kind).await);
     }
     if checks.is_empty() {
         let help = format!("create a {}", Kind::Tunnel(backends.of(None).carries().kind));
@@ -28,22 +28,24 @@ pub async fn examine(client: &Client, backends: &Backends) -> Vec<Check> {
     checks
 }
 
-async fn examine_kind(client: &Client, rules: &dyn Rules) -> Vec<Check> {
-    let kind = GroupVersionKind::gvk(names::GROUP, names::VERSION, rules.carries().kind.0.resource);
+async fn examine_kind(client: &Client, backends: &Backends, kind: Kind) -> Vec<Check> {
+    let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(names::GROUP, names::VERSION, kind.as_str()));
     // Untyped, so that one unreadable tunnel does not hide the others.
-    let tunnels = Api::<DynamicObject>::all_with(client.clone(), &ApiResource::from_gvk(&kind));
+    let tunnels = Api::<DynamicObject>::all_with(client.clone(), &resource);
     match in_time(tunnels.list(&Default::default())).await {
-        Ok(list) => list.iter().flat_map(|object| tunnel(object, rules)).collect(),
+        Ok(list) => list.iter().flat_map(|object| examine_one(object, kind, backends.of(kind.backend()))).collect(),
+        Err(kube::Error::Api(status)) if status.code == 404 && backends.is_optional(kind) => Vec::new(),
         Err(kube::Error::Api(status)) if status.code == 404 => vec![
             Check::new(Grade::Failed, "tunnels", "the CRDs are not installed")
                 .help("towonel-operator crds | kubectl apply --server-side -f -"),
         ],
+        Err(error) if backends.is_optional(kind) => vec![Check::unchecked(kind.as_str(), &error)],
         Err(error) => vec![Check::unchecked("tunnels", &error)],
     }
 }
 
-fn tunnel(tunnel: &DynamicObject, rules: &dyn Rules) -> Vec<Check> {
-    let kind = Kind::Tunnel(rules.carries().kind);
+/// What is no tunnel has only the Ready condition of a tunnel's status.
+fn examine_one(tunnel: &DynamicObject, kind: Kind, rules: &dyn Rules) -> Vec<Check> {
     let subject = format!("{kind}/{}/{}", tunnel.namespace().unwrap_or_default(), tunnel.name_any());
     let status = Status::decode(&tunnel.data.to_string(), rules.kinds()).unwrap_or_default();
     let describe = |it: &Condition| format!("{} is {} ({}): {}", it.type_, it.status, it.reason, it.message);
@@ -56,6 +58,9 @@ fn tunnel(tunnel: &DynamicObject, rules: &dyn Rules) -> Vec<Check> {
             Check::new(Grade::Failed, &subject, format!("ready, but not serving; {}", status.summary))
         }
         (Some(_), Some(_)) => Check::new(Grade::Ok, &subject, format!("ready; {}", status.summary)),
+        (Some(ready), None) if !kind.is_tunnel() => {
+            Check::new(Grade::Ok, &subject, format!("ready; {}", ready.message))
+        }
         (Some(_), None) => Check::new(Grade::Failed, &subject, "its status is an earlier operator's").help(WAIT),
         (None, _) => Check::new(Grade::Failed, &subject, "its latest spec has not been reconciled").help(WAIT),
     }];

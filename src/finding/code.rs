@@ -79,20 +79,27 @@ codes! {
         AmbiguousProxy "ambiguous-proxy" "Several Services carry the labels of this Gateway's proxy."
         HostnameConflict "hostname-conflict" "Another object holds the hostname with a different origin, or another tunnel holds it. The holder keeps it."
         PortConflict "port-conflict" "Another entry or tunnel holds the public port, or it is being kept for a source that just went away."
+        NotAllowed "not-allowed" "The tunnel's server does not allow this public port, keeps it for itself, or has no port for such hostnames."
+        ServerNotFound "server-not-found" "`towonel.io/server` names a server that the tunnel does not have, or `serverRef` one that does not exist. The route goes to no other in its place."
         NameConflict "name-conflict" "No free name was left for a TCP or UDP entry. On Towonel it may not be named like a hostname either, or the agent exits."
         PolicyDenied "policy-denied" "The tunnel's policy, or the operator's default policy, does not allow this from this namespace."
         TableFull "table-full" "The tunnel cannot take one more route. Its status must fit in one object, and on Towonel an agent reads its routes from variables that Linux limits to 128 KiB each."
         TakeoverPending "takeover-pending" "Taking this tunnel over from whatever ran it before would add or withdraw a hostname or public port, or drop a setting that was patched in by hand, so it is left untouched."
         BuildFailed "build-failed" "With `--render`, kustomize or Helm fails on a folder or chart that mentions `towonel.io/`. Flux and Argo CD would apply none of it."
         HostnameRefused "hostname-refused" "The remote side refused the hostname, usually because someone else holds it there. It is asked again from time to time."
-        PortRefused "port-refused" "The remote side refused to reserve the public port. A pinned port is never replaced by another, because clients depend on the number."
+        PortRefused "port-refused" "The remote side refused the public port, or a private route's name. A pinned port is never replaced by another, because clients depend on the number."
         PortNotBound "port-not-bound" "The agent did not become ready with this port. One refused binding stalls a whole pod, so the port is left out and tried again later."
         TunnelNotReady "tunnel-not-ready" "The route waits for its tunnel, whose Ready condition says why."
         AgentUnavailable "agent-unavailable" "The remote side holds the route, but an agent that should serve it cannot be started."
+        OriginUnhealthy "origin-unhealthy" "The route has a health check that its origin does not pass, so the server takes no traffic for it."
+        KeyNotFound "key-not-found" "A private route's Secret, or the key in it, is missing or empty. With no key anyone on the server could visit, so the route is not served."
         StillPublic "still-public" "The route is no longer wanted, but a pod may still serve it. It counts as public until the last such pod has gone."
     }
     Advice {
         PlainHttpOrigin "plain-http-origin" "This kind of tunnel passes TLS through untouched, so the origin must speak TLS and hold the certificate. This one looks like plain HTTP."
+        NoTls "no-tls" "The hostname is served over plain HTTP, so whoever is between a visitor and the server can read and change the traffic."
+        UnverifiedServer "unverified-server" "With no CA to check the server against, whoever can answer at its address gets the traffic, and can guess at the token offline."
+        PathPrefix "path-prefix" "frp compares paths as raw text, so `/api` would also open `/apiary`. It is published as `/api/`, which leaves out `/api` itself."
         TerminateIgnored "terminate-ignored" "Towonel no longer terminates TLS at the edge; `terminate` acts as `passthrough`."
         ProxyProtocolMismatch "proxy-protocol-mismatch" "The agent and the Gateway disagree on whether a connection starts with a PROXY header, which looks like a TLS version error."
         PrivilegedPort "privileged-port" "On Towonel, a hub refuses public ports below 1024 unless its administrator allows them."
@@ -121,7 +128,15 @@ impl Code {
 
     /// Whether the route passed every rule of the plan, and so still holds its hostname or name.
     pub fn is_after_planning(self) -> bool {
-        matches!(self, Code::HostnameRefused | Code::PortRefused | Code::PortNotBound | Code::AgentUnavailable)
+        matches!(
+            self,
+            Code::HostnameRefused
+                | Code::PortRefused
+                | Code::PortNotBound
+                | Code::AgentUnavailable
+                | Code::OriginUnhealthy
+                | Code::KeyNotFound
+        )
     }
 }
 

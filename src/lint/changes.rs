@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::exposure::Exposure;
+use super::exposure::{Exposure, Reach};
 use super::report::CheckReport;
 
 #[derive(Debug, Serialize)]
@@ -20,12 +20,15 @@ impl ExposureChange<'_> {
     /// Whether something can be reached that could not before: a name, a port, another origin or one more route.
     pub fn is_newly_public(&self) -> bool {
         match self {
+            Self::Added { after } | Self::Changed { after, .. } if after.reach == Reach::Private => false,
             Self::Added { .. } => true,
             Self::Withdrawn { .. } => false,
             Self::Changed { before, after } => {
                 let address = |it: &Exposure| (it.port, it.port_end, it.port_variable.clone(), it.origin.clone());
                 let was_reached = |covered| before.also_reaches().binary_search(covered).is_ok();
-                after.origin.is_some() && address(before) != address(after)
+                before.reach == Reach::Private
+                    || after.servers.iter().any(|server| !before.servers.contains(server))
+                    || after.origin.is_some() && address(before) != address(after)
                     || after.origin.is_some() && after.sources.iter().any(|source| !before.sources.contains(source))
                     || !after.also_reaches().iter().all(was_reached)
             }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::unknown::Unknowns;
 use crate::api::{ObjectRef, Protocol};
-use crate::model::Hostname;
+use crate::model::{Extras, Hostname};
 use crate::plan::{Plan, PlannedRoute, TunnelPlan};
 
 /// A route, or a hostname that a tunnel holds with no route.
@@ -17,6 +17,8 @@ pub struct Exposure {
     pub protocol: Protocol,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hostname: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<Box<str>>,
     /// Absent until the remote side picks one, and when it is a variable.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub port: Option<u16>,
@@ -30,6 +32,12 @@ pub struct Exposure {
     pub origin: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proxy_protocol: Option<&'static str>,
+    pub tunnel_kind: &'static str,
+    pub reach: Reach,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub servers: Box<[String]>,
+    #[serde(skip)]
+    pub may_open_port_80: bool,
     pub sources: Vec<String>,
     /// A source is known only from a chart's values, or from another operator's resource.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -42,6 +50,15 @@ pub struct Exposure {
     /// The same as `covers`, for a hostname that is no wildcard.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shared_with: Vec<CoveredRoute>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reach {
+    #[default]
+    Public,
+    /// Only for those who hold its key.
+    Private,
 }
 
 /// A route that did not ask to be public, but is reachable.
@@ -60,8 +77,19 @@ impl Exposure {
     }
 
     /// What stays the same when a route is changed rather than replaced.
-    pub fn identity(&self) -> (&str, Protocol, Option<&String>) {
-        (&self.tunnel, self.protocol, self.hostname.as_ref().or(self.name.as_ref()))
+    pub fn identity(&self) -> (&str, Protocol, Option<&String>, Option<&str>) {
+        (&self.tunnel, self.protocol, self.hostname.as_ref().or(self.name.as_ref()), self.path.as_deref())
+    }
+
+    /// Its hostname, with the path.
+    pub fn address(&self) -> Option<String> {
+        Some([self.hostname.as_deref()?, self.path.as_deref().unwrap_or_default()].concat())
+    }
+}
+
+impl Reach {
+    fn of(options: &Extras) -> Reach {
+        if options.is_private() { Reach::Private } else { Reach::Public }
     }
 }
 
@@ -84,6 +112,7 @@ pub fn list<'a>(
         let unrouted = tunnel.profile.extra_hostnames.iter().filter(|it| tunnel.table.routes_at(it).next().is_none());
         exposures.extend(unrouted.map(|hostname| Exposure {
             tunnel: show(id),
+            tunnel_kind: id.kind.0.word,
             hostname: Some(show(hostname)),
             sources: vec![show(&id.reference())],
             ..Exposure::default()
@@ -100,7 +129,12 @@ pub fn still_public(plan: &Plan) -> impl Iterator<Item = Exposure> {
         routes.iter().map(move |route| Exposure {
             tunnel: id.to_string(),
             protocol: route.key.protocol(),
-            hostname: route.key.hostname().map(|_| route.key.to_string()),
+            tunnel_kind: id.kind.0.word,
+            reach: Reach::of(&route.options),
+            servers: route.servers[..].into(),
+            may_open_port_80: plan.backends.of(id.kind).carries().may_open_port_80,
+            hostname: route.key.hostname().map(ToString::to_string),
+            path: route.key.path().map(Into::into),
             name: route.key.is_port().then(|| route.key.name().into()),
             port: route.port(),
             port_end: route.ports.and_then(|ports| ports.last),
@@ -144,7 +178,12 @@ fn describe<'a>(
         cluster: None,
         tunnel: String::new(),
         protocol: key.protocol(),
-        hostname: key.hostname().map(|_| show(key)),
+        tunnel_kind: tunnel.id().kind.0.word,
+        reach: Reach::of(&route.entry.options),
+        servers: route.servers.iter().map(|name| show(name)).collect(),
+        may_open_port_80: tunnel.profile.carries.may_open_port_80,
+        hostname: key.hostname().map(|hostname| show(hostname)),
+        path: key.path().map(|path| show(&path).into()),
         name: key.is_port().then(|| show(&key.name())),
         port: ports.map(|ports| ports.first),
         port_end: ports.and_then(|ports| ports.last),

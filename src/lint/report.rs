@@ -7,6 +7,7 @@ use super::exposure::{self, Exposure};
 use super::read::{Location, Span};
 use super::unchecked::{self, Reason, Unchecked};
 use super::unknown::Unknowns;
+use crate::api::Kind;
 use crate::finding::{Code, Fault, Finding, Overrides, Severity, Strictness};
 use crate::plan::Plan;
 
@@ -58,7 +59,8 @@ impl CheckReport {
         report.exposures.extend(exposure::still_public(plan));
         report.exposures.sort();
         let snapshot = plan.snapshot();
-        for agent in snapshot.companions().filter(|it| it.is_deployed && snapshot.tunnel(&it.tunnel).is_none()) {
+        let is_gone = |tunnel| snapshot.tunnel(tunnel).is_none();
+        for agent in snapshot.companions().filter(|it| it.is_deployed && it.tunnel.as_ref().is_some_and(is_gone)) {
             report
                 .unchecked
                 .push(Unchecked::new(Reason::AbandonedAgent, agent.meta.id.of_kind(agent.kind).to_string()));
@@ -67,6 +69,11 @@ impl CheckReport {
             report.unchecked.push(Unchecked::new(Reason::Unreadable, object.to_string()));
         }
         report
+    }
+
+    /// For a kind that the user may not list in a live cluster.
+    pub fn add_unlisted(&mut self, kind: Kind) {
+        self.unchecked.push(Unchecked::new(Reason::Forbidden, kind.as_str()));
     }
 
     pub fn has_errors(&self) -> bool {

@@ -26,6 +26,7 @@ pub enum Reason {
     OtherRevision,
     NotPruned,
     AbandonedAgent,
+    Forbidden,
 }
 
 impl Reason {
@@ -49,6 +50,7 @@ impl Reason {
             Self::OtherRevision => "the files at hand stand in for another revision",
             Self::NotPruned => "what is withdrawn may stay public, because these do not remove it",
             Self::AbandonedAgent => "agents have lost their tunnel, and may still serve its routes",
+            Self::Forbidden => "you may not list these kinds",
             Self::NotApplied => "nothing in the input applies these files",
         }
     }
@@ -69,6 +71,7 @@ impl Reason {
             Self::OtherRevision => "check that revision too",
             Self::NotPruned => "delete the objects by hand, or turn pruning on and resume them",
             Self::AbandonedAgent => "start the operator, which stops them, or delete them",
+            Self::Forbidden => "ask for the right to list them in every namespace",
             Self::Inferred => "compare with `plan --cluster`",
             Self::NotApplied => "they are not counted; check them by themselves if they are applied, or pass --exclude",
         }

@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Origin, Ports, RouteKey, value};
+use super::{Extras, Origin, Ports, RouteKey, value};
 use crate::{
     api::{NamespacedName, ProxyProtocol},
     finding::Fault,
@@ -38,11 +38,21 @@ pub struct Entry {
     pub tls_mode: Option<TlsMode>,
     pub idle_timeout: Option<u16>,
     pub dns_record: bool,
+    pub options: Extras,
 }
 
 impl Entry {
     pub fn new(key: RouteKey, origin: Origin) -> Entry {
-        Entry { key, origin, pin: None, proxy_protocol: None, tls_mode: None, idle_timeout: None, dns_record: true }
+        Entry {
+            key,
+            origin,
+            pin: None,
+            proxy_protocol: None,
+            tls_mode: None,
+            idle_timeout: None,
+            dns_record: true,
+            options: Extras::default(),
+        }
     }
 
     pub fn is_range(&self) -> bool {

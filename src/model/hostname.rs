@@ -13,7 +13,6 @@ const EXAMPLE: &str = "write a name such as shop.example.com or *.example.com";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
     OneLabel,
-    #[cfg_attr(not(test), expect(dead_code, reason = "no back end has such wildcards yet"))]
     Any,
 }
 

@@ -28,6 +28,8 @@ pub enum Address {
     /// Across all kinds, since each would write its DNS record.
     Hostname(Hostname),
     Port(TunnelKind, Protocol, u16),
+    /// By the server's identity.
+    ServerPort(Arc<str>, Protocol, u16),
 }
 
 impl RouteKey {

@@ -2,11 +2,13 @@
 
 mod body;
 mod claim;
+mod extras;
 mod hostname;
 mod key;
 mod object;
 mod origin;
 mod policy;
+mod pool;
 mod ports;
 mod record;
 mod status;
@@ -14,11 +16,13 @@ pub mod value;
 
 pub use body::Body;
 pub use claim::{Claim, Entry, TlsMode};
+pub use extras::{Extras, Scheme};
 pub use hostname::{Depth, Hostname};
 pub use key::{Address, Path, RouteKey};
 pub use object::{Companion, Object, Tunnel};
 pub use origin::Origin;
 pub use policy::Policy;
+pub use pool::{Pool, PortList, Server, Servers};
 pub use ports::Ports;
 pub use record::Record;
 pub use status::Status;

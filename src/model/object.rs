@@ -45,12 +45,13 @@ pub struct Tunnel {
     pub body: Arc<dyn Body>,
 }
 
-/// A back end's resource that belongs to one of its tunnels.
+/// A back end's resource that is no tunnel.
 #[derive(Debug)]
 pub struct Companion {
     pub kind: Kind,
     pub meta: Meta,
-    pub tunnel: TunnelId,
+    /// The one that it belongs to.
+    pub tunnel: Option<TunnelId>,
     pub conditions: Vec<Condition>,
     /// Its status says that it was given pods.
     pub is_deployed: bool,
@@ -110,7 +111,7 @@ impl Object {
     pub fn own_tunnel(&self) -> Option<TunnelId> {
         match self {
             Object::Tunnel(tunnel) => Some(tunnel.id()),
-            Object::Companion(companion) => Some(companion.tunnel.clone()),
+            Object::Companion(companion) => companion.tunnel.clone(),
             _ => None,
         }
     }

@@ -109,6 +109,10 @@ impl Origin {
         Origin { host: self.host.clone(), port: None }
     }
 
+    pub fn host(&self) -> &str {
+        &self.host
+    }
+
     pub fn port(&self) -> Option<u16> {
         self.port
     }

@@ -3,7 +3,7 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use serde::Serialize;
 
-use super::{Entry, Hostname, Path, Ports, RouteKey};
+use super::{Entry, Extras, Hostname, Path, Ports, RouteKey, Servers};
 use crate::{
     api::{DecodeError, Kind, ObjectRef, Protocol, ProxyProtocol, RouteState, StoredRoute},
     finding::{Code, Fault},
@@ -19,6 +19,8 @@ pub struct Record {
     pub origin: String,
     pub proxy_protocol: Option<ProxyProtocol>,
     pub idle_timeout: Option<u16>,
+    pub options: Extras,
+    pub servers: Servers,
     /// The holder first.
     pub sources: Vec<ObjectRef>,
     pub state: RouteState,
@@ -36,6 +38,8 @@ impl Record {
             origin: String::new(),
             proxy_protocol: None,
             idle_timeout: None,
+            options: Extras::default(),
+            servers: Servers::default(),
             sources: Vec::new(),
             state: RouteState::Pending,
             reason: None,
@@ -50,6 +54,7 @@ impl Record {
             origin: entry.origin.to_string(),
             proxy_protocol: entry.proxy_protocol,
             idle_timeout: entry.idle_timeout,
+            options: entry.options.clone(),
             ..Record::new(entry.key.clone())
         }
     }
@@ -74,6 +79,8 @@ impl Record {
             origin: stored.origin,
             proxy_protocol: stored.proxy_protocol,
             idle_timeout: stored.idle_timeout_seconds,
+            options: stored.options.into(),
+            servers: stored.servers.into(),
             sources,
             state: stored.state,
             reason: Code::named(&stored.reason),
@@ -113,7 +120,9 @@ impl Record {
     /// Whether agents that serve one also serve the other.
     pub fn same_route(&self, other: &Record) -> bool {
         let settings = |route: &Record| (route.ports, route.proxy_protocol, route.idle_timeout);
-        self.origin == other.origin && settings(self) == settings(other) && other.state != RouteState::Held
+        (&self.origin, &self.options, &self.servers) == (&other.origin, &other.options, &other.servers)
+            && settings(self) == settings(other)
+            && other.state != RouteState::Held
     }
 
     /// The public port, or the first of a range.
@@ -121,11 +130,17 @@ impl Record {
         self.ports.map(|ports| ports.first)
     }
 
+    /// One for each of its servers, once it has been served.
+    pub fn addresses(&self) -> impl Iterator<Item = &str> {
+        self.address.split(',').filter(|address| !address.is_empty())
+    }
+
     /// As a visitor knows it.
     pub fn public_name(&self) -> String {
         match self.ports.filter(|_| self.key.is_port()) {
             Some(ports) if ports.last.is_some() => format!("{} ports {ports}", self.key.protocol()),
             Some(port) => format!("{} port {port}", self.key.protocol()),
+            None if self.options.is_private() => format!("private {}", self.key),
             None => self.key.to_string(),
         }
     }
@@ -146,6 +161,8 @@ impl From<Record> for StoredRoute {
             origin: record.origin,
             proxy_protocol: record.proxy_protocol,
             idle_timeout_seconds: record.idle_timeout,
+            options: (*record.options).clone(),
+            servers: record.servers.to_vec(),
             sources: record.sources.iter().map(ToString::to_string).collect(),
             state: record.state,
             reason: record.reason.map(|code| code.to_string()).unwrap_or_default(),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Record;
 use crate::{
     api::{AgentRecord, DecodeError, Kind, StatusOnly, StoredRoute, TunnelPhase, decode, is_default},
-    finding::list,
+    finding::{Code, list},
 };
 
 // With `StoredRoute` it is what the API server holds. The doc comments become the text of `kubectl explain`.
@@ -76,6 +76,13 @@ impl Status {
 
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.conditions.iter().find(|condition| condition.type_ == name)
+    }
+
+    /// What to say when a withdrawal is late.
+    pub fn late_withdrawals(&self) -> Option<String> {
+        let mut late = self.withdrawing.iter().filter(|route| route.is_stalled_by(Code::StillPublic)).peekable();
+        late.peek()?;
+        Some(format!("withdrawn, but still public: {}; {}", list(late.map(Record::public_name)), self.way_to_stop()))
     }
 
     /// It holds whatever keeps the old pods alive, since it needs neither the remote side nor a new pod.

@@ -43,6 +43,11 @@ impl Backends {
         self.all().find(|rules| Some(rules.carries().kind) == kind).unwrap_or(self.first)
     }
 
+    /// A later back end's kind, whose CRD may be absent or forbidden. It then has no objects.
+    pub fn is_optional(&self, kind: Kind) -> bool {
+        kind.backend().is_some_and(|kind| kind != self.first.carries().kind)
+    }
+
     pub fn crds(&self) -> Vec<CustomResourceDefinition> {
         self.all().flat_map(Rules::crds).collect()
     }

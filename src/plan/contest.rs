@@ -6,12 +6,13 @@ use super::{
     Table,
     naming::keys_of,
     outcome::{Award, Request},
+    placement::Asked,
     table::Limits,
 };
 use crate::{
     api::{ObjectRef, RouteState},
     finding::{Code, Fault, Report},
-    model::{Claim, Entry, Hostname, Origin, Record, RouteKey},
+    model::{Claim, Entry, Hostname, Origin, Pool, Record, RouteKey},
     source::Carries,
 };
 
@@ -34,10 +35,11 @@ pub(super) type Ruling = Result<RouteKey, Fault>;
 
 /// Fills a table, and gives a ruling on each claim of each request.
 pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits) -> (Table, Vec<Ruling>) {
-    let mut table = Table::default();
+    let (mut table, pool) = (Table::default(), limits.tunnel.pool.as_ref());
     let mut on_record = HashMap::with_capacity(records.len());
     for record in records.iter().filter(|record| record.holds()) {
         on_record.extend(record.sources.iter().map(|source| ((source, record.key.clone()), record)));
+        record.sources.iter().for_each(|source| table.homes.note(pool, source, &record.key, &record.servers));
         if record.key.is_port() {
             table.held.insert(record.key.clone(), record.clone());
         }
@@ -48,7 +50,7 @@ pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits
     waiting.sort_by_cached_key(|index| {
         let (Request { report: Report { object: source, .. }, created, .. }, Claim { entry, .. }) = candidates[*index];
         let record = keys_of(source, &entry.key, limits.tunnel.carries).find_map(|key| on_record.get(&(source, key)));
-        let standing = record.map_or(Standing::Newcomer, |record| standing(record, source, entry));
+        let standing = record.map_or(Standing::Newcomer, |record| standing(record, source, entry, pool));
         // What is not stored yet is the newest of all.
         (standing, created.is_empty(), created, &source.namespace, &source.name, source.kind, &entry.key)
     });
@@ -59,10 +61,11 @@ pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits
         let before = waiting.len();
         waiting.retain(|index| {
             let (request, claim) = candidates[*index];
-            let ruling = table.judge(&request.report.object, &claim.entry, limits);
-            if let Ok(key) = &ruling {
-                table.place(&request.report.object, claim, key.clone(), limits.carrier);
-            }
+            let ruling = table.judge(asked(request, claim), limits).map(|grant| {
+                let key = grant.key.clone();
+                table.place(&request.report.object, claim, grant, limits);
+                key
+            });
             rulings[*index].insert(ruling).is_err()
         });
         if waiting.len() == before {
@@ -83,7 +86,8 @@ pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits
 
 /// What would become of a request if it came now. It looks the claims up, and changes nothing.
 pub(super) fn try_on(table: &Table, request: &Request, limits: &Limits) -> Award {
-    let mut rulings = request.claims.iter().map(|claim| table.judge(&request.report.object, &claim.entry, limits));
+    let mut rulings =
+        request.claims.iter().map(|claim| table.judge(asked(request, claim), limits).map(|grant| grant.key));
     award(table, request, &mut rulings, limits.tunnel.carries)
 }
 
@@ -112,7 +116,17 @@ pub(super) fn award(
     Award { claims: changed, findings: report.findings }
 }
 
-fn standing(record: &Record, source: &ObjectRef, entry: &Entry) -> Standing {
+fn asked<'a>(request: &'a Request, claim: &'a Claim) -> Asked<'a> {
+    Asked { source: &request.report.object, entry: &claim.entry, siblings: &request.claims }
+}
+
+fn standing(record: &Record, source: &ObjectRef, entry: &Entry, pool: Option<&Pool>) -> Standing {
+    // One that has to move is a newcomer to the port on its next server.
+    let stays = pool.is_none_or(|pool| {
+        let pinned = &entry.options.pinned_servers;
+        let may_stay = |name: &String| pool.get(name).is_some_and(|it| it.check(&entry.key, entry.pin).is_ok());
+        pinned.iter().all(|name| record.servers.contains(name)) && record.servers.iter().all(may_stay)
+    });
     let unchanged = if entry.key.is_port() {
         entry.pin.is_none_or(|pin| Some(pin) == record.ports)
     } else {
@@ -121,7 +135,7 @@ fn standing(record: &Record, source: &ObjectRef, entry: &Entry) -> Standing {
     let is_sharer = record.sources.first() != Some(source);
     match record.state {
         RouteState::Held => Standing::Returning,
-        _ if unchanged => Standing::Unchanged { is_sharer },
+        _ if unchanged && stays => Standing::Unchanged { is_sharer },
         _ => Standing::Changed { is_sharer },
     }
 }
@@ -135,6 +149,7 @@ pub(super) fn kept_requests(records: &[Record], is_kept: impl Fn(&ObjectRef) -> 
             pin: record.ports,
             proxy_protocol: record.proxy_protocol,
             idle_timeout: record.idle_timeout,
+            options: record.options.clone(),
             ..Entry::new(record.key.clone(), Origin::parse_any(&record.origin).ok()?)
         };
         Some(Request { claims: vec![Claim::new(entry, "spec")], ..Request::new(source.clone()) })
@@ -145,6 +160,12 @@ pub(super) fn kept_requests(records: &[Record], is_kept: impl Fn(&ObjectRef) -> 
 /// A claim that shares a route, but not its settings.
 fn differs_from_holder(table: &Table, source: &ObjectRef, entry: &Entry, carries: &Carries) -> Option<Fault> {
     let shared = table.routes.get(&entry.key).filter(|route| route.holder != *source && !source.kind.is_companion())?;
+    if shared.entry.options.pinned_to(&[]) != entry.options.pinned_to(&[]) {
+        let message = format!("{} shares {} with other settings, and those hold", shared.holder, entry.key);
+        return Some(
+            Fault::new(Code::IgnoredSetting, message, "make the two agree").about(&shared.holder).about(&entry.key),
+        );
+    }
     let [theirs, ours] = [&shared.entry, entry].map(|it| carries.proxy_protocol(&it.key, it.proxy_protocol));
     (theirs != ours).then(|| {
         let message =

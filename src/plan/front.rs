@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::{
     api::{Kind, ObjectRef, ProxyProtocol, TunnelKind},
     finding::Fault,
-    model::{Claim, Entry, Origin, Path},
-    source::{Carries, NamedHostname, NamespaceList, Targeting},
+    model::{Claim, Entry, Extras, Origin, Path, Scheme},
+    source::{Carries, Key, NamedHostname, NamespaceList, Targeting},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,8 @@ pub(super) struct Front {
     pub targeting: Targeting,
     pub dns_record: Option<bool>,
     pub proxy_protocol: Option<ProxyProtocol>,
+    pub scheme: Option<Scheme>,
+    pub options: Extras,
     pub proxy: ProxySetting,
     /// The hostnames that a Gateway publishes itself.
     pub hostnames: Vec<NamedHostname>,
@@ -52,8 +54,10 @@ impl Front {
     }
 
     pub fn claim(&self, proxy: &Proxy, named: &NamedHostname, carries: &Carries) -> Claim {
-        let key = carries.hostname_key(named.hostname.clone(), Path::default());
-        let entry = Entry { proxy_protocol: self.proxy_protocol, ..Entry::new(key, proxy.origin.clone()) };
+        let key = carries.hostname_key(named.hostname.clone(), Path::default(), self.scheme);
+        // A route may be on another kind of tunnel than its Gateway.
+        let options = if carries.takes_key(Key::Server) { self.options.clone() } else { Extras::default() };
+        let entry = Entry { proxy_protocol: self.proxy_protocol, options, ..Entry::new(key, proxy.origin.clone()) };
         let gateway = (self.object.kind == Kind::Gateway).then(|| self.object.id());
         Claim { entry, field: named.field.clone(), origin_author: proxy.author.clone(), gateway }
     }

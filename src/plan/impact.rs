@@ -11,6 +11,7 @@ use crate::{
 pub fn of_storing(plan: &Plan, object: &Object, outcome: &Outcome) -> Vec<Record> {
     match object.kind() {
         Kind::Tunnel(_) | Kind::Gateway | Kind::IngressClass => of_replacing(plan, &object.reference(), Some(object)),
+        Kind::Companion(_) if object.own_tunnel().is_none() => of_replacing(plan, &object.reference(), Some(object)),
         _ => given_up(plan, outcome),
     }
 }
@@ -62,6 +63,9 @@ fn of_replacing(before: &Plan, object: &ObjectRef, new: Option<&Object>) -> Vec<
 fn has_routes_behind(plan: &Plan, object: &ObjectRef) -> bool {
     if let Some(tunnel) = object.as_tunnel() {
         return plan.tunnels.get(&tunnel).is_some_and(|it| !it.table.routes.is_empty());
+    }
+    if let Some(kind) = object.kind.backend() {
+        return plan.tunnels.iter().any(|(id, it)| id.kind == kind && !it.table.routes.is_empty());
     }
     let id = object.id();
     let stands_behind = |source: &ObjectRef| match object.kind {

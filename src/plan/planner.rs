@@ -222,6 +222,8 @@ impl Planner {
         if old.map_or(!says_something(&new), |old| *old == new) {
             return;
         }
+        // The award of a tunnel with no routes of its own is its takeover's, and so its table's to change.
+        let keeps_award = object.kind.is_tunnel() && !new.is_source && old.is_none_or(|old| !old.is_source);
         if let Some(tunnel) = old.and_then(Request::contests) {
             self.contestants.entry(tunnel.clone()).or_default().remove(object);
             self.queue.tasks.insert(Task::Table(tunnel.clone()));
@@ -231,8 +233,6 @@ impl Planner {
             self.contestants.entry(tunnel.clone()).or_default().insert(new.clone());
             self.queue.tasks.insert(Task::Table(tunnel.clone()));
         }
-        // A tunnel's own award is its table's to change.
-        let keeps_award = object.kind.is_tunnel();
         self.change(object, |outcome| {
             outcome.request = new;
             if !keeps_award {
@@ -260,7 +260,10 @@ impl Planner {
             None => (None, contestants),
         };
         let findings = Vec::from_iter(planned.as_ref().and_then(|it| it.takeover_pending.clone()));
-        self.change(&id.reference(), |outcome| outcome.award = Award { claims: None, findings });
+        if self.plan.outcomes.get(&id.reference()).is_none_or(|outcome| !outcome.request.is_source) {
+            self.change(&id.reference(), |outcome| outcome.award = Award { claims: None, findings });
+        }
+        self.queue.touch(&id.reference());
         if !contestants.is_empty() {
             self.contestants.insert(id.clone(), contestants);
         }

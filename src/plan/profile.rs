@@ -4,9 +4,9 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use super::naming::keys_of;
 use crate::{
-    api::{AgentRecord, ObjectRef, TunnelId},
+    api::{AgentRecord, ObjectRef, Protocol, TunnelId},
     finding::{Code, Fault},
-    model::{Claim, Hostname, Policy, RouteKey},
+    model::{Address, Claim, Hostname, Policy, Pool, RouteKey, Servers},
     source::Carries,
 };
 
@@ -16,6 +16,7 @@ pub struct Profile {
     pub carries: &'static Carries,
     /// Held on the remote side, with no route.
     pub extra_hostnames: BTreeSet<Hostname>,
+    pub pool: Option<Pool>,
     /// Where its generated agent is or would be, if that is a resource.
     pub generated_agent: Option<ObjectRef>,
     /// `status.agents`.
@@ -72,6 +73,18 @@ impl Profile {
         let is_granted =
             |claim| self.policy.as_ref().is_none_or(|it| it.check_claim(&self.id, namespace, claim).is_ok());
         (claims.iter().filter(|claim| is_granted(claim)).count(), self.check_namespace(namespace).is_ok())
+    }
+
+    /// What a public port occupies beyond this tunnel.
+    pub(super) fn addresses_of<'a>(
+        &'a self,
+        servers: &'a Servers,
+        protocol: Protocol,
+        number: u16,
+    ) -> impl Iterator<Item = Address> + 'a {
+        let pooled = self.pool.iter().flat_map(|pool| pool.among(servers));
+        let pooled = pooled.map(move |server| Address::ServerPort(server.identity.clone(), protocol, number));
+        pooled.chain(self.pool.is_none().then_some(Address::Port(self.id.kind, protocol, number)))
     }
 
     fn takes_nothing_new(&self) -> Fault {

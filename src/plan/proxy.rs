@@ -8,10 +8,10 @@ use super::{
     front::{Front, Proxy, ProxySetting},
 };
 use crate::{
-    api::{Gateway, Kind, Meta, NamespacedName, ObjectRef, Service, Transport, names},
+    api::{Gateway, Kind, Listener, Meta, NamespacedName, ObjectRef, Service, Transport, names},
     finding::{Code, Fault, Finding, Report, list},
-    model::{Origin, RouteKey},
-    source::{Key, Keys, ProxyRef, Routing, is_local_alias, listener_hostnames, plain_http},
+    model::{Extras, Origin, RouteKey, Scheme},
+    source::{Key, Keys, ProxyRef, is_local_alias, listener_hostnames, plain_http},
 };
 
 /// Where Envoy Gateway puts its proxies unless it is told otherwise.
@@ -55,7 +55,11 @@ pub(super) fn front_with(
     search: Search,
     report: &mut Report,
 ) -> Front {
-    let proxy = match keys.gateway_service.as_ref().map(|named| find_proxy(lookup, named, rules, search, report)) {
+    let proxy = match keys
+        .gateway_service
+        .as_ref()
+        .map(|named| find_proxy(lookup, named, keys.scheme, rules, search, report))
+    {
         None => ProxySetting::Absent,
         Some(Ok(proxy)) => ProxySetting::Found(proxy),
         Some(Err(fault)) => {
@@ -69,6 +73,8 @@ pub(super) fn front_with(
         targeting: keys.targeting.clone(),
         dns_record: keys.dns_record,
         proxy_protocol: keys.unscoped.proxy_protocol,
+        scheme: keys.scheme,
+        options: Extras::default().pinned_to(&keys.options.pinned_servers),
         proxy,
         hostnames: Vec::new(),
         auto_routes: keys.auto_routes.then(|| keys.auto_routes_namespaces.clone()),
@@ -78,6 +84,7 @@ pub(super) fn front_with(
 fn find_proxy(
     lookup: &Lookup,
     named: &ProxyRef,
+    scheme: Option<Scheme>,
     rules: &dyn Rules,
     Search { gateway, tunnel }: Search,
     report: &mut Report,
@@ -111,7 +118,7 @@ fn find_proxy(
     }
     let wanted = named
         .port
-        .or_else(|| gateway.filter(|_| named.service.is_none()).and_then(|gateway| tls_port(gateway, service)));
+        .or_else(|| gateway.filter(|_| named.service.is_none()).and_then(|gateway| web_port(gateway, service, scheme)));
     let mut tcp_ports = service.spec.ports.iter().filter(|port| port.is(Transport::Tcp));
     let port = tcp_ports.find(|port| wanted.is_none_or(|wanted| port.port == wanted));
     let number = port.map_or(wanted, |port| service.dial_port(port));
@@ -127,11 +134,13 @@ fn find_proxy(
         report.add(Key::GatewayService.field(), fault);
     }
     let origin = Origin::of_service(&id, Some(number));
-    let passes_tls = rules.carries().hostnames.is_some_and(|it| it.routing == Routing::ByServerName);
+    let passes_tls = rules.carries().hostnames.is_some() && rules.carries().passes_tls(scheme);
     if let Some(fault) = plain_http(&origin, port).filter(|_| passes_tls) {
         report.add(
             Key::GatewayService.field(),
-            Fault { help: "name the proxy's TLS port, as in name:443".into(), ..fault },
+            rules
+                .carries()
+                .with_plain_http_fix(Fault { help: "name the proxy's TLS port, as in name:443".into(), ..fault }),
         );
     }
     if let Some(fault) = rules.advise_on_origin(&origin, service) {
@@ -168,11 +177,13 @@ fn lacks_port(Service { meta, spec, .. }: &Service, number: u16) -> Option<Fault
     })
 }
 
-/// The port for `auto`: 443, or else that of the first listener which speaks TLS.
-fn tls_port(gateway: &Gateway, service: &Service) -> Option<u16> {
-    let listeners =
-        gateway.spec.listeners.iter().filter(|listener| listener.speaks_tls()).map(|listener| listener.port);
-    std::iter::once(443).chain(listeners).find(|number| service.spec.ports.iter().any(|port| port.port == *number))
+/// The port for `auto`: the scheme's usual one, or else that of the first listener which speaks it.
+fn web_port(gateway: &Gateway, service: &Service, scheme: Option<Scheme>) -> Option<u16> {
+    let is_plain = scheme == Some(Scheme::Http);
+    let speaks = |listener: &&Listener| if is_plain { listener.protocol == "HTTP" } else { listener.speaks_tls() };
+    let listeners = gateway.spec.listeners.iter().filter(speaks).map(|listener| listener.port);
+    let mut numbers = std::iter::once(if is_plain { 80 } else { 443 }).chain(listeners);
+    numbers.find(|number| service.spec.ports.iter().any(|port| port.port == *number))
 }
 
 /// The Service that the Gateway's controller made. Files do not hold it, which gives `None`.

@@ -37,8 +37,11 @@ pub(super) fn gateway_of(lookup: &Lookup, route: &PlannedRoute) -> Option<Namesp
 }
 
 pub(super) fn openings(lookup: &Lookup, tunnel: &TunnelPlan) -> Vec<((NamespacedName, Hostname), Opening)> {
-    let Some(carried) = tunnel.profile.carries.hostnames.filter(|_| lookup.has_gateways()) else { return Vec::new() };
+    if !lookup.has_gateways() {
+        return Vec::new();
+    }
     let openings = tunnel.table.routes.values().filter_map(|route| {
+        let carried = tunnel.profile.carries.reach_of(&route.entry.key)?;
         let only_source = route.sharers.is_empty().then(|| route.holder.clone());
         let opening = Opening { tunnel: tunnel.id().clone(), carried, only_source };
         Some(((gateway_of(lookup, route)?, route.entry.key.hostname()?.clone()), opening))
@@ -54,13 +57,15 @@ pub(super) fn as_bystander(lookup: &Lookup, route: &Route) -> Vec<((NamespacedNa
 /// What a route of the table also makes reachable, sorted.
 pub(super) fn reached_by(lookup: &Lookup, tunnel: &TunnelPlan, route: &PlannedRoute) -> Vec<Reached> {
     let (Some(gateway), Some(name), Some(carried)) =
-        (gateway_of(lookup, route), route.entry.key.hostname(), tunnel.profile.carries.hostnames)
+        (gateway_of(lookup, route), route.entry.key.hostname(), tunnel.profile.carries.reach_of(&route.entry.key))
     else {
         return Vec::new();
     };
     // An exact route that leads somewhere else wins, unless it takes only some paths.
     let leads_away = |table: &Table, hostname: &Hostname| {
-        let mut whole = table.routes_at(hostname).filter(|exact| exact.entry.key.path().is_none());
+        let mut whole = table.routes_at(hostname).filter(|exact| {
+            exact.entry.key.path().is_none() && exact.entry.key.protocol() == route.entry.key.protocol()
+        });
         whole.any(|exact| gateway_of(lookup, exact).as_ref() != Some(&gateway))
     };
     let mut reached: Vec<Reached> = (bystanders_of(lookup, &gateway, name, carried).into_iter())
@@ -79,8 +84,9 @@ pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) 
         return Vec::new();
     }
     let mut report = Report::new(object.reference());
-    let carried = context.backends.of(outcome.request.kind).carries().hostnames;
+    let carries = context.backends.of(outcome.request.kind).carries();
     for claim in outcome.claims() {
+        let carried = carries.reach_of(&claim.entry.key);
         if let Some(fault) = carried.and_then(|carried| also_published(lookup, claim, &report.object, carried)) {
             report.add(&claim.field, fault);
         }

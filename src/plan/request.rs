@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     api::{Gateway, Service, TunnelId},
-    finding::{Code, Fault, Report},
+    finding::{Code, Fault},
     model::{Claim, Object, Path, Policy, Tunnel},
     source::{Key, Targeting, is_gateway_copy, is_local_alias, opts_out, service_claims},
 };
@@ -81,16 +81,16 @@ fn read(
             None
         }
         Object::Tunnel(tunnel) => {
-            check_tunnel(context, tunnel, &mut request.report);
+            request_tunnel(context, tunnel, request);
             None
         }
         Object::Companion(companion) => {
-            let rules = context.backends.of(companion.tunnel.kind);
+            let rules = context.backends.of(companion.kind.backend());
             context.keys(&companion.meta, rules, &mut request.report);
-            let profile = context.lookup.profile(&companion.tunnel);
+            let profile = companion.tunnel.as_ref().and_then(|tunnel| context.lookup.profile(tunnel));
             request.claims = rules.read_companion(companion, profile, &mut request.report)?;
             request.is_source = true;
-            Some((rules, Targeting { tunnel: Some(companion.tunnel.id()), agent: None }))
+            Some((rules, Targeting { tunnel: companion.tunnel.as_ref().map(TunnelId::id), agent: None }))
         }
     }
 }
@@ -124,7 +124,10 @@ fn request_gateway(
     let rules = context.rules_for(&gateway.meta, None);
     let front = read_front(context, &gateway.meta, Search { gateway: Some(gateway), tunnel }, &mut request.report);
     request.is_source = !front.hostnames.is_empty();
-    let keys = front.hostnames.iter().map(|it| rules.carries().hostname_key(it.hostname.clone(), Path::default()));
+    let keys = front
+        .hostnames
+        .iter()
+        .map(|it| rules.carries().hostname_key(it.hostname.clone(), Path::default(), front.scheme));
     if let Some(key) = keys.clone().next() {
         request.report.check(Key::Tunnel.field(), context.backends.carriers.check_route(rules.carries(), &key));
     }
@@ -136,12 +139,16 @@ fn request_gateway(
         }
         (ProxySetting::Absent, None) => {}
     }
-    request.claims.iter_mut().for_each(|claim| claim.entry.dns_record = front.dns_record.unwrap_or(true));
+    for claim in &mut request.claims {
+        claim.entry.dns_record = front.dns_record.unwrap_or(true);
+        rules.check_claim(claim, &mut request.report);
+    }
     (rules, front.targeting)
 }
 
 /// A fault in one field leaves the others working.
-fn check_tunnel(context: &PlanContext, tunnel: &Tunnel, report: &mut Report) {
+fn request_tunnel(context: &PlanContext, tunnel: &Tunnel, request: &mut Request) {
+    let report = &mut request.report;
     if let Some(error) = &tunnel.spec_error {
         return report.add(&error.field, error.into());
     }
@@ -149,6 +156,12 @@ fn check_tunnel(context: &PlanContext, tunnel: &Tunnel, report: &mut Report) {
     context.keys(&tunnel.meta, rules, report);
     rules.read_tunnel(tunnel, context.settings, report);
     Policy::read(tunnel.policy.as_deref().unwrap_or_default(), report);
+    rules.read_pool(tunnel, &context.lookup, context.settings, report);
+    request.claims = rules.own_routes(tunnel, report);
+    if !request.claims.is_empty() {
+        (request.is_source, request.kind, request.tunnel) = (true, Some(tunnel.kind), Some(tunnel.id()));
+        request.created = tunnel.meta.created.clone();
+    }
 }
 
 fn advise_on_origins(context: &PlanContext, object: &Object, rules: &dyn Rules, request: &mut Request) {

@@ -109,7 +109,7 @@ impl Reader<'_> {
             return Err((parent.field(), disagreement(first, other)));
         }
         let Some(named) = self.hostnames.first() else { return Ok(()) };
-        let key = carries.hostname_key(named.hostname.clone(), Path::default());
+        let key = carries.hostname_key(named.hostname.clone(), Path::default(), None);
         self.context.backends.carriers.check_route(carries, &key).map_err(|fault| {
             // Only a fault in the route itself may deny it.
             (named.field.clone(), if is_inherited { Fault { code: Code::GatewayUnusable, ..fault } } else { fault })
@@ -120,6 +120,13 @@ impl Reader<'_> {
     fn apply_settings(&mut self, selector: Option<&Front>) {
         let keys = self.keys;
         for claim in &mut self.request.claims {
+            if let Some(hostname) = claim.entry.key.hostname().filter(|_| keys.scheme.is_some()) {
+                claim.entry.key = self.rules.carries().hostname_key(hostname.clone(), Path::default(), keys.scheme);
+            }
+            if keys.has(Key::Server) {
+                claim.entry.options = claim.entry.options.pinned_to(&keys.options.pinned_servers);
+            }
+            self.rules.check_claim(claim, &mut self.request.report);
             let key = &claim.entry.key;
             if selector.is_some() && key.hostname().is_some_and(Hostname::is_wildcard) {
                 let message = format!("auto-routes publishes {key}, and with it every name in that zone");
@@ -146,8 +153,8 @@ impl Reader<'_> {
                 continue;
             }
             let chosen = *chosen.get_or_insert(front);
-            let agrees =
-                chosen.origin() == front.origin() && (self.keys.opts_in() || chosen.targeting == front.targeting);
+            let agrees = (chosen.origin(), chosen.scheme) == (front.origin(), front.scheme)
+                && (self.keys.opts_in() || chosen.targeting == front.targeting);
             let fault = match &front.proxy {
                 ProxySetting::Found(proxy) if agrees => {
                     for named in &served {
@@ -175,7 +182,7 @@ impl Reader<'_> {
                 );
                 let fault =
                     Fault::new(Code::RouteNotAttached, message, help).about(&first_front.object).about(&hostname);
-                let key = self.rules.carries().hostname_key(hostname, Path::default());
+                let key = self.rules.carries().hostname_key(hostname, Path::default(), None);
                 self.request.refuse_keys([key].into_iter(), &fault);
                 self.request.report.add(field, fault);
             }
@@ -228,7 +235,8 @@ impl Reader<'_> {
     }
 
     fn refuse_hostnames(&mut self, fault: &Fault) {
-        let key = |named: &NamedHostname| self.rules.carries().hostname_key(named.hostname.clone(), Path::default());
+        let key =
+            |named: &NamedHostname| self.rules.carries().hostname_key(named.hostname.clone(), Path::default(), None);
         self.request.refuse_keys(self.hostnames.iter().map(key), fault);
     }
 }

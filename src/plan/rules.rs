@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-use super::{AgentChoice, Lookup, Profile, Settings, Table};
+use super::{AgentChoice, Lookup, Profile, Settings, Snapshot, Table};
 use crate::{
     api::{DecodeError, Kind, ObjectRef, TunnelId},
     finding::{Fault, Finding, Report},
-    model::{Claim, Companion, Entry, Hostname, Object, Record, Tunnel},
+    model::{Claim, Companion, Entry, Hostname, Object, Pool, Record, Tunnel},
     source::Carrier,
 };
 
@@ -18,6 +18,12 @@ pub struct Handover<'a> {
     /// Absent when it is being deleted.
     pub profile: Option<&'a Profile>,
     pub companions: Vec<&'a Companion>,
+}
+
+pub struct Gauge {
+    pub name: &'static str,
+    pub state: &'static str,
+    pub value: usize,
 }
 
 pub trait Rules: Carrier {
@@ -34,6 +40,21 @@ pub trait Rules: Carrier {
 
     /// Checks the fields that only this kind has, and gives the hostnames that it holds with no route.
     fn read_tunnel(&self, tunnel: &Tunnel, settings: &Settings, report: &mut Report) -> BTreeSet<Hostname>;
+
+    /// Its servers, if a route is on only some of them. Also for a tunnel whose spec cannot be read.
+    fn read_pool(&self, _: &Tunnel, _: &Lookup, _: &Settings, _: &mut Report) -> Option<Pool> {
+        None
+    }
+
+    /// The sound ones of the routes that its spec lists.
+    fn own_routes(&self, _: &Tunnel, _: &mut Report) -> Vec<Claim> {
+        Vec::new()
+    }
+
+    /// What only this kind counts. Each series is always given, so that it goes back to zero.
+    fn gauges(&self, _: &[(&Profile, &Table)], _: &Snapshot) -> Vec<Gauge> {
+        Vec::new()
+    }
 
     /// Checks a companion, and gives its claims. Nothing when it is no source.
     fn read_companion(&self, _: &Companion, _tunnel: Option<&Profile>, _: &mut Report) -> Option<Vec<Claim>> {

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::{Lookup, Profile, naming::keys_of};
+use super::{
+    Lookup, Profile,
+    naming::keys_of,
+    placement::{Asked, Homes, choose},
+};
 use crate::{
     api::{Kind, NamespacedName, ObjectRef, Protocol, RouteState, Transport},
     finding::{Code, Fault},
-    model::{Address, Claim, Entry, Hostname, Origin, Path, Ports, Record, RouteKey},
-    source::Carrier,
+    model::{Address, Claim, Entry, Hostname, Origin, Path, Ports, Record, RouteKey, Servers},
+    source::{Carrier, Routing},
 };
 
 /// The API server cannot store an object of much over 1.5 MiB. The rest is for messages.
@@ -26,6 +30,7 @@ pub struct Table {
     /// How much of the carrier's room each protocol's routes take.
     used_room: BTreeMap<Protocol, usize>,
     status_bytes: usize,
+    pub(super) homes: Homes,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,12 +39,19 @@ pub struct PlannedRoute {
     pub entry: Entry,
     /// The pin, or else the port that the remote side picked earlier.
     pub ports: Option<Ports>,
+    pub servers: Servers,
     pub holder: ObjectRef,
     pub sharers: BTreeSet<ObjectRef>,
     /// The entries of other hand-written agents that list this route, each for itself.
     pub own: BTreeMap<NamespacedName, Entry>,
     /// The Gateway that gave the holder its origin.
     pub(super) through: Option<NamespacedName>,
+}
+
+/// Where a claim would stand.
+pub(super) struct Grant {
+    pub key: RouteKey,
+    servers: Servers,
 }
 
 /// What a table's rules go by, beyond the table.
@@ -73,7 +85,12 @@ impl PlannedRoute {
 
     /// Its record, before the remote side has been asked.
     pub fn record(&self) -> Record {
-        Record { ports: self.ports, sources: self.sources().cloned().collect(), ..Record::of(&self.entry) }
+        Record {
+            ports: self.ports,
+            servers: self.servers.clone(),
+            sources: self.sources().cloned().collect(),
+            ..Record::of(&self.entry)
+        }
     }
 
     pub(super) fn belongs_only_to(&self, source: &ObjectRef) -> bool {
@@ -106,21 +123,59 @@ impl Limits<'_> {
 }
 
 impl Table {
-    /// The key under which the entry would stand. A source never conflicts with its own earlier claims.
-    pub(super) fn judge(&self, source: &ObjectRef, entry: &Entry, limits: &Limits) -> Result<RouteKey, Fault> {
-        let key = if let Some(hostname) = entry.key.hostname() {
-            self.judge_hostname(source, entry, hostname, limits)?;
-            entry.key.clone()
-        } else {
-            let key = self.name_for(source, entry, limits)?;
-            self.judge_pin(source, entry, &key, limits)?;
-            key
+    /// A source never conflicts with its own earlier claims.
+    pub(super) fn judge(&self, asked: Asked, limits: &Limits) -> Result<Grant, Fault> {
+        let (Asked { source, entry, .. }, pool) = (asked, limits.tunnel.pool.as_ref());
+        let fits =
+            |entry: &Entry, servers: &Servers| self.judge_on(Asked { entry, ..asked }, servers, limits).map(drop);
+        let servers = match (pool, self.servers_of_hostname(source, entry)) {
+            (None, _) => Servers::default(),
+            (_, Some(taken)) if entry.options.pinned_servers.is_empty() => taken.servers.clone(),
+            (Some(pool), _) => choose(pool, &self.homes, asked, fits)?,
         };
-        if self.routes.get(&key).is_some_and(|route| route.holder == *source || route.sharers.contains(source)) {
+        let key = self.judge_on(asked, &servers, limits)?;
+        self.judge_room(source, entry, key, limits).map(|key| Grant { key, servers })
+    }
+
+    /// Another source's route with this hostname. One name has one set of DNS records, and so one set of servers.
+    fn servers_of_hostname<'a>(&'a self, source: &ObjectRef, entry: &'a Entry) -> Option<&'a PlannedRoute> {
+        let is_pooled = self.routes.values().next().is_some_and(|route| !route.servers.is_empty());
+        let mut namesakes = self.routes_at(entry.key.hostname().filter(|_| is_pooled)?);
+        namesakes.find(|it| !it.belongs_only_to(source) || source.kind.is_tunnel() && it.entry.key != entry.key)
+    }
+
+    /// The key under which the entry would stand on these servers.
+    fn judge_on(&self, asked: Asked, servers: &Servers, limits: &Limits) -> Result<RouteKey, Fault> {
+        let Asked { source, entry, .. } = asked;
+        for server in limits.tunnel.pool.iter().flat_map(|pool| pool.among(servers)) {
+            if !entry.options.is_private() {
+                server.check(&entry.key, entry.pin)?;
+            }
+        }
+        let Some(hostname) = entry.key.hostname() else {
+            let key = self.name_for(source, entry, limits)?;
+            return self.judge_pin(asked, &key, servers, limits).map(|()| key);
+        };
+        self.judge_hostname(source, entry, hostname, limits)?;
+        match self.servers_of_hostname(source, entry).filter(|other| other.servers != *servers) {
+            None => Ok(entry.key.clone()),
+            Some(PlannedRoute { holder, servers, .. }) => {
+                let message = format!("{holder} has {hostname} on server {}", servers.join(", "));
+                let fault = Fault::new(Code::HostnameConflict, message, "name the same servers, or none");
+                Err(fault.about(hostname).about(holder))
+            }
+        }
+    }
+
+    fn judge_room(&self, source: &ObjectRef, entry: &Entry, key: RouteKey, limits: &Limits) -> Result<RouteKey, Fault> {
+        let has_it = |route: &PlannedRoute| route.holder == *source || route.sharers.contains(source);
+        if self.routes.get(&key).is_some_and(has_it) {
             return Ok(key);
         }
         let (room, status) = self.cost(source, &Entry { key: key.clone(), ..entry.clone() }, limits.carrier);
-        let used = self.used_room.get(&key.protocol()).copied().unwrap_or_default();
+        let counted =
+            self.used_room.iter().filter(|(it, _)| limits.tunnel.carries.shares_room || **it == key.protocol());
+        let used: usize = counted.map(|(_, used)| used).sum();
         if used + room > limits.carrier.room(key.protocol()) || self.status_bytes + status > MAX_STATUS_BYTES {
             let message = format!("there is no room for {key}: the tunnel already has {} routes", self.routes.len());
             let help = "publish a wildcard instead, or use a second tunnel";
@@ -129,22 +184,30 @@ impl Table {
         Ok(key)
     }
 
-    /// Enters a claim under the key that [`judge`](Self::judge) gave.
-    pub(super) fn place(&mut self, source: &ObjectRef, claim: &Claim, key: RouteKey, carrier: &dyn Carrier) {
+    /// Enters a claim where [`judge`](Self::judge) said.
+    pub(super) fn place(&mut self, source: &ObjectRef, claim: &Claim, Grant { key, servers }: Grant, limits: &Limits) {
+        let pool = limits.tunnel.pool.as_ref();
+        self.homes.note(pool, source, &key, &servers);
         let (entry, protocol) = (Entry { key: key.clone(), ..claim.entry.clone() }, key.protocol());
-        let (room, status) = self.cost(source, &entry, carrier);
+        let (room, status) = self.cost(source, &entry, limits.carrier);
         *self.used_room.entry(protocol).or_default() += room;
         self.status_bytes += status;
-        let earlier = self.held.remove(&key).and_then(|record| record.ports).filter(|ports| ports.last.is_none());
+        let earlier = self.held.remove(&key).filter(|record| record.servers == servers && !entry.options.is_private());
+        let is_allowed = |ports| pool.iter().flat_map(|it| it.among(&servers)).all(|it| it.check(&key, ports).is_ok());
+        let earlier = earlier.and_then(|record| record.ports).filter(|it| it.last.is_none() && is_allowed(Some(*it)));
         let numbers = entry.pin.or(earlier).into_iter().flat_map(Ports::numbers);
         self.used_ports.extend(numbers.map(|number| (protocol, number)));
         if entry.pin.is_some() {
-            for record in self.held.values_mut().filter(|record| record.key.protocol() == protocol) {
+            for record in self
+                .held
+                .values_mut()
+                .filter(|record| record.key.protocol() == protocol && record.servers.meet(&servers))
+            {
                 record.ports.take_if(|ports| overlap(Some(*ports), entry.pin));
             }
             // A source may pin the number that was once picked for another of its entries. That one gets a new pick.
             let picked = self.routes.values_mut().filter(|route| route.entry.pin.is_none() && route.entry.key != key);
-            for route in picked.filter(|route| route.entry.key.protocol() == protocol) {
+            for route in picked.filter(|route| route.entry.key.protocol() == protocol && route.servers.meet(&servers)) {
                 route.ports.take_if(|ports| overlap(Some(*ports), entry.pin));
             }
         }
@@ -152,6 +215,7 @@ impl Table {
             let route = PlannedRoute {
                 ports: entry.pin.or(earlier),
                 entry,
+                servers,
                 holder: source.clone(),
                 sharers: BTreeSet::new(),
                 own: BTreeMap::new(),
@@ -212,7 +276,8 @@ impl Table {
                 && !route.origin().same_as(&entry.origin.qualified(&source.namespace))
         };
         // Or a stranger could take `/login`. Under a policy it got here only by a rule for this hostname.
-        let guards_paths = matches!(entry.key, RouteKey::Http(..)) && limits.tunnel.policy.is_none();
+        let guards_paths = limits.tunnel.carries.hostnames.is_some_and(|it| it.routing != Routing::ByServerName)
+            && limits.tunnel.policy.is_none();
         let foreign_path = || {
             let mut others = self.routes_at(name).filter(|route| route.entry.key != entry.key);
             others.find(|route| route.holder.namespace != source.namespace)
@@ -228,6 +293,9 @@ impl Table {
 
     fn name_for(&self, source: &ObjectRef, entry: &Entry, limits: &Limits) -> Result<RouteKey, Fault> {
         let carries = limits.tunnel.carries;
+        if entry.options.is_private() {
+            return self.name_for_visitors(source, entry);
+        }
         let keys: Vec<RouteKey> = keys_of(source, &entry.key, carries).collect();
         let is_ours = |key: &&RouteKey| {
             self.routes.get(key).is_some_and(|route| route.sources().any(|other| other == source))
@@ -246,7 +314,23 @@ impl Table {
         })
     }
 
-    fn judge_pin(&self, source: &ObjectRef, entry: &Entry, key: &RouteKey, limits: &Limits) -> Result<(), Fault> {
+    /// Visitors know it by its name, so it gets no other. They do not tell TCP from UDP by it either.
+    fn name_for_visitors(&self, source: &ObjectRef, entry: &Entry) -> Result<RouteKey, Fault> {
+        let name = entry.key.name();
+        let namesakes = [Transport::Tcp, Transport::Udp].map(|it| self.routes.get(&RouteKey::Port(it, name.into())));
+        namesakes.into_iter().flatten().find(|route| route.holder != *source).map_or(Ok(entry.key.clone()), |route| {
+            let message = format!("{} has a route named {name:?}", route.holder);
+            Err(Fault::new(Code::NameConflict, message, "rename one of the two").about(name).about(&route.holder))
+        })
+    }
+
+    fn judge_pin(
+        &self,
+        Asked { source, entry, siblings }: Asked,
+        key: &RouteKey,
+        servers: &Servers,
+        limits: &Limits,
+    ) -> Result<(), Fault> {
         let conflict = |message: String, other: &ObjectRef, help: &'static str| {
             Err(Fault::new(Code::PortConflict, message, help).about_all(entry.pin).about(other))
         };
@@ -259,21 +343,31 @@ impl Table {
         }
         let (Some(pin), protocol) = (entry.pin, key.protocol()) else { return Ok(()) };
         for number in pin.numbers() {
-            let address = Address::Port(limits.tunnel.id.kind, protocol, number);
-            limits.check_free(&address, Code::PortConflict, &format_args!("public {protocol} port {number}"))?;
+            for address in limits.tunnel.addresses_of(servers, protocol, number) {
+                limits.check_free(&address, Code::PortConflict, &format_args!("public {protocol} port {number}"))?;
+            }
         }
+        let is_listed_too = |route: &PlannedRoute| {
+            source.kind.is_tunnel()
+                && siblings.iter().any(|it| it.entry.key == route.entry.key && it.entry.pin == route.ports)
+        };
         let others = self.routes.range(RouteKey::recorded(protocol, "")..);
         if pin.numbers().any(|number| self.used_ports.contains(&(protocol, number)))
             && let Some((_, route)) =
                 others.take_while(|(other, _)| other.protocol() == protocol).find(|(other, route)| {
-                    overlap(route.ports, Some(pin)) && *other != key && !route.belongs_only_to(source)
+                    overlap(route.ports, Some(pin)) && *other != key && route.servers.meet(servers)
+                    // Only a tunnel's own routes can share a number, each on another server.
+                    && (!route.belongs_only_to(source) || is_listed_too(route))
                 })
         {
             let message = format!("public {protocol} port {pin} is held by {}", route.holder);
             return conflict(message, &route.holder, "pick another port, or free it there first");
         }
         let mut held = self.held.values().filter(|it| it.key.protocol() == protocol && !is_kept_for(it, source));
-        match held.find(|record| overlap(record.ports, Some(pin))).and_then(|record| record.sources.first()) {
+        match held
+            .find(|it| overlap(it.ports, Some(pin)) && it.servers.meet(servers))
+            .and_then(|record| record.sources.first())
+        {
             Some(former) => conflict(
                 format!("public {protocol} port {pin} is still kept for {former}"),
                 former,

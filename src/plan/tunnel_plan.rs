@@ -51,7 +51,7 @@ impl TunnelPlan {
     pub(super) fn addresses(&self) -> impl Iterator<Item = Address> {
         self.table.routes.iter().flat_map(|(key, route)| {
             let ports = route.ports.into_iter().flat_map(Ports::numbers);
-            let ports = ports.map(|number| Address::Port(self.id().kind, key.protocol(), number));
+            let ports = ports.flat_map(|number| self.profile.addresses_of(&route.servers, key.protocol(), number));
             key.hostname().cloned().map(Address::Hostname).into_iter().chain(ports)
         })
     }
@@ -70,6 +70,7 @@ pub(super) fn read_profile(context: &PlanContext, tunnel: &Tunnel) -> Profile {
     Profile {
         carries: rules.carries(),
         extra_hostnames: rules.read_tunnel(tunnel, context.settings, report),
+        pool: rules.read_pool(tunnel, &context.lookup, context.settings, report),
         recorded_agents: tunnel.status.agents.clone(),
         is_default: tunnel.is_default,
         created: tunnel.meta.created.clone(),
@@ -118,7 +119,8 @@ pub(super) fn plan_tunnel(
     requests: &[&Request],
 ) -> (TunnelPlan, Vec<Ruling>) {
     let (lookup, rules) = (&context.lookup, context.backends.of(tunnel.kind));
-    let kept = kept_requests(record, lookup.kept());
+    let (is_unreadable, own) = (lookup.kept(), tunnel.spec_error.as_ref().map(|_| tunnel.id().reference()));
+    let kept = kept_requests(record, |source| is_unreadable(source) || Some(source) == own.as_ref());
     let all: Vec<&Request> = requests.iter().copied().chain(&kept).collect();
     let limits = Limits { tunnel: profile, carrier: rules, lookup, confirmed: tunnel.confirmed.iter().collect() };
     let (table, rulings) = contest(record, &all, &limits);
@@ -132,7 +134,8 @@ pub(super) fn plan_tunnel(
     let dead_ends = if lookup.is_offline() { BTreeMap::new() } else { dead_ends(lookup, &table) };
     let takeover_pending = handover(context, tunnel).and_then(|it| rules.check_takeover(&it, record, &table));
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
-    let routes: Vec<_> = table.routes.values().map(|it| (&it.entry, &it.holder, &it.sharers, &it.own)).collect();
+    let routes: Vec<_> =
+        table.routes.values().map(|it| (&it.entry, &it.holder, &it.sharers, &it.own, &it.servers)).collect();
     let refusals: Vec<_> = table.refused.iter().map(|it| (&it.key, &it.sources, &it.message)).collect();
     let fingerprint = hasher.hash_one((routes, &dead_ends, needs_generated_agent, &takeover_pending));
     let refusals_fingerprint = hasher.hash_one(refusals);

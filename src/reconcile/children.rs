@@ -51,6 +51,7 @@ pub struct Child {
     pub owner: Option<ObjectRef>,
     /// The tunnel that it was last written for.
     pub tunnel: Option<TunnelId>,
+    pub version: String,
     uid: String,
 }
 
@@ -204,6 +205,7 @@ fn read(kind: ChildKind, id: &NamespacedName, json: &str, owner_of: OwnerOf, pla
         id: id.clone(),
         owner: owner_of(kind, &metadata),
         tunnel: tunnel.filter(|tunnel| kind != ChildKind::DnsEndpoint || is_endpoint_of(&metadata, tunnel)),
+        version: metadata.resource_version?,
         uid: metadata.uid?,
     })
 }

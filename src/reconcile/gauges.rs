@@ -6,7 +6,8 @@ use crate::{
     api::{Protocol, RouteState, conditions},
     cluster::Mirror,
     finding::Code,
-    plan::Plan,
+    model::Companion,
+    plan::{Gauge, Plan},
 };
 
 const PAUSE: Duration = Duration::from_millis(200);
@@ -51,6 +52,18 @@ fn set_gauges(plan: &Plan) {
     metrics::gauge!("towonel_operator_tunnels", "ready" => "false").set((statuses().len() - ready + unreadable) as f64);
     let down = statuses().filter(|status| conditions::is_out_of_service(&status.conditions)).count();
     metrics::gauge!("towonel_operator_tunnels_not_serving").set(down as f64);
+    let is_down = |it: &&Companion| !it.kind.is_agent() && !conditions::is_true(&it.conditions, conditions::READY);
+    let others = plan.backends.kinds.iter().copied().filter(|kind| kind.is_companion() && !kind.is_agent());
+    for (kind, count) in count(others, plan.snapshot().companions().filter(is_down).map(|it| it.kind)) {
+        metrics::gauge!("towonel_operator_resources_not_ready", "kind" => kind.as_str()).set(count);
+    }
+    for rules in plan.backends.all() {
+        let own = plan.tunnels.values().filter(|tunnel| tunnel.id().kind == rules.carries().kind);
+        let own: Vec<_> = own.map(|tunnel| (&*tunnel.profile, &tunnel.table)).collect();
+        for Gauge { name, state, value } in rules.gauges(&own, plan.snapshot()) {
+            metrics::gauge!(name, "state" => state).set(value as f64);
+        }
+    }
     let soonest = tunnels.iter().filter_map(|tunnel| tunnel.token_expiry_millis).min().unwrap_or_default();
     metrics::gauge!("towonel_operator_token_expiry_timestamp_seconds").set((soonest / 1000) as f64);
 }

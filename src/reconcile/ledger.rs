@@ -29,7 +29,9 @@ impl<'a> Ledger<'a> {
                 Some(route) if route.same_route(before) => {
                     *route = Record { sources: std::mem::take(&mut route.sources), ..before.clone() }
                 }
-                Some(route) if route.port() == before.port() => route.address.clone_from(&before.address),
+                Some(route) if (route.port(), &route.servers) == (before.port(), &before.servers) => {
+                    route.address.clone_from(&before.address)
+                }
                 _ => {}
             }
         }

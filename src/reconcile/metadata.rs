@@ -40,6 +40,11 @@ pub(super) fn adopt(live: &mut ObjectMeta, desired: &ObjectMeta) -> bool {
     true
 }
 
+/// Whether `live` is what `desired` describes, and no stranger's object of that name.
+pub fn is_ours(live: &ObjectMeta, desired: &ObjectMeta) -> bool {
+    is_restored(live, desired) || our_controller(live) == our_controller(desired)
+}
+
 /// A backup tool drops owner references. Our labels remain, and where they name no owner, so do our annotations.
 fn is_restored(live: &ObjectMeta, desired: &ObjectMeta) -> bool {
     let has_labels = desired.labels.iter().flatten().all(|(key, value)| label(live, key) == Some(value));

@@ -3,6 +3,7 @@
 mod announce;
 mod children;
 pub mod deployment;
+pub mod dns;
 mod events;
 mod gauges;
 mod leader;

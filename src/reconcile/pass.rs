@@ -21,12 +21,17 @@ use crate::{
     },
     finding::{Class, Fault, Finding},
     model::{Object, Record, Status, Tunnel},
-    plan::{Plan, Settings, TunnelPlan},
+    plan::{
+        Plan, Settings, TunnelPlan,
+        withdrawal::{mark_late, recordable},
+    },
 };
 
 /// The half of a back end that acts. Its futures share one thread, so they need not be `Send`.
 pub trait Driver: Sized + 'static {
     const KIND: TunnelKind;
+    /// Changes that come closer together than this share one pass.
+    const MERGE_WINDOW: Duration;
     /// The fields of the status that only this kind has.
     type Status: Serialize;
     /// What one pass tells the next. Nothing in it may be needed for a correct result.
@@ -231,6 +236,16 @@ impl<'a, D: Driver> Pass<'a, D> {
     /// The recorded routes that the plan no longer wants. Only the driver can tell which of them are still served.
     pub fn unwanted(&self) -> &'a [Record] {
         &self.assignment.unwanted
+    }
+
+    /// Records these as being withdrawn, and asks for a pass when the next one becomes late.
+    pub fn still_served(&mut self, mut routes: Vec<Record>) {
+        mark_late(&mut routes, self.now);
+        let deadlines = routes.iter().filter_map(|route| Some(route.until.as_ref()?.0));
+        if let Some(next) = deadlines.filter(|deadline| *deadline > self.now).min() {
+            self.again_at(next);
+        }
+        self.status.withdrawing = recordable(&routes);
     }
 
     /// Whether the routes have changed since the pass began.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kube::{
     Client, Resource,
-    api::{DeleteParams, GetParams, ObjectMeta, Patch, PatchParams, PostParams, Preconditions},
+    api::{DeleteParams, GetParams, ListParams, ObjectList, ObjectMeta, Patch, PatchParams, PostParams, Preconditions},
     core::{Request, request},
 };
 use serde::{
@@ -99,6 +99,17 @@ impl Store {
         found(self.send(place, place.collection.get(&place.id.name, &GetParams::default())).await)
     }
 
+    /// Those in a namespace that have these labels.
+    pub async fn list<K>(&self, namespace: &str, labels: &BTreeMap<String, String>) -> Result<Vec<K>, StoreError>
+    where
+        K: Resource<DynamicType = ()> + Clone + DeserializeOwned,
+    {
+        let selector = Vec::from_iter(labels.iter().map(|(key, value)| format!("{key}={value}"))).join(",");
+        let place = Place::of::<K>(&NamespacedName::new(namespace, "any"));
+        let text = self.send(&place, place.collection.list(&ListParams::default().labels(&selector))).await?;
+        Ok(decode::<ObjectList<K>>(&text)?.items)
+    }
+
     pub async fn metadata(&self, place: &Place) -> Result<Option<ObjectMeta>, StoreError> {
         let text = found(self.send(place, place.collection.get_metadata(&place.id.name, &GetParams::default())).await)?;
         text.map(|text| Ok(decode::<Stored>(&text)?.metadata)).transpose()
@@ -164,13 +175,27 @@ impl Store {
     }
 
     /// Creates a child of one of our resources, or lets `sync` correct the live one. Writes only when something differs.
-    pub async fn ensure<K>(&self, mut desired: K, sync: impl FnOnce(&mut K, &mut K)) -> Result<K, StoreError>
+    pub async fn ensure<K>(&self, desired: K, sync: impl FnOnce(&mut K, &mut K)) -> Result<K, StoreError>
+    where
+        K: Resource<DynamicType = ()> + Clone + PartialEq + Serialize + DeserializeOwned,
+    {
+        let live = self.get(&Place::of::<K>(&id_of(desired.meta()))).await?;
+        self.ensure_over(live, desired, sync).await
+    }
+
+    /// [`ensure`](Self::ensure) for a caller that has just read the live one.
+    pub async fn ensure_over<K>(
+        &self,
+        live: Option<K>,
+        mut desired: K,
+        sync: impl FnOnce(&mut K, &mut K),
+    ) -> Result<K, StoreError>
     where
         K: Resource<DynamicType = ()> + Clone + PartialEq + Serialize + DeserializeOwned,
     {
         let id = id_of(desired.meta());
         let place = Place::of::<K>(&id);
-        let Some(live) = self.get::<K>(&place).await? else { return self.create(&place, &desired).await };
+        let Some(live) = live else { return self.create(&place, &desired).await };
         let mut updated = live.clone();
         if !adopt(updated.meta_mut(), desired.meta()) {
             return Err(StoreError::Foreign { kind: K::kind(&()).into(), id });

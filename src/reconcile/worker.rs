@@ -15,8 +15,6 @@ use super::{
 };
 use crate::api::{Kind, ObjectRef, TunnelId};
 
-/// Changes that come closer together than this share one pass, and so one rollout.
-const MERGE_WINDOW: Duration = Duration::from_secs(1);
 const MAX_MERGE: Duration = Duration::from_secs(15);
 /// For news that changes no route, such as a rollout's progress.
 const SHORT_PAUSE: Duration = Duration::from_millis(100);
@@ -104,7 +102,7 @@ impl<D: Driver> Worker<'_, D> {
                 return sleep(SHORT_PAUSE).await;
             }
             if routes != seen {
-                (seen, quiet_at) = (routes, Instant::now() + MERGE_WINDOW);
+                (seen, quiet_at) = (routes, Instant::now() + D::MERGE_WINDOW);
             }
             let deadline = quiet_at.min(began + MAX_MERGE);
             if Instant::now() >= deadline || timeout_at(deadline, self.replanned.notified()).await.is_err() {

@@ -23,6 +23,10 @@ pub struct Peer {
     pub name: &'static str,
     /// Where a user gives its private CA.
     pub ca_setting: &'static str,
+    /// What stands before the key in the `Authorization` header.
+    pub scheme: &'static str,
+    /// A pod of ours is never called through the proxy that the environment names.
+    pub is_in_cluster: bool,
     pub requests_metric: &'static str,
     pub duration_metric: &'static str,
     /// The seconds that a 429 asks for, when it has no `Retry-After`.
@@ -63,6 +67,9 @@ impl Remote {
             .timeout(CALL_DEADLINE)
             // A redirect would turn a POST into a GET, and its answer would pass for success.
             .redirect(reqwest::redirect::Policy::none());
+        if peer.is_in_cluster {
+            builder = builder.no_proxy();
+        }
         if let Some(pem) = authorities {
             let certificates = Certificate::from_pem_bundle(pem).with_context(|| format!("{ca_setting} is not PEM"))?;
             ensure!(!certificates.is_empty(), "{ca_setting} holds no certificate; give it the {name}'s CA as PEM");
@@ -78,7 +85,7 @@ impl Remote {
         self.http.request(method, url)
     }
 
-    /// Sends the request with `key` as its bearer, unless that key has been told to wait.
+    /// Sends the request with `key`, unless that key has been told to wait.
     pub async fn call<T, R>(
         &self,
         operation: &'static str,
@@ -105,7 +112,7 @@ impl Remote {
     }
 
     async fn send<'a, R>(&self, key: &'a SecretString, request: RequestBuilder) -> Result<Answer<'a>, Failure<R>> {
-        let bearer = HeaderValue::try_from(format!("Bearer {}", key.expose_secret()));
+        let bearer = HeaderValue::try_from(format!("{} {}", self.peer.scheme, key.expose_secret()));
         let mut bearer = bearer.map_err(|_| Failure::Unauthorized)?;
         bearer.set_sensitive(true);
         let unreachable = |error| Failure::Failed(self.why_unreachable(&error));

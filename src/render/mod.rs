@@ -6,7 +6,7 @@ mod progress;
 mod stamps;
 mod verdict;
 
-pub use dns::{DnsEndpoint, DnsEndpointSpec, Endpoint, is_endpoint_of, owner_label};
+pub use dns::{DnsEndpoint, Endpoint, dns_endpoint, dns_endpoint_id, is_endpoint_of, owner_label};
 pub use pods::{restricted_container, restricted_pod, with_default_memory};
 pub use progress::Progress;
 pub use stamps::{is_stamped, stamps};

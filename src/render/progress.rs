@@ -92,9 +92,8 @@ impl<'a> Progress<'a> {
             .filter_map(|claim| self.record(outcome, claim))
             .filter(|record| record.state == RouteState::Ready);
         let (by_name, by_port): (Vec<&Record>, Vec<_>) = served.partition(|record| !record.key.is_port());
-        // A port is open on one edge, and a hostname on all of them.
-        let mut hosts: Vec<&str> =
-            by_port.iter().map(|record| record.address.as_str()).filter(|address| !address.is_empty()).collect();
+        // A hostname with no address of its own is served at all of the tunnel's.
+        let mut hosts: Vec<&str> = by_port.iter().chain(&by_name).flat_map(|record| record.addresses()).collect();
         let tunnel = outcome.request.tunnel.as_ref().and_then(|id| self.plan.snapshot().tunnel(id));
         if let Some(tunnel) = tunnel.filter(|_| hosts.is_empty() && !by_name.is_empty()) {
             hosts.extend(tunnel.public_addresses.iter().map(String::as_str));

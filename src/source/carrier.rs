@@ -2,9 +2,9 @@
 
 use super::{Key, OwnKey, key::Unlisted};
 use crate::{
-    api::{Protocol, ProxyProtocol, Service, Transport, TunnelKind},
+    api::{Protocol, ProxyProtocol, Service, Transport, TunnelKind, names::PREFIX},
     finding::{Fault, Report},
-    model::{Claim, Depth, Entry, Hostname, Origin, Path, Ports, RouteKey},
+    model::{Claim, Depth, Entry, Hostname, Origin, Path, Ports, RouteKey, Scheme},
 };
 
 #[derive(Debug, PartialEq)]
@@ -22,6 +22,10 @@ pub struct Carries {
     pub filters_clients: bool,
     /// Whether an entry may not be named like a hostname of the same tunnel.
     pub names_clash_with_hostnames: bool,
+    /// Whether a hostname may also reach port 80 of its origin's host, whichever port the origin names.
+    pub may_open_port_80: bool,
+    /// Whether the routes of all protocols take from one [`room`](Carrier::room).
+    pub shares_room: bool,
     pub longest_name_bytes: usize,
     pub widest_range: usize,
     pub longest_idle_seconds: u16,
@@ -37,8 +41,9 @@ pub struct HostnameRoutes {
 pub enum Routing {
     /// TLS is passed through, so the origin must speak it.
     ByServerName,
-    #[cfg_attr(not(test), expect(dead_code, reason = "no back end reads requests yet"))]
     ByHostAndPath,
+    /// By host and path when the origin speaks plain HTTP, and else by server name.
+    ByOriginScheme,
 }
 
 pub trait Carrier: Sync {
@@ -49,7 +54,7 @@ pub trait Carrier: Sync {
         Ok(())
     }
 
-    /// Its own rules for a Service's claim. They see no other object, so they may deny.
+    /// Its own rules for a claim. They see no other object, so they may deny.
     fn check_claim(&self, _claim: &Claim, _report: &mut Report) {}
 
     /// A warning about the Service that a hostname's origin names.
@@ -68,11 +73,30 @@ pub trait Carrier: Sync {
 }
 
 impl Carries {
-    pub fn hostname_key(&self, hostname: Hostname, path: Path) -> RouteKey {
+    pub fn passes_tls(&self, scheme: Option<Scheme>) -> bool {
         match self.hostnames.map(|it| it.routing) {
-            Some(Routing::ByServerName) | None => RouteKey::Tls(hostname),
-            Some(_) => RouteKey::Http(hostname, path),
+            Some(Routing::ByServerName) | None => true,
+            Some(Routing::ByHostAndPath) => false,
+            Some(Routing::ByOriginScheme) => scheme != Some(Scheme::Http),
         }
+    }
+
+    pub fn hostname_key(&self, hostname: Hostname, path: Path, scheme: Option<Scheme>) -> RouteKey {
+        if self.passes_tls(scheme) { RouteKey::Tls(hostname) } else { RouteKey::Http(hostname, path) }
+    }
+
+    /// For a warning of a plain-HTTP origin, where this kind has a better way out.
+    pub fn with_plain_http_fix(&self, fault: Fault) -> Fault {
+        if self.passes_tls(Some(Scheme::Http)) {
+            return fault;
+        }
+        Fault { help: format!("{}, or set {PREFIX}origin-scheme: http", fault.help).into(), ..fault }
+    }
+
+    /// How this one route is reached.
+    pub fn reach_of(&self, key: &RouteKey) -> Option<HostnameRoutes> {
+        let routing = if matches!(key, RouteKey::Tls(_)) { Routing::ByServerName } else { Routing::ByHostAndPath };
+        self.hostnames.map(|carried| HostnameRoutes { routing, ..carried })
     }
 
     pub fn takes_route(&self, key: &RouteKey) -> bool {
@@ -82,13 +106,13 @@ impl Carries {
         }
     }
 
-    pub(super) fn takes_key(&self, key: Key) -> bool {
+    pub fn takes_key(&self, key: Key) -> bool {
         self.keys.contains(&key) || key.unlisted() == Unlisted::Taken
     }
 
     pub fn protocols(&self) -> impl Iterator<Item = Protocol> {
-        let by_name = self.hostnames.map(|it| it.routing.protocol());
-        by_name.into_iter().chain(self.transports.iter().copied().map(Protocol::from))
+        let by_name = self.hostnames.map_or(&[][..], |it| it.routing.protocols());
+        by_name.iter().copied().chain(self.transports.iter().copied().map(Protocol::from))
     }
 
     /// What a route with this setting sends its origin.
@@ -99,7 +123,11 @@ impl Carries {
 }
 
 impl Routing {
-    fn protocol(self) -> Protocol {
-        if self == Routing::ByServerName { Protocol::Https } else { Protocol::Http }
+    fn protocols(self) -> &'static [Protocol] {
+        match self {
+            Routing::ByServerName => &[Protocol::Https],
+            Routing::ByHostAndPath => &[Protocol::Http],
+            Routing::ByOriginScheme => &[Protocol::Https, Protocol::Http],
+        }
     }
 }

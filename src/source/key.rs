@@ -28,6 +28,13 @@ pub enum Key {
     GatewayService,
     AutoRoutes,
     AutoRoutesNamespaces,
+    OriginScheme,
+    HostHeader,
+    Server,
+    VisitorSecret,
+    PeerToPeer,
+    HealthCheck,
+    BandwidthLimit,
     Own(&'static OwnKey),
 }
 
@@ -61,10 +68,11 @@ const SOURCES_AND_CLASSES: &[Kind] = &[
     Kind::Ingress,
     Kind::IngressClass,
 ];
+const WITH_ORIGIN: &[Kind] = &[Kind::Service, Kind::Gateway, Kind::Ingress, Kind::IngressClass];
 const SERVICE: &[Kind] = &[Kind::Service];
 
 /// Each key, its spelling, and the kinds that take it without a port in front.
-const KEYS: [(Key, &str, &[Kind], Unlisted); 19] = [
+const KEYS: [(Key, &str, &[Kind], Unlisted); 26] = [
     (Key::Tunnel, "tunnel", SOURCES, Unlisted::Taken),
     (Key::TunnelKind, "tunnel-kind", SOURCES_AND_CLASSES, Unlisted::Taken),
     (Key::TunnelRef, "tunnel-ref", SOURCES, Unlisted::Taken),
@@ -84,6 +92,13 @@ const KEYS: [(Key, &str, &[Kind], Unlisted); 19] = [
     (Key::GatewayService, "gateway-service", &[Kind::Gateway, Kind::Ingress, Kind::IngressClass], Unlisted::Taken),
     (Key::AutoRoutes, "auto-routes", &[Kind::Gateway], Unlisted::Taken),
     (Key::AutoRoutesNamespaces, "auto-routes-namespaces", &[Kind::Gateway], Unlisted::Taken),
+    (Key::OriginScheme, "origin-scheme", WITH_ORIGIN, Unlisted::Denied),
+    (Key::HostHeader, "host-header", SERVICE, Unlisted::Ignored),
+    (Key::Server, "server", SOURCES_AND_CLASSES, Unlisted::Denied),
+    (Key::VisitorSecret, "visitor-secret", SERVICE, Unlisted::Denied),
+    (Key::PeerToPeer, "peer-to-peer", SERVICE, Unlisted::Ignored),
+    (Key::HealthCheck, "health-check", SERVICE, Unlisted::Ignored),
+    (Key::BandwidthLimit, "bandwidth-limit", SERVICE, Unlisted::Ignored),
 ];
 
 /// The keys that may follow a Service port's name and a dot.

@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use super::{Carrier, Carriers, Field, Key};
 use crate::{
-    api::{Kind, Meta, NamespacedName, ProxyProtocol, Transport, names::PREFIX},
+    api::{Kind, Meta, NamespacedName, ProxyProtocol, RouteOptions, Transport, Visitors, names::PREFIX},
     finding::{Code, Fault, Report, quote},
-    model::{Hostname, Origin, Path, Ports, TlsMode, value},
+    model::{Extras, Hostname, Origin, Path, Ports, Scheme, TlsMode, value},
 };
 
 const MAX_ANNOTATIONS: usize = 512;
@@ -22,6 +22,9 @@ pub struct Keys<'a> {
     pub origin: Option<Origin>,
     pub tls_mode: Option<TlsMode>,
     pub path: Path,
+    pub scheme: Option<Scheme>,
+    pub options: RouteOptions,
+    pub peer_to_peer: bool,
     pub transport: Option<Transport>,
     pub udp_range: Option<Ports>,
     pub gateway_service: Option<ProxyRef>,
@@ -157,6 +160,16 @@ impl<'a> Keys<'a> {
             Key::GatewayService => self.gateway_service = Some(proxy_ref(text, report.object.kind, namespace)?),
             Key::AutoRoutes => self.auto_routes = value::boolean(text)?,
             Key::AutoRoutesNamespaces => self.auto_routes_namespaces = namespace_list(text)?,
+            Key::OriginScheme => self.scheme = Some(Scheme::parse(text)?),
+            Key::HostHeader => self.options.host_header = Extras::parse_host_header(text)?,
+            Key::Server => self.options.pinned_servers = Extras::parse_servers(text)?,
+            Key::VisitorSecret => {
+                let (secret, key) = (value::object_name(text)?.to_string(), Visitors::KEY.into());
+                self.options.visitors = Some(Visitors { secret, key, ..Visitors::default() });
+            }
+            Key::PeerToPeer => self.peer_to_peer = value::boolean(text)?,
+            Key::HealthCheck => self.options.health_check = Some(Extras::parse_health_check(text)?),
+            Key::BandwidthLimit => self.options.bandwidth_limit = Extras::parse_bandwidth(text)?,
             Key::Own(own) => (own.check)(text)?,
         }
         Ok(())

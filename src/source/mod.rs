@@ -8,6 +8,8 @@ mod key;
 mod keys;
 mod service;
 mod service_checks;
+mod service_options;
+mod spec;
 
 pub use carrier::{Carrier, Carries, HostnameRoutes, Routing};
 pub use carriers::Carriers;
@@ -17,3 +19,4 @@ pub use key::{Field, Key, OwnKey};
 pub use keys::{Keys, NamespaceList, ProxyRef, Targeting, misplaced_switch, opts_out};
 pub use service::service_claims;
 pub use service_checks::{is_gateway_copy, is_local_alias, plain_http};
+pub use spec::{check_dns, check_metadata, check_pods};

@@ -4,13 +4,15 @@ use super::{
     Carrier, Carriers, Field, Key, Keys, Targeting, check_duplicates,
     keys::{PortKeys, misplaced_switch},
     service_checks::{check_scoped_ports, check_source_ranges, plain_http},
+    service_options::{apply_options, check_restrictions, name_for_visitors},
 };
 use crate::{
     api::{Protocol, Service, ServicePort, Transport, names::PREFIX},
     finding::{Code, Fault, Report},
-    model::{Claim, Entry, Hostname, Origin, Ports, RouteKey, value},
+    model::{Claim, Entry, Hostname, Origin, Ports, RouteKey, Scheme, value},
 };
 
+const HTTP_PORT: u16 = 80;
 const HTTPS_PORT: u16 = 443;
 const RANGE_SUFFIX: &str = "-range";
 
@@ -81,6 +83,9 @@ impl<'a> Reader<'a, '_> {
         self.read_range();
         self.claims.sort_by_key(|claim| claim.entry.key.protocol());
         check_duplicates(&self.claims, self.carrier.carries(), self.report);
+        if !self.report.is_invalid() && !self.claims.is_empty() {
+            check_restrictions(&self.claims, self.keys, self.report);
+        }
         if self.report.is_invalid() {
             return;
         }
@@ -169,13 +174,13 @@ impl<'a> Reader<'a, '_> {
         if !self.carrier.carries().filters_clients {
             check_source_ranges(self.service, self.report);
         }
-        let is_https = |port: &ServicePort| port.port == HTTPS_PORT && port.is(Transport::Tcp);
+        let web_port = if self.keys.scheme == Some(Scheme::Http) { HTTP_PORT } else { HTTPS_PORT };
+        let is_web = |port: &ServicePort| port.port == web_port && port.is(Transport::Tcp);
         if let Some(hostname) = &self.keys.unscoped.hostname {
-            let port = spec.ports.iter().find(|port| is_https(port));
+            let port = spec.ports.iter().find(|port| is_web(port));
             let help = format!("add that port, or name another with {PREFIX}<port>.hostname");
-            let missing = || {
-                Fault::new(Code::UnknownPort, "a LoadBalancer's hostname goes to TCP port 443, which it lacks", help)
-            };
+            let message = || format!("a LoadBalancer's hostname goes to TCP port {web_port}, which it lacks");
+            let missing = || Fault::new(Code::UnknownPort, message(), help);
             let origin = port.ok_or_else(missing).and_then(|port| self.origin_at(port));
             if let Some(origin) = self.report.check(Key::Hostname.field(), origin) {
                 self.claim_hostname(hostname, origin, port, Key::Hostname.field());
@@ -185,7 +190,7 @@ impl<'a> Reader<'a, '_> {
             self.read_scoped_keys(port);
             let keys = self.keys.scoped.get(&*port.name);
             let by_hostname =
-                keys.is_some_and(|keys| keys.hostname.is_some()) || is_https(port) && self.keys.has(Key::Hostname);
+                keys.is_some_and(|keys| keys.hostname.is_some()) || is_web(port) && self.keys.has(Key::Hostname);
             let asked = keys.and_then(|keys| match port.transport() {
                 Some(Transport::Udp) => keys.udp.or(keys.tcp),
                 _ => keys.tcp.or(keys.udp),
@@ -255,13 +260,13 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn claim_hostname(&mut self, hostname: &Hostname, origin: Origin, port: Option<&ServicePort>, field: Field<'a>) {
-        let key = self.carrier.carries().hostname_key(hostname.clone(), self.keys.path.clone());
+        let key = self.carrier.carries().hostname_key(hostname.clone(), self.keys.path.clone(), self.keys.scheme);
         if let Some(fault) = plain_http(&origin, port).filter(|_| matches!(key, RouteKey::Tls(_))) {
-            self.report.add(field, fault);
+            self.report.add(field, self.carrier.carries().with_plain_http_fix(fault));
         }
         let tls_mode = self.keys.tls_mode.filter(|_| field.port.is_none());
         self.used.extend(tls_mode.map(|_| Key::EdgeTlsMode.field()));
-        self.used.extend([Key::DnsRecord.field(), Key::Path.field()]);
+        self.used.extend([Key::DnsRecord, Key::Path, Key::OriginScheme].map(Key::field));
         let dns_record = self.keys.dns_record.unwrap_or(true);
         self.claim(Entry { tls_mode, dns_record, ..Entry::new(key, origin) }, field);
     }
@@ -284,6 +289,8 @@ impl<'a> Reader<'a, '_> {
             entry.proxy_protocol =
                 scopes.iter().find_map(|scope| self.setting(*scope, Key::ProxyProtocol, |keys| keys.proxy_protocol));
         }
+        apply_options(&mut entry, self.keys, &mut self.used);
+        name_for_visitors(&mut entry, &self.service.meta.id, scope);
         let chose_origin = self.used.contains(&Key::Origin.field()) || self.service.leads_anywhere();
         let origin_author = chose_origin.then(|| self.service.meta.id.namespace.clone());
         let claim = Claim { entry, field, origin_author, gateway: None };

@@ -38,7 +38,7 @@ fn routes_are_printed_beside_errors() {
     assert_mentions(&run.stderr, &["error[invalid-hostname]"]);
     let route = json!({
         "tunnel": "net/edge", "protocol": "https", "hostname": "shop.example.org", "origin": "shop.web.svc:443",
-        "proxyProtocol": "v2", "sources": ["Service/web/shop"],
+        "proxyProtocol": "v2", "sources": ["Service/web/shop"], "tunnelKind": "towonel", "reach": "public",
     });
     assert_eq!(pipe("plan - --format json", &documents).report().0["routes"], json!([route]));
 }

@@ -17,4 +17,5 @@ pub const BACKEND: Backend = Backend {
     rules: &rules::TowonelRules,
     flags: flags::Flags::augment_args,
     driver: |matches| Ok(Box::new(flags::Flags::from_arg_matches(matches)?.driver()?)),
+    import: |_, _| {},
 };

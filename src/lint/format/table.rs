@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{printable, text};
 use crate::lint::changes::ExposureChange;
-use crate::lint::exposure::{CoveredRoute, Exposure};
+use crate::lint::exposure::{CoveredRoute, Exposure, Reach};
 use crate::lint::report::CheckReport;
 
 const HEADINGS: [&str; 6] = ["Protocol", "Public", "Tunnel", "Origin", "PROXY", "Source"];
@@ -69,7 +69,7 @@ pub fn write(
 
 /// What the table cannot show of the hostnames that it lists as public.
 pub fn port_80_note(report: &CheckReport, changes: Option<&[ExposureChange]>) -> Option<&'static str> {
-    let is_routed_name = |exposure: &Exposure| exposure.hostname.is_some() && exposure.origin.is_some();
+    let is_routed_name = |exposure: &Exposure| exposure.hostname.is_some() && exposure.may_open_port_80;
     let is_opened = |change: &ExposureChange| match change {
         ExposureChange::Added { after } | ExposureChange::Changed { after, .. } => is_routed_name(after),
         ExposureChange::Withdrawn { .. } => false,
@@ -135,13 +135,14 @@ fn cells(exposure: &Exposure) -> Cells {
         (Some(first), Some(last), _) => format!("{first}-{last}"),
         (Some(port), None, _) => port.to_string(),
         (None, _, Some(variable)) => variable.clone(),
+        (None, _, None) if exposure.reach == Reach::Private => "private".to_owned(),
         (None, _, None) => "auto".to_owned(),
     };
     let name = exposure.name.as_deref().unwrap_or_default();
     [
         exposure.protocol.to_string(),
-        exposure.hostname.clone().unwrap_or_else(|| format!("{port} ({name})")),
-        exposure.tunnel.clone(),
+        exposure.address().unwrap_or_else(|| format!("{port} ({name})")),
+        tunnel_cell(exposure),
         exposure.origin.clone().unwrap_or_else(|| "(authorized only)".to_owned()),
         exposure.proxy_protocol.unwrap_or(NONE).to_owned(),
         match (marked(&exposure.sources.join(", "), exposure.inferred), exposure.withdrawing) {
@@ -155,11 +156,15 @@ fn covered_cells(through: &Exposure, covered: &CoveredRoute) -> Cells {
     [
         through.protocol.to_string(),
         covered.hostname.clone(),
-        through.tunnel.clone(),
-        format!("(through {})", through.hostname.as_deref().unwrap_or_default()),
+        tunnel_cell(through),
+        format!("(through {})", through.address().unwrap_or_default()),
         NONE.to_owned(),
         marked(&covered.source, covered.inferred),
     ]
+}
+
+fn tunnel_cell(Exposure { tunnel, servers, .. }: &Exposure) -> String {
+    if servers.is_empty() { tunnel.clone() } else { format!("{tunnel}@{}", servers.join(",")) }
 }
 
 fn marked(source: &str, is_inferred: bool) -> String {

@@ -9,6 +9,7 @@ pub mod manifest;
 pub mod node;
 mod origins;
 pub mod outline;
+pub mod plain;
 pub mod source;
 pub mod trace;
 pub mod yaml;

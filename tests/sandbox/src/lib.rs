@@ -1,5 +1,6 @@
-//! A real Kubernetes control plane and a simulated Towonel on loopback, for tests and the demo.
+//! A real Kubernetes control plane, a simulated Towonel and the real frp on loopback, for tests and the demo.
 
+pub mod frp;
 mod kubelet;
 mod kubernetes;
 mod operator;
@@ -10,6 +11,7 @@ mod sandbox;
 mod tls;
 mod tools;
 pub mod towonel;
+pub mod visit;
 mod wait;
 
 pub use kubelet::{AgentPod, Kubelet};
@@ -43,6 +45,12 @@ fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
 
 const LOOPBACK: std::net::SocketAddr =
     std::net::SocketAddr::new(std::net::IpAddr::V4(std::net::Ipv4Addr::LOCALHOST), 0);
+
+/// One of Linux's sixteen million, so that every pod and server can have the same ports.
+fn own_loopback() -> std::net::IpAddr {
+    let [a, b, c] = random();
+    [127, a.clamp(1, 254), b, c.clamp(1, 254)].into()
+}
 
 /// Serves each connection in a task of its own. Dropping the future cuts them all.
 async fn accept_all<F>(listener: tokio::net::TcpListener, serve: impl Fn(tokio::net::TcpStream) -> F)

@@ -1,7 +1,7 @@
 //! Origins that say who they are and what reached them, and the names that agents find them by.
 
 use std::collections::HashMap;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
@@ -12,9 +12,9 @@ use tokio::task::JoinSet;
 use crate::tls::Authority;
 use crate::towonel::edge::read_server_name;
 use crate::towonel::{Protocol, wire};
-use crate::{LOOPBACK, accept_all, lock};
+use crate::{LOOPBACK, accept_all, lock, own_loopback};
 
-/// Answers an HTTPS request, a line of text or a datagram with `<name> got <hostname or text>`,
+/// Answers an HTTP or HTTPS request, a line of text or a datagram with `<name> got <address or text>`,
 /// and adds ` via PROXY v2` when that header came first.
 pub struct Origin {
     tcp: SocketAddr,
@@ -66,7 +66,18 @@ async fn answer(mut stream: TcpStream, name: Arc<str>, authority: Arc<Authority>
         let (reader, mut writer) = stream.split();
         let mut lines = BufReader::new(reader).lines();
         while let Some(line) = lines.next_line().await? {
-            writer.write_all(format!("{name} got {line}{via}\n").as_bytes()).await?;
+            let Some(path) = line.strip_prefix("GET ").and_then(|rest| rest.strip_suffix(" HTTP/1.1")) else {
+                writer.write_all(format!("{name} got {line}{via}\n").as_bytes()).await?;
+                continue;
+            };
+            let mut host = String::new();
+            while let Some(header) = lines.next_line().await?.filter(|header| !header.is_empty()) {
+                header.to_ascii_lowercase().strip_prefix("host: ").inspect(|value| host = value.to_string());
+            }
+            let body = format!("{name} got {host}{path}{via}\n");
+            writer
+                .write_all(format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}", body.len()).as_bytes())
+                .await?;
         }
         return Ok(());
     }
@@ -105,6 +116,24 @@ impl Network {
         let origin = Origin::signed_by(self.authority.clone(), address.into(), LOOPBACK).await?;
         lock(&self.origins).insert(address.into(), origin);
         Ok(())
+    }
+
+    /// As [`add`](Self::add), for a real program: on that very port, at a loopback address of the host's own.
+    pub async fn add_at_its_port(&self, address: &str) -> Result<()> {
+        let (host, port) = address.rsplit_once(':').context("an origin has a port")?;
+        let listen = SocketAddr::new(self.address_of(host).unwrap_or_else(own_loopback), port.parse()?);
+        let origin = Origin::signed_by(self.authority.clone(), address.into(), listen).await?;
+        lock(&self.origins).insert(address.into(), origin);
+        Ok(())
+    }
+
+    pub fn remove(&self, address: &str) {
+        lock(&self.origins).remove(address);
+    }
+
+    pub(crate) fn address_of(&self, host: &str) -> Option<IpAddr> {
+        let origins = lock(&self.origins);
+        origins.iter().find(|(address, _)| address.split(':').next() == Some(host)).map(|(_, origin)| origin.tcp.ip())
     }
 
     /// The CA of the origins' certificates, as PEM.

@@ -57,6 +57,11 @@ impl Process {
         Ok(())
     }
 
+    /// Whether it ended well, once it has ended.
+    pub(crate) fn outcome(&mut self) -> Option<bool> {
+        self.child.try_wait().map_or(Some(false), |status| status.map(|status| status.success()))
+    }
+
     pub async fn exit(&mut self) -> Result<ExitStatus> {
         eventually("a process to exit", async || self.child.try_wait()?.context("still running")).await
     }

@@ -6,12 +6,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1::Pod;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpStream, UdpSocket};
 use tokio::time::timeout;
 
 use crate::towonel::{Edge, Hub, Protocol};
-use crate::{Cluster, Kubelet, LOOPBACK, Network, Operator, Proxy, eventually};
+use crate::{Cluster, Kubelet, Network, Operator, Proxy, eventually, visit};
 
 /// How long a visitor waits for an answer.
 const VISIT: Duration = Duration::from_secs(20);
@@ -204,18 +202,11 @@ impl Sandbox {
 
     /// One line through a public TCP port.
     pub async fn tcp(&self, port: u16, line: &str) -> Result<String> {
-        let mut stream = TcpStream::connect(self.edge.address(Protocol::Tcp, port).await?).await?;
-        stream.write_all(format!("{line}\n").as_bytes()).await?;
-        let answer = timeout(VISIT, BufReader::new(stream).lines().next_line()).await??;
-        answer.with_context(|| format!("port {port} is not served"))
+        visit::tcp(self.edge.address(Protocol::Tcp, port).await?, line).await
     }
 
     /// One datagram through a public UDP port. Silence is the only refusal, so it gives up soon: retry it.
     pub async fn udp(&self, port: u16, text: &str) -> Result<String> {
-        let socket = UdpSocket::bind(LOOPBACK).await?;
-        socket.send_to(text.as_bytes(), self.edge.address(Protocol::Udp, port).await?).await?;
-        let mut buffer = vec![0; 65_535];
-        let length = timeout(Duration::from_secs(2), socket.recv(&mut buffer)).await??;
-        Ok(String::from_utf8_lossy(&buffer[..length]).into_owned())
+        visit::udp(self.edge.address(Protocol::Udp, port).await?, text).await
     }
 }

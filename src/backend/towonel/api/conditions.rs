@@ -6,7 +6,6 @@ pub const INVITE_ISSUED: &str = "InviteIssued";
 pub const INVITE_UP_TO_DATE: &str = "InviteUpToDate";
 pub const HOSTNAMES_SYNCED: &str = "HostnamesSynced";
 pub const PORTS_RESERVED: &str = "PortsReserved";
-pub const DNS_ENDPOINT_SYNCED: &str = "DNSEndpointSynced";
 pub const REGION_ENDPOINTS_AVAILABLE: &str = "RegionEndpointsAvailable";
 pub const AGENTS_AVAILABLE: &str = "AgentsAvailable";
 

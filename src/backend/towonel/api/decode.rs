@@ -62,7 +62,7 @@ pub fn decode_agent(json: &str) -> Result<Companion, DecodeError> {
     Ok(Companion {
         kind: AGENT,
         meta: agent.meta.clone(),
-        tunnel: agent.tunnel(),
+        tunnel: Some(agent.tunnel()),
         conditions: agent.status.conditions.clone(),
         is_deployed: conditions::is_true(&agent.status.conditions, conditions::CONFIG_RENDERED),
         body: Arc::new(agent),

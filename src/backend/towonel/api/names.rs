@@ -12,7 +12,7 @@ pub const TOWONEL: TunnelKind = TunnelKind(&KindNames {
     remote: "hub",
 });
 pub const TUNNEL: Kind = Kind::Tunnel(TOWONEL);
-pub const AGENT: Kind = Kind::Companion(&CompanionKind { resource: "TowonelAgent", of: TOWONEL });
+pub const AGENT: Kind = Kind::Companion(&CompanionKind { resource: "TowonelAgent", of: TOWONEL, is_agent: true });
 pub const KINDS: &[Kind] = &[TUNNEL, AGENT];
 pub const PROTOCOLS: [Protocol; 3] = [Protocol::Https, Protocol::Tcp, Protocol::Udp];
 

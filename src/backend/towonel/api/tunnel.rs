@@ -1,13 +1,13 @@
 //! The TowonelTunnel resource. Doc comments on fields become the text of `kubectl explain`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentSettings, TunnelStatus};
-use crate::api::{PolicyRule, ProviderSetting, is_default};
+use crate::api::{DeletionPolicy, Dns, PolicyRule, SecretKeyRef, is_default};
 
 pub const DEFAULT_REGION: &str = "EU";
 
@@ -18,6 +18,7 @@ pub const DEFAULT_REGION: &str = "EU";
     version = "v1alpha1",
     kind = "TowonelTunnel",
     shortname = "twt",
+    category = "tunnels",
     namespaced,
     status = "TunnelStatus",
     doc = "A TowonelTunnel is one invite on a Towonel hub: the hostnames and public ports that its agents may serve.",
@@ -114,7 +115,7 @@ impl TunnelSpec {
     /// The name and key of the API key Secret, unless the operator's key is to be used.
     pub fn api_key_secret(&self) -> Option<(&str, &str)> {
         let secret = self.api_key_secret_ref.as_ref().filter(|secret| !secret.name.is_empty())?;
-        Some((&secret.name, if secret.key.is_empty() { "token" } else { &secret.key }))
+        Some((&secret.name, secret.key()))
     }
 }
 
@@ -124,70 +125,4 @@ pub fn normal_region(region: &str) -> String {
         "" => DEFAULT_REGION.into(),
         region => region.to_uppercase(),
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct SecretKeyRef {
-    /// The Secret's name.
-    pub name: String,
-    /// The key in the Secret; "token" when empty.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub key: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub enum DeletionPolicy {
-    Delete,
-    Retain,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Dns {
-    /// DNSEndpoint writes one such object, with a CNAME for each hostname that the hub has confirmed.
-    pub mode: DnsMode,
-    /// The records' time to live, in seconds.
-    #[serde(rename = "defaultTTL")]
-    pub default_ttl: i32,
-    /// The namespace of the DNSEndpoint; the tunnel's by default.
-    #[serde(skip_serializing_if = "is_default")]
-    pub namespace: String,
-    /// What the CNAMEs point at; by default the operator's --dns-edge-target for the invite's region.
-    #[serde(skip_serializing_if = "is_default")]
-    pub cname_target: String,
-    /// Also publish hostnames that begin with "*.".
-    #[serde(skip_serializing_if = "is_default")]
-    pub include_wildcards: bool,
-    /// Labels for the DNSEndpoint.
-    #[serde(skip_serializing_if = "is_default")]
-    pub labels: BTreeMap<String, String>,
-    /// Annotations for the DNSEndpoint.
-    #[serde(skip_serializing_if = "is_default")]
-    pub annotations: BTreeMap<String, String>,
-    /// Provider settings for every record.
-    #[serde(skip_serializing_if = "is_default")]
-    #[schemars(length(max = 100))]
-    pub provider_specific: Vec<ProviderSetting>,
-}
-
-impl Default for Dns {
-    fn default() -> Self {
-        Self {
-            mode: DnsMode::Disabled,
-            default_ttl: 300,
-            namespace: String::new(),
-            cname_target: String::new(),
-            include_wildcards: false,
-            labels: BTreeMap::new(),
-            annotations: BTreeMap::new(),
-            provider_specific: Vec::new(),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub enum DnsMode {
-    Disabled,
-    #[serde(rename = "DNSEndpoint")]
-    DnsEndpoint,
 }

@@ -14,6 +14,8 @@ use crate::{
 static HUB: Peer = Peer {
     name: "hub",
     ca_setting: "--towonel-ca-file",
+    scheme: "Bearer",
+    is_in_cluster: false,
     requests_metric: "towonel_operator_hub_requests_total",
     duration_metric: "towonel_operator_hub_request_duration_seconds",
     wait_in_body: |body| body.split_once("Wait for ")?.1.split('s').next(),

@@ -1,15 +1,13 @@
-//! The records that a tunnel's hostnames need, and the DNSEndpoint that hands them to external-dns.
+//! The records that a tunnel's hostnames need.
 
 use std::{collections::BTreeSet, str::FromStr};
 
-use kube::api::ObjectMeta;
-
 use crate::{
-    api::{NamespacedName, TunnelId, names},
-    backend::towonel::api::{Dns, DnsRecord, DnsRecordType},
+    api::Dns,
+    backend::towonel::api::{DnsRecord, DnsRecordType},
     model::{Hostname, RouteKey},
     plan::TunnelPlan,
-    render::{DnsEndpoint, DnsEndpointSpec, Endpoint, owner_label},
+    render::Endpoint,
 };
 
 /// One `--dns-edge-target`.
@@ -48,34 +46,6 @@ pub fn dns_records(plan: &TunnelPlan, dns: &Dns, confirmed: &BTreeSet<String>, t
         .collect()
 }
 
-pub fn dns_endpoint_id(id: &TunnelId, dns: &Dns) -> NamespacedName {
-    let name = Some(format!("towonel.{}.{}", id.namespace, id.name)).filter(|name| name.len() <= 253);
-    let namespace = Some(dns.namespace.as_str()).filter(|namespace| !namespace.is_empty());
-    NamespacedName::new(
-        namespace.unwrap_or(&id.namespace),
-        name.unwrap_or_else(|| format!("towonel.{}", owner_label(id))),
-    )
-}
-
-pub fn dns_endpoint(tunnel: &TunnelId, dns: &Dns, records: &[DnsRecord]) -> DnsEndpoint {
-    let id = dns_endpoint_id(tunnel, dns);
-    let (mut labels, mut annotations) = (dns.labels.clone(), dns.annotations.clone());
-    labels.insert(names::MANAGED_BY.into(), names::OPERATOR.into());
-    labels.insert(names::OWNER_TUNNEL.into(), owner_label(tunnel));
-    annotations.insert(names::OWNER_TUNNEL_REF.into(), tunnel.to_string());
-    let endpoints = records.iter().map(|record| Endpoint {
-        dns_name: record.hostname.clone(),
-        record_type: "CNAME".into(),
-        targets: vec![record.target.clone()],
-        record_ttl: dns.default_ttl.into(),
-        provider_specific: dns.provider_specific.clone(),
-    });
-    let metadata = ObjectMeta {
-        name: Some(id.name.to_string()),
-        namespace: Some(id.namespace.to_string()),
-        labels: Some(labels),
-        annotations: Some(annotations),
-        ..ObjectMeta::default()
-    };
-    DnsEndpoint { metadata, spec: DnsEndpointSpec { endpoints: endpoints.collect() } }
+pub fn endpoints(dns: &Dns, records: &[DnsRecord]) -> Vec<Endpoint> {
+    records.iter().map(|record| Endpoint::new(dns, &record.hostname, "CNAME", vec![record.target.clone()])).collect()
 }

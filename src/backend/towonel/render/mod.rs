@@ -9,7 +9,7 @@ mod support;
 
 pub use agent::{default_agent_settings, generated_agent};
 pub use deployment::{Workload, deployment};
-pub use dns::{EdgeTarget, dns_endpoint, dns_endpoint_id, dns_records};
+pub use dns::{EdgeTarget, dns_records, endpoints};
 pub use environment::{AgentVariable, ExtraEnvironment, ignored_variables};
 pub use listed::{listed_routes, remove_routes};
 pub use support::{

@@ -8,6 +8,7 @@ use crate::{
     backend::towonel::api::{Agent, AgentSettings, Connectivity, HttpsEntry, PortEntry, TcpEntry, UdpEntry},
     finding::{Code, Fault, Report, quote},
     model::{Claim, Entry, Hostname, Origin, Ports, RouteKey, TlsMode, value},
+    source::check_pods,
     source::{check_duplicates, plain_http},
 };
 
@@ -151,17 +152,7 @@ pub(super) fn check_settings(settings: &AgentSettings, at: &str, report: &mut Re
         }
     }
     let workload = &settings.workload;
-    report.check(format!("{at}.workload.image"), value::substituted(&workload.image));
-    if let Some(replicas) = workload.replicas.filter(|replicas| *replicas < 0) {
-        let fault = Fault::new(Code::InvalidValue, format!("{replicas} is not a number of pods"), "write 0 or more")
-            .about(replicas);
-        report.add(format!("{at}.workload.replicas"), fault);
-    }
-    for (bound, amounts) in [("requests", &workload.resources.requests), ("limits", &workload.resources.limits)] {
-        for (resource, amount) in amounts.iter().flatten() {
-            report.check(format_args!("{at}.workload.resources.{bound}[{resource}]"), value::quantity(&amount.0));
-        }
-    }
+    check_pods(&format!("{at}.workload"), &workload.image, workload.replicas, &workload.resources, report);
     check_connectivity(&settings.connectivity, &format!("{at}.connectivity"), report);
 }
 

@@ -107,7 +107,7 @@ pub fn has_agent(plan: &Plan, tunnel: &TunnelId, agent: &ObjectRef) -> bool {
     let recorded = plan.snapshot().tunnel(tunnel).map_or(&[][..], |tunnel| &tunnel.status.agents);
     let is_permitted = |profile: &Profile| match plan.snapshot().get(agent) {
         _ if profile.generated_agent.as_ref() == Some(agent) => true,
-        Some(Object::Companion(it)) if it.tunnel == *tunnel => may_run(&it.body::<Agent>(), profile),
+        Some(Object::Companion(it)) if it.tunnel.as_ref() == Some(tunnel) => may_run(&it.body::<Agent>(), profile),
         _ => false,
     };
     recorded.iter().any(|it| *it.name == *agent.name && *it.namespace == *agent.namespace)

@@ -27,6 +27,8 @@ pub static CARRIES: Carries = Carries {
     filters_clients: false,
     // The agent would exit.
     names_clash_with_hostnames: true,
+    may_open_port_80: true,
+    shares_room: false,
     longest_name_bytes: 64,
     widest_range: 512,
     longest_idle_seconds: 3600,

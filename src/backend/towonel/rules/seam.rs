@@ -77,9 +77,9 @@ impl Rules for TowonelRules {
     }
 
     fn read_tunnel(&self, tunnel: &Tunnel, settings: &Settings, report: &mut Report) -> BTreeSet<Hostname> {
-        let spec = &tunnel.body::<TunnelBody>().spec;
-        let extra_hostnames = tunnel_spec::read_spec(spec, report);
-        tunnel_spec::check_rights(&tunnel.id(), spec, settings, report);
+        let (spec, is_trusted) = (&tunnel.body::<TunnelBody>().spec, settings.trusts(&tunnel.id()));
+        let extra_hostnames = tunnel_spec::read_spec(spec, is_trusted, report);
+        tunnel_spec::check_api_key(spec, is_trusted, report);
         extra_hostnames
     }
 

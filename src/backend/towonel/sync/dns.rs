@@ -2,24 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use kube::api::ObjectMeta;
-
 use super::{context::Pass, session::Session};
 use crate::{
-    api::NamespacedName,
+    api::{Dns, DnsMode, conditions},
     backend::towonel::{
-        api::{
-            Dns, DnsMode, DnsRecord,
-            conditions::{self, DNS_ENDPOINT_SYNCED},
-            normal_region,
-        },
-        render::{EdgeTarget, dns_endpoint, dns_endpoint_id, dns_records},
+        api::{DnsRecord, normal_region},
+        render::{EdgeTarget, dns_records, endpoints},
     },
     finding::Finding,
     model::Hostname,
     plan::TunnelPlan,
-    reconcile::{ChildKind, POLL, Place, Stop, StoreError, Stored},
-    render::{DnsEndpoint, is_endpoint_of},
+    reconcile::{Stop, StoreError, dns},
 };
 
 #[derive(Debug, PartialEq)]
@@ -82,89 +75,23 @@ pub async fn sync_dns(
     let synced = match step {
         DnsStep::PointAt(target) => {
             pass.own_status.dns_records = dns_records(planned, dns, confirmed, &target);
-            publish_dns(pass).await
+            dns::publish(pass, dns, endpoints(dns, &pass.own_status.dns_records)).await
         }
         DnsStep::LeaveAsTheyAre(message) => {
-            describe_dns(pass, false, conditions::INVALID_CONFIG, &message);
+            dns::describe(pass, dns, false, conditions::INVALID_CONFIG, &message);
             Ok(())
         }
         DnsStep::Withdraw(reason, message) => withdraw_dns(pass, reason, &message).await,
     };
-    let (reason, message) = match synced {
-        Ok(()) => return Ok(()),
-        Err(StoreError::Conflict) => return Err(Stop::Stale),
-        Err(error @ StoreError::Foreign { .. }) => {
-            (conditions::FOREIGN_OBJECT, format!("{error}; remove it, or set another spec.dns.namespace"))
-        }
-        Err(StoreError::NotFound { resource, .. }) if resource != "namespaces" => {
-            ("DNSEndpointCRDMissing", "the DNSEndpoint CRD is not installed; install it with external-dns".into())
-        }
-        Err(error) => (conditions::API_ERROR, error.to_string()),
-    };
-    pass.conditions().set(DNS_ENDPOINT_SYNCED, false, reason, message);
-    pass.again_in(POLL * 3);
-    Ok(())
-}
-
-fn publishes_dns(pass: &Pass) -> bool {
-    pass.inputs.spec.dns.mode == DnsMode::DnsEndpoint
-}
-
-async fn publish_dns(pass: &mut Pass<'_>) -> Result<(), StoreError> {
-    let (store, dns, records) = (&pass.leader.store, &pass.inputs.spec.dns, &pass.own_status.dns_records);
-    // An empty DNSEndpoint is refused.
-    let id = Some(dns_endpoint_id(pass.id, dns)).filter(|_| publishes_dns(pass) && !records.is_empty());
-    if let Some(id) = &id {
-        let (place, desired) = (Place::of::<DnsEndpoint>(id), dns_endpoint(pass.id, dns, records));
-        match store.get::<DnsEndpoint>(&place).await? {
-            None => drop(store.create::<Stored>(&place, &desired).await?),
-            Some(live) if !is_endpoint_of(&live.metadata, pass.id) => {
-                return Err(StoreError::Foreign { kind: "DNSEndpoint".into(), id: id.clone() });
-            }
-            Some(live) => {
-                let ObjectMeta { labels, annotations, .. } = desired.metadata;
-                let updated = DnsEndpoint {
-                    metadata: ObjectMeta { labels, annotations, ..live.metadata.clone() },
-                    spec: desired.spec,
-                };
-                if updated != live {
-                    store.replace::<Stored>(&place, &updated).await?;
-                }
-            }
-        }
-    }
-    let message = format!("{} records are published", records.len());
-    delete_dns_endpoints(pass, id.as_ref()).await?;
-    describe_dns(pass, true, conditions::SYNCED, &message);
-    Ok(())
+    dns::report(pass, synced)
 }
 
 pub async fn withdraw_dns(pass: &mut Pass<'_>, reason: &str, message: &str) -> Result<(), StoreError> {
-    delete_dns_endpoints(pass, None).await?;
+    let dns = &pass.inputs.spec.dns;
+    dns::delete_endpoints(pass, dns, None).await?;
     pass.own_status.dns_records.clear();
-    describe_dns(pass, false, reason, message);
+    dns::describe(pass, dns, false, reason, message);
     Ok(())
-}
-
-pub async fn delete_dns_endpoints(pass: &Pass<'_>, keep: Option<&NamespacedName>) -> Result<(), StoreError> {
-    let children = &pass.leader.children;
-    let is_in_use = publishes_dns(pass) || pass.status.condition(DNS_ENDPOINT_SYNCED).is_some();
-    if let Some(why) = children.why_unlisted(|kind| is_in_use && kind == ChildKind::DnsEndpoint) {
-        return Err(StoreError::Failed(why));
-    }
-    let ours = children.select(|child| child.kind == ChildKind::DnsEndpoint && child.tunnel.as_ref() == Some(pass.id));
-    for endpoint in ours.iter().filter(|endpoint| Some(&endpoint.id) != keep) {
-        endpoint.delete(&pass.leader.store).await?;
-    }
-    Ok(())
-}
-
-fn describe_dns(pass: &mut Pass, holds: bool, reason: &str, message: &str) {
-    if publishes_dns(pass) {
-        pass.conditions().set(DNS_ENDPOINT_SYNCED, holds, reason, message);
-    } else {
-        pass.conditions().remove(DNS_ENDPOINT_SYNCED);
-    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
 //! Towonel's answers to what the reconciler's frame asks of a back end.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    time::Duration,
+};
 
 use kube::api::ObjectMeta;
 
@@ -15,16 +18,19 @@ use crate::{
     api::{NamespacedName, ObjectRef, TunnelId, TunnelKind},
     backend::towonel::{
         api::{AGENT, Agent, HubStatus, TOWONEL, TunnelBody},
-        render::{dns_endpoint_id, ignored_variables},
+        render::ignored_variables,
         rules::{Agents, Permitted, generated_agent_id, has_agent},
     },
     model::{Object, Tunnel},
     plan::{Plan, TunnelPlan},
     reconcile::{Child, ChildKind, Driver, Fingerprints, Leader, Stop, metadata::controller},
+    render::dns_endpoint_id,
 };
 
 impl Driver for Towonel {
     const KIND: TunnelKind = TOWONEL;
+    /// Each change restarts the agents.
+    const MERGE_WINDOW: Duration = Duration::from_secs(1);
     type Status = HubStatus;
     type Memory = Memory;
     type Inputs = Inputs;

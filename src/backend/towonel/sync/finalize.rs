@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use super::{
     calls::api_key,
     context::Pass,
-    dns::delete_dns_endpoints,
     invite::{delete_orphans, recorded_invite, refuse_borrowed},
     secret::TokenSecret,
     serving::describe_serving,
@@ -13,13 +12,10 @@ use super::{
     withdraw::{take_out_withdrawn, track_withdrawals},
 };
 use crate::{
-    api::{Kind, NamespacedName, RouteState},
-    backend::towonel::{
-        api::{AGENT, DeletionPolicy},
-        hub::Hub,
-    },
+    api::{DeletionPolicy, Kind, NamespacedName, RouteState},
+    backend::towonel::{api::AGENT, hub::Hub},
     plan::Table,
-    reconcile::{ChildKind, Stop, rollout::Rollout, summary},
+    reconcile::{ChildKind, Stop, dns, rollout::Rollout, summary},
 };
 
 /// How long agents get to drop their ports. A hub keeps a deleted tenant's bindings until it restarts.
@@ -80,7 +76,7 @@ async fn let_go(pass: &mut Pass<'_>, survey: &mut Survey) -> Result<(), Stop> {
         (DeletionPolicy::Retain, Some(secret)) => secret.adopt(store).await?,
         (DeletionPolicy::Retain, None) => {}
         (DeletionPolicy::Delete, _) => {
-            delete_dns_endpoints(pass, None).await?;
+            dns::delete_endpoints(pass, &pass.inputs.spec.dns, None).await?;
             if free_invite(pass, survey, secret.as_ref()).await? == Freeing::Waits {
                 return Ok(());
             }

@@ -6,7 +6,6 @@ use crate::{
     backend::towonel::api::conditions::{
         AGENT_UNAVAILABLE, AGENTS_AVAILABLE, INVITE_ISSUED, RECONCILING, SERVING, UNAVAILABLE, WITHDRAWAL_LATE,
     },
-    finding::{Code, list},
     model::{Record, Status},
     reconcile::rollout::Rollout,
 };
@@ -18,10 +17,8 @@ pub fn describe_serving(pass: &mut Pass, survey: &Survey) {
 
 /// Whether it holds, with its reason and message.
 fn serving(tunnel: &TunnelId, status: &Status, survey: &Survey) -> (bool, &'static str, String) {
-    let mut late = status.withdrawing.iter().filter(|route| route.is_stalled_by(Code::StillPublic)).peekable();
-    if late.peek().is_some() {
-        let names = list(late.map(Record::public_name));
-        return (false, WITHDRAWAL_LATE, format!("withdrawn, but still public: {names}; {}", status.way_to_stop()));
+    if let Some(message) = status.late_withdrawals() {
+        return (false, WITHDRAWAL_LATE, message);
     }
     let wanted = || status.routes().iter().filter(|it| matches!(it.state, RouteState::Ready | RouteState::Pending));
     let dead_end =

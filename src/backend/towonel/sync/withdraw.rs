@@ -2,11 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::{
-    apimachinery::pkg::apis::meta::v1::Time,
-    jiff::{SignedDuration, Timestamp},
-};
-
 use super::{
     context::Pass,
     survey::{Pods, Survey},
@@ -14,25 +9,16 @@ use super::{
 use crate::{
     api::NamespacedName,
     backend::towonel::render::remove_routes,
-    finding::Code,
     model::{Record, RouteKey},
-    plan::{Table, withdrawal::recordable},
+    plan::Table,
     reconcile::{
         Stop,
         deployment::{Edit, Edited},
     },
 };
 
-/// As long as a rollout may take.
-const LATE_AFTER: SignedDuration = SignedDuration::from_mins(5);
-
 pub fn track_withdrawals(pass: &mut Pass, survey: &Survey, table: &Table) {
-    let routes = still_served(pass.unwanted().to_vec(), survey, table, pass.now);
-    let deadlines = routes.iter().filter_map(|route| Some(route.until.as_ref()?.0));
-    if let Some(next) = deadlines.filter(|deadline| *deadline > pass.now).min() {
-        pass.again_at(next);
-    }
-    pass.status.withdrawing = recordable(&routes);
+    pass.still_served(still_served(pass.unwanted().to_vec(), survey, table));
 }
 
 /// For whatever Deployment the rest of the pass could not bring up to date.
@@ -67,18 +53,13 @@ async fn take_out(
 }
 
 /// Keeps what some pod may serve, and adds what a Deployment lists although no record does, as after a restore.
-fn still_served(mut routes: Vec<Record>, survey: &Survey, table: &Table, now: Timestamp) -> Vec<Record> {
+fn still_served(mut routes: Vec<Record>, survey: &Survey, table: &Table) -> Vec<Record> {
     let mut known: BTreeSet<RouteKey> = routes.iter().map(|route| route.key.clone()).collect();
     let listed = survey.0.values().flat_map(|pods| pods.listed.values());
     routes.extend(listed.filter(|it| !table.routes.contains_key(&it.key) && known.insert(it.key.clone())).cloned());
     routes.retain(|it| {
         survey.0.iter().any(|(agent, pods)| pods.has_old_pods || pods.lists_outdated(agent, &it.key, table))
     });
-    for route in &mut routes {
-        if route.until.get_or_insert(Time(now.saturating_add(LATE_AFTER).unwrap_or(now))).0 <= now {
-            route.reason = Some(Code::StillPublic);
-        }
-    }
     routes
 }
 
@@ -112,17 +93,8 @@ mod tests {
         ];
         for (row, (recorded, pods, expected)) in cases.into_iter().enumerate() {
             let recorded = recorded.into_iter().map(record).collect();
-            let routes = still_served(recorded, &Survey::of([pods]), &table_of(&[KEPT]), Timestamp::UNIX_EPOCH);
+            let routes = still_served(recorded, &Survey::of([pods]), &table_of(&[KEPT]));
             assert_eq!(routes.iter().map(|route| route.key.name()).collect::<Vec<_>>(), expected, "row {row}");
-        }
-    }
-
-    #[test]
-    fn a_withdrawal_is_late_after_five_minutes() {
-        let (survey, mut routes) = (Survey::of([Pods::listing(Rollout::Outdated, &[GONE])]), Vec::new());
-        for (second, reason) in [(0, None), (299, None), (300, Some(Code::StillPublic))] {
-            routes = still_served(routes, &survey, &Table::default(), Timestamp::from_second(second).unwrap());
-            assert_eq!(routes[0].reason, reason, "after {second} s");
         }
     }
 

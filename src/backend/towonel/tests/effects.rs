@@ -10,7 +10,7 @@ use crate::{
         self,
         towonel::{
             api::{Agent, crds},
-            render::{default_agent_settings, dns_endpoint, dns_records, node_port_service},
+            render::{default_agent_settings, dns_records, endpoints, node_port_service},
             rules::Agents,
         },
     },
@@ -77,7 +77,8 @@ const AGENT_EDITS: &str = "{tunnelRef/name: other, tunnelRef/namespace: other, m
 
 const SERVICE_KEYS: &str = "{tunnel: 'false', tunnel-kind: other, tunnel-ref: other, agent-ref: other, dns-record: 'false', proxy-protocol: none,
     hostname: x.example.com, origin: 'x:443', edge-tls-mode: passthrough, protocol: tcp, public-port: '2222', idle-timeout: '5',
-    udp-range: 5000-5001, a.hostname: x.example.com, a.tcp: 'true', b.udp: 'true'}";
+    udp-range: 5000-5001, a.hostname: x.example.com, a.tcp: 'true', b.udp: 'true', path: /a, origin-scheme: http,
+    host-header: a, server: a, visitor-secret: a, peer-to-peer: 'true', health-check: tcp, bandwidth-limit: 1MB}";
 
 const GATEWAY_KEYS: &str =
     "{gateway-service: 'other:443', auto-routes: 'false', auto-routes-namespaces: web, tunnel-ref: other,
@@ -106,7 +107,7 @@ fn observe(objects: &[Value]) -> Value {
     let target = Hostname::parse_target(&spec.dns.cname_target).or(Hostname::parse("edge.example.net")).unwrap();
     let records = dns_records(tunnel, &spec.dns, &tunnel.hostnames().into_iter().map(String::from).collect(), &target);
     let findings: Vec<_> = plan.findings().map(ToString::to_string).collect();
-    json!([workloads, dns_endpoint(tunnel.id(), &spec.dns, &records), findings])
+    json!([workloads, crate::render::dns_endpoint(tunnel.id(), &spec.dns, endpoints(&spec.dns, &records)), findings])
 }
 
 fn assert_has_effect(object: usize, path: &[&str], value: &Value) {

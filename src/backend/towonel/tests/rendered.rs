@@ -52,7 +52,7 @@ fn golden_objects() {
     let confirmed = work.hostnames().into_iter().map(String::from).collect();
     let dns = &body_of(&plan, work).spec.dns;
     let records = render::dns_records(work, dns, &confirmed, &Hostname::parse("edge.example.net").unwrap());
-    pin_json("dns-endpoint", json!(render::dns_endpoint(work.id(), dns, &records)));
+    pin_json("dns-endpoint", json!(crate::render::dns_endpoint(work.id(), dns, render::endpoints(dns, &records))));
 
     let table = &work.table;
     let routes = table.routes.values().map(|route| route.record());

@@ -28,6 +28,7 @@ async fn read(client: &Client, pod: &Pod, source: &EnvVarSource) -> Result<Strin
     match source.field_ref.as_ref().map(|field| field.field_path.as_str()) {
         Some("metadata.name") => Ok(pod.name_any()),
         Some("metadata.namespace") => Ok(namespace),
+        Some("status.podIP") => pod.status.as_ref().and_then(|it| it.pod_ip.clone()).context("the pod has no address"),
         Some("spec.nodeName") => Ok("sandbox".into()),
         _ => bail!("the stand-in kubelet cannot read {source:?}"),
     }

@@ -2,7 +2,7 @@
 //!
 //! The real Deployment and ReplicaSet controllers make the pods, so rollouts and their status are real.
 
-mod env;
+pub(crate) mod env;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};

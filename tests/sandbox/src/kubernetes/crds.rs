@@ -10,7 +10,7 @@ use super::documents;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Crds {
-    /// TowonelTunnel and TowonelAgent, as the operator prints them.
+    /// Ours, as the operator prints them.
     Operator,
     GatewayApi,
     ExternalDns,

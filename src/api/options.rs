@@ -1,0 +1,55 @@
+//! The settings of a route that only some kinds of tunnel have. Doc comments become the text of `kubectl explain`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+
+// A status stores them whole, so that a source which cannot be read keeps a private route private.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RouteOptions {
+    /// The servers that its source asked for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pinned_servers: Vec<String>,
+    /// Makes the route private: it has no public port, and only holders of a key reach it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub visitors: Option<Visitors>,
+    /// The Host header that the origin is sent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub host_header: String,
+    /// The route is served only while its origin passes this check.
+    #[serde(skip_serializing_if = "is_default")]
+    pub health_check: Option<HealthCheck>,
+    /// The most that one pod carries in a second.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bandwidth_limit: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Visitors {
+    /// The Secret with the key, in the namespace of the route's source.
+    pub secret: String,
+    /// The entry of that Secret.
+    pub key: String,
+    /// The users that may visit, beside holding the key.
+    #[serde(skip_serializing_if = "is_default")]
+    pub users: Vec<String>,
+    /// Visitors connect directly, not through the server.
+    #[serde(skip_serializing_if = "is_default")]
+    pub peer_to_peer: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct HealthCheck {
+    /// What is asked for over plain HTTP. Without it, a TCP connection is enough.
+    #[serde(skip_serializing_if = "is_default")]
+    pub path: String,
+}
+
+impl Visitors {
+    /// The only entry that an annotation can name, so that it cannot send just any Secret to a server.
+    pub const KEY: &str = "secretKey";
+}

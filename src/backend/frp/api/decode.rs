@@ -1,0 +1,101 @@
+//! frp's three resources as the core sees them, and their CustomResourceDefinitions.
+
+use std::{any::Any, fmt::Debug, sync::Arc};
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::CustomResourceExt;
+use serde::Deserialize;
+
+use super::{
+    FRP, FrpServer, FrpServerSpec, FrpTunnel, FrpTunnelSpec, FrpVisitor, FrpVisitorSpec, KINDS, PoolStatus, SERVER,
+    VISITOR, WorkloadStatus,
+};
+use crate::{
+    api::{
+        DecodeError, Kind, Meta, MetadataOnly, NamespacedName, Protocol, RouteState, StatusOnly, TunnelId,
+        crds::finish, decode,
+    },
+    model::{Address, Body, Companion, Object, Ports, Record, Status, Tunnel},
+};
+
+/// What the core does not read of a resource.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Parts<S: Default, T: Default> {
+    pub spec: S,
+    pub status: T,
+}
+
+pub type TunnelBody = Parts<FrpTunnelSpec, PoolStatus>;
+pub type ServerBody = Parts<FrpServerSpec, WorkloadStatus>;
+pub type VisitorBody = Parts<FrpVisitorSpec, WorkloadStatus>;
+
+impl<S, T> Body for Parts<S, T>
+where
+    S: Default + Debug + PartialEq + Send + Sync + 'static,
+    T: Default + Debug + Send + Sync + 'static,
+{
+    fn same_inputs(&self, other: &dyn Any) -> bool {
+        other.downcast_ref::<Self>().is_some_and(|other| self.spec == other.spec)
+    }
+}
+
+pub fn crds() -> [CustomResourceDefinition; 3] {
+    let protocols = [Protocol::Https, Protocol::Http, Protocol::Tcp, Protocol::Udp];
+    [FrpServer::crd(), FrpTunnel::crd(), FrpVisitor::crd()].map(|crd| finish(crd, &protocols))
+}
+
+pub fn decode_object(kind: Kind, json: &str) -> Result<Object, DecodeError> {
+    if kind.is_tunnel() {
+        return Ok(Object::Tunnel(decode_tunnel(json, None)?.into()));
+    }
+    let meta = decode::<MetadataOnly<Meta>>(json)?.metadata;
+    let companion = if kind == SERVER {
+        let body: ServerBody = decode(json)?;
+        let conditions = body.status.conditions.clone();
+        Companion { kind, meta, tunnel: None, conditions, is_deployed: false, body: Arc::new(body) }
+    } else {
+        let body: VisitorBody = decode(json)?;
+        let tunnel = NamespacedName::new(meta.id.namespace.clone(), body.spec.tunnel_ref.name.as_str());
+        let (tunnel, conditions) = (Some(TunnelId::new(FRP, &tunnel)), body.status.conditions.clone());
+        Companion { kind: VISITOR, meta, tunnel, conditions, is_deployed: false, body: Arc::new(body) }
+    };
+    Ok(Object::Companion(companion.into()))
+}
+
+/// With a `spec_error` the spec is left at its defaults.
+pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
+    let meta = decode::<MetadataOnly<Meta>>(json)?.metadata;
+    let body: TunnelBody = match spec_error {
+        None => decode(json)?,
+        Some(_) => Parts { status: decode::<StatusOnly<PoolStatus>>(json)?.status, ..Parts::default() },
+    };
+    let status = Status::decode(json, KINDS)?;
+    let identities: Vec<(&String, Arc<str>)> =
+        body.spec.servers.iter().map(|it| (&it.name, it.identity(&meta.id.namespace).into())).collect();
+    // A route keeps its address through an outage, and so its claim against other tunnels.
+    let granted = status.routes().iter().filter(|it| it.state == RouteState::Ready || !it.address.is_empty());
+    let confirmed = granted.flat_map(|record| addresses(record, &identities)).collect();
+    Ok(Tunnel {
+        kind: FRP,
+        policy: body.spec.policy.clone(),
+        is_default: body.spec.default,
+        is_inherited: false,
+        public_addresses: Vec::new(),
+        token_expiry_millis: None,
+        meta,
+        spec_error,
+        confirmed,
+        status,
+        body: Arc::new(body),
+    })
+}
+
+fn addresses<'a>(record: &'a Record, identities: &'a [(&String, Arc<str>)]) -> impl Iterator<Item = Address> + 'a {
+    let on_it = identities.iter().filter(|(name, _)| record.servers.contains(name));
+    let ports = on_it.flat_map(|(_, identity)| {
+        let numbers = record.ports.into_iter().flat_map(Ports::numbers);
+        numbers.map(|number| Address::ServerPort(identity.clone(), record.key.protocol(), number))
+    });
+    ports.chain(record.key.hostname().cloned().map(Address::Hostname))
+}

@@ -1,0 +1,82 @@
+//! Checks of single fields that several of frp's resources have.
+
+use std::fmt::Display;
+
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+
+use crate::{
+    api::SecretKeyRef,
+    backend::frp::api::{LONGEST_NAME_BYTES, PodSettings},
+    finding::{Code, Fault, Report, quote},
+    model::{Hostname, Origin, PortList, value},
+    source::{check_metadata, check_pods},
+};
+
+pub fn invalid(message: impl Into<String>, help: &'static str) -> Fault {
+    Fault::new(Code::InvalidValue, message, help)
+}
+
+/// Nothing for a field that is empty, or at fault.
+pub fn optional<T>(
+    report: &mut Report,
+    field: impl Display,
+    text: &str,
+    parse: impl FnOnce(&str) -> Result<T, Fault>,
+) -> Option<T> {
+    if text.is_empty() { None } else { report.check(field, parse(text)) }
+}
+
+pub fn object_name(text: &str) -> Result<(), Fault> {
+    value::exact(text, value::object_name).map(drop)
+}
+
+pub fn secret_ref(report: &mut Report, field: impl Display, secret: Option<&SecretKeyRef>) {
+    let Some(secret) = secret else { return };
+    report.check(format_args!("{field}.name"), object_name(&secret.name));
+    optional(report, format_args!("{field}.key"), &secret.key, word);
+}
+
+/// A Secret's key, or the name of a route or a user.
+pub fn word(text: &str) -> Result<(), Fault> {
+    value::substituted(text)?;
+    if (1..=253).contains(&text.len()) && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c)) {
+        return Ok(());
+    }
+    Err(invalid(format!("{} is not a name", quote(text)), "use letters, digits, '-', '_' and '.'").about(text))
+}
+
+/// A DNS name or an IP address, with no port.
+pub fn host(text: &str) -> Result<(), Fault> {
+    let refuse = || {
+        invalid(format!("{} is not a host", quote(text)), "write a DNS name or an IP address, with no scheme or port")
+    };
+    let parsed = Origin::parse_any(value::substituted(text)?).ok();
+    parsed.filter(|it| it.port().is_none() && !text.contains('[')).map(drop).ok_or_else(|| refuse().about(text))
+}
+
+pub fn zone(text: &str) -> Result<(), Fault> {
+    Hostname::parse_target(text).map(drop)
+}
+
+pub fn ports(report: &mut Report, field: impl Display, written: &[IntOrString]) -> PortList {
+    let items = written.iter().enumerate();
+    items
+        .filter_map(|(index, item)| report.check(format_args!("{field}[{index}]"), PortList::parse_item(item)))
+        .collect()
+}
+
+pub fn pods(report: &mut Report, at: &str, pods: &PodSettings) {
+    check_pods(at, &pods.image, pods.replicas, &pods.resources, report);
+    check_metadata(&format!("{at}.podLabels"), &pods.pod_labels, report);
+    check_metadata(&format!("{at}.podAnnotations"), &pods.pod_annotations, report);
+}
+
+/// For a resource that a Service is named after.
+pub fn own_name(report: &mut Report) {
+    let name = report.object.name.clone();
+    if name.len() > LONGEST_NAME_BYTES || !value::is_service_name(&name) {
+        let help = format!("use at most {LONGEST_NAME_BYTES} letters, digits and hyphens, and begin with a letter");
+        let fault = Fault::new(Code::InvalidName, format!("a Service cannot be named after {}", quote(&name)), help);
+        report.add("metadata.name", fault.about(name));
+    }
+}

@@ -1,0 +1,19 @@
+//! The driver. A tunnel's pass is in `steps`; servers and visitors have a loop of their own, in `tend`.
+
+mod connector;
+mod context;
+mod driver;
+mod keys;
+mod pick;
+mod pod;
+mod push;
+mod secrets;
+mod server;
+mod serving;
+mod standing;
+mod steps;
+mod tend;
+mod visitor;
+mod withdraw;
+
+pub use context::Frp;

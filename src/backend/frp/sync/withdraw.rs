@@ -1,0 +1,87 @@
+//! A route is public until every pod that could serve it is known not to.
+
+use super::{connector::Connector, context::Pass, pod::FrpcPod};
+use crate::{
+    api::{AgentRecord, NamespacedName, Protocol, RouteState, TunnelId},
+    backend::frp::api::connector_id,
+    finding::list,
+    model::Record,
+    reconcile::{Child, ChildKind, Stop},
+};
+
+/// Of the sources that are told in one pass.
+const MAX_TOLD: usize = 20;
+
+/// `strays` are the pods of servers that the tunnel no longer has.
+pub async fn track_withdrawals(pass: &mut Pass<'_>, connectors: &[Connector], strays: &[FrpcPod]) {
+    let may_serve = |server: &String| match connectors.iter().find(|it| it.name == *server) {
+        Some(connector) => !connector.is_stored || connector.pods.iter().any(|pod| !pod.is_current),
+        None => strays.iter().any(|pod| *pod.workload == *connector_id(pass.id, server).name),
+    };
+    let (served, gone): (Vec<Record>, Vec<_>) =
+        pass.unwanted().iter().cloned().partition(|it| it.servers.iter().any(may_serve));
+    pass.still_served(served);
+
+    let is_running = |server: &String| connectors.iter().any(|it| it.name == *server && !it.pods.is_empty());
+    let had_connections = |route: &&Record| {
+        route.state == RouteState::Ready
+            && route.key.protocol() != Protocol::Udp
+            && route.servers.iter().any(is_running)
+    };
+    tell(pass, &Vec::from_iter(gone.iter().filter(had_connections))).await;
+}
+
+async fn tell(pass: &Pass<'_>, gone: &[&Record]) {
+    if gone.is_empty() {
+        return;
+    }
+    let plan = pass.leader.mirror.plan();
+    let sources = gone.iter().flat_map(|route| route.sources.iter().map(move |source| (source, *route)));
+    let present = sources.filter(|(source, _)| !source.kind.is_tunnel()).filter_map(|(source, route)| {
+        Some((source.clone(), plan.snapshot().get(source)?.meta().uid.clone(), notice(pass.id, &[route])))
+    });
+    let own = (pass.id.reference(), pass.tunnel.meta.uid.clone(), notice(pass.id, gone));
+    let told: Vec<_> = std::iter::once(own).chain(present.take(MAX_TOLD)).collect();
+    drop(plan);
+    for (object, uid, message) in told {
+        pass.leader.events.normal(&object, &uid, "Withdrawn", &message).await;
+    }
+}
+
+fn notice(tunnel: &TunnelId, gone: &[&Record]) -> String {
+    let mut names: Vec<_> =
+        gone.iter().flat_map(|route| route.servers.iter()).map(|it| connector_id(tunnel, it).name).collect();
+    names.sort();
+    names.dedup();
+    format!(
+        "connections that were already open outlive a withdrawal; to cut them, with those of all other routes, run \
+         `kubectl rollout restart deployment {} -n {}`. Withdrawn: {}",
+        names.join(" "),
+        tunnel.namespace,
+        list(gone.iter().map(|route| route.public_name()))
+    )
+}
+
+/// Deletes what was made for any other server. It goes by the status too, since owner references can be stripped.
+pub async fn stop_others(pass: &mut Pass<'_>, kept: &[Connector]) -> Result<(), Stop> {
+    let is_ours = |child: &Child| match &child.owner {
+        Some(owner) => *owner == pass.id.reference(),
+        None => pass.status.agents.iter().any(|agent| agent.id() == child.id),
+    };
+    let is_kept = |child: &Child| kept.iter().any(|connector| connector.id == child.id);
+    let is_workload = |child: &Child| matches!(child.kind, ChildKind::Deployment | ChildKind::Secret);
+    for child in pass.leader.children.select(|child| is_workload(child) && is_ours(child) && !is_kept(child)) {
+        child.delete(&pass.leader.store).await?;
+    }
+    Ok(())
+}
+
+/// `status.agents`, from which comes the command that stops a late withdrawal.
+pub fn agents(tunnel: &TunnelId, connectors: &[Connector], strays: &[FrpcPod]) -> Vec<AgentRecord> {
+    let others = strays.iter().map(|pod| NamespacedName::new(tunnel.namespace.clone(), pod.workload.as_str()));
+    let mut all: Vec<_> =
+        connectors.iter().map(|it| it.id.clone()).chain(others).map(|id| AgentRecord::new(&id, true)).collect();
+    all.sort();
+    all.dedup();
+    all
+}

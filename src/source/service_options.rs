@@ -1,0 +1,58 @@
+//! The keys of a Service that only some kinds of tunnel have, as they apply to each of its claims.
+
+use super::{Field, Key, Keys};
+use crate::{
+    api::{NamespacedName, Protocol, RouteOptions, Visitors, names::PREFIX},
+    finding::{Code, Fault, Report},
+    model::{Claim, Entry, RouteKey},
+};
+
+/// Gives the entry the options that can apply to it, and adds their keys to `used`.
+pub(super) fn apply_options(entry: &mut Entry, keys: &Keys, used: &mut Vec<Field>) {
+    let (given, protocol) = (&keys.options, entry.key.protocol());
+    let mut takes = |key: Key, applies: bool| {
+        let is_used = applies && keys.has(key);
+        used.extend(is_used.then(|| key.field()));
+        is_used
+    };
+    let mut options = RouteOptions::default();
+    if takes(Key::Server, true) {
+        options.pinned_servers.clone_from(&given.pinned_servers);
+    }
+    if takes(Key::VisitorSecret, true) {
+        let peer_to_peer = takes(Key::PeerToPeer, protocol == Protocol::Tcp) && keys.peer_to_peer;
+        options.visitors = given.visitors.clone().map(|visitors| Visitors { peer_to_peer, ..visitors });
+    }
+    if takes(Key::HostHeader, protocol == Protocol::Http) {
+        options.host_header.clone_from(&given.host_header);
+    }
+    if takes(Key::HealthCheck, protocol != Protocol::Udp) {
+        options.health_check.clone_from(&given.health_check);
+    }
+    if takes(Key::BandwidthLimit, true) {
+        options.bandwidth_limit.clone_from(&given.bandwidth_limit);
+    }
+    entry.options = options.into();
+}
+
+/// Visitors ask for a private route by name, so the name must not depend on what else the tunnel has.
+pub(super) fn name_for_visitors(entry: &mut Entry, service: &NamespacedName, port: Option<&str>) {
+    if let (RouteKey::Port(_, name), true) = (&mut entry.key, entry.options.is_private()) {
+        *name = Vec::from_iter([&*service.namespace, &service.name].into_iter().chain(port)).join(".").into();
+    }
+}
+
+/// A key that restricts must hold for all that it seems to cover, or the Service publishes nothing.
+pub(super) fn check_restrictions(claims: &[Claim], keys: &Keys, report: &mut Report) {
+    if keys.has(Key::Path) && claims.iter().all(|claim| claim.entry.key.protocol() != Protocol::Http) {
+        let message = "a path can only be told in plain HTTP, and the Service publishes no such hostname";
+        let help = format!("give it a hostname and {PREFIX}origin-scheme: http, or remove the path");
+        report.add(Key::Path.field(), Fault::new(Code::WrongProtocol, message, help));
+    }
+    let is_public = |entry: &Entry| !entry.key.is_port() || entry.pin.is_some();
+    if let Some(claim) = claims.iter().find(|claim| claim.entry.options.is_private() && is_public(&claim.entry)) {
+        let message = format!("it makes the Service private, but {} asks for a public name or port", claim.field);
+        let help = "remove one of the two, or publish through a second Service";
+        report.add(Key::VisitorSecret.field(), Fault::new(Code::WrongProtocol, message, help));
+    }
+}

@@ -1,0 +1,17 @@
+//! The operator as a black box, on a real API server, with real traffic through the real frp.
+
+mod changes;
+mod hostile;
+mod logins;
+mod pools;
+mod private;
+mod recovery;
+mod servers;
+mod site;
+#[path = "../cluster/support.rs"]
+#[allow(dead_code, unused_imports, reason = "the cluster tests use the rest")]
+mod support;
+mod sweep;
+mod traffic;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_towonel-operator");
