@@ -1,4 +1,4 @@
-# Tells Argo CD when a tunnel or an agent is healthy. Merge it into your argocd-cm:
+# Tells Argo CD when one of our resources is healthy. Merge it into your argocd-cm:
 #   kubectl patch configmap argocd-cm --namespace argocd --patch-file deploy/argocd-health.yaml
 apiVersion: v1
 kind: ConfigMap
@@ -17,7 +17,7 @@ data:
     -- These reasons can pass by themselves, as while the first pod starts.
     local passing = {Reconciling = true, Pending = true, Unavailable = true}
     local health = {status = "Healthy", message = status.summary}
-    for _, name in ipairs(obj.kind == "TowonelTunnel" and {"Ready", "Serving"} or {"Ready"}) do
+    for _, name in ipairs((obj.kind == "TowonelTunnel" or obj.kind == "FrpTunnel") and {"Ready", "Serving"} or {"Ready"}) do
       local condition = conditions[name] or {reason = "Pending", message = name .. " is not reported yet"}
       if condition.status ~= "True" and not passing[condition.reason] then
         return {status = "Degraded", message = condition.message}
@@ -27,3 +27,6 @@ data:
     end
     return health
   resource.customizations.health.towonel.io_TowonelAgent: *check
+  resource.customizations.health.towonel.io_FrpTunnel: *check
+  resource.customizations.health.towonel.io_FrpServer: *check
+  resource.customizations.health.towonel.io_FrpVisitor: *check

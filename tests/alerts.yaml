@@ -14,6 +14,9 @@ tests:
       - {series: 'towonel_operator_passes_total{instance="a", outcome="ok"}', values: 1+0.2x30}
       - {series: 'towonel_operator_tunnels_not_serving{instance="a"}', values: 0x30}
       - {series: 'towonel_operator_stuck_routes{instance="a"}', values: 0x30}
+      - {series: 'towonel_operator_resources_not_ready{instance="a", kind="FrpServer"}', values: 0x30}
+      - {series: 'towonel_operator_frp_connectors{instance="a", state="logged_in"}', values: 2x30}
+      - {series: 'towonel_operator_frp_connectors{instance="a", state="missing"}', values: 0x30}
       - {series: 'towonel_operator_routes{instance="a", state="refused"}', values: 5x30}
       - {series: 'towonel_operator_withdrawal_deadline_timestamp_seconds{instance="a"}', values: 0x18 1400x5}
       - {series: 'towonel_operator_token_expiry_timestamp_seconds{instance="a"}', values: 0x30}
@@ -30,6 +33,8 @@ tests:
       - {series: 'towonel_operator_token_expiry_timestamp_seconds{instance="a"}', values: 86400x30}
       - {series: 'towonel_operator_tunnels_not_serving{instance="a"}', values: 1x30}
       - {series: 'towonel_operator_stuck_routes{instance="a"}', values: 1x30}
+      - {series: 'towonel_operator_resources_not_ready{instance="a", kind="FrpServer"}', values: 1x30}
+      - {series: 'towonel_operator_frp_connectors{instance="a", state="missing"}', values: 1x30}
       - {series: 'towonel_operator_withdrawal_deadline_timestamp_seconds{instance="a"}', values: 300x30}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -39,6 +44,8 @@ tests:
           - {labels: '{alertname="TowonelCertificateExpiring"}', value: 1}
           - {labels: '{alertname="TowonelTunnelNotReady"}', value: 1}
           - {labels: '{alertname="TowonelTokenExpiring"}', value: 1}
+          - {labels: '{alertname="TowonelResourceNotReady"}', value: 1}
+          - {labels: '{alertname="TowonelConnectorsMissing"}', value: 1}
           - {labels: '{alertname="TowonelLeaderIdle"}', value: 1}
           - {labels: '{alertname="TowonelWithdrawalLate"}', value: 1}
           - {labels: '{alertname="TowonelTunnelNotServing"}', value: 1}

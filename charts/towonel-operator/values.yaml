@@ -30,6 +30,8 @@ credentials:
 
 # Who may use a tunnel that has no spec.policy: open, or same-namespace.
 defaultPolicy: open
+# The kind of tunnel for a source with no towonel.io/tunnel-kind: towonel or frp.
+defaultTunnelKind: towonel
 # How long a deleted source's public port stays reserved for its namespace.
 portHold: 10m
 # Finding codes to refuse at admission, or to stop reporting.

@@ -32,7 +32,9 @@ pub fn keys(
     choices: &[(&'static str, u32, &'static [&'static str])],
 ) -> impl Strategy<Value = Vec<(&'static str, String)>> + use<> {
     let each = |&(key, chance, values): &(_, u32, &'static [&'static str])| {
-        prop::option::weighted(f64::from(chance) / 10.0, select(values).prop_map(move |value| (key, value.to_owned())))
+        // proptest takes no certainty.
+        let chance = (f64::from(chance) / 10.0).min(0.9999);
+        prop::option::weighted(chance, select(values).prop_map(move |value| (key, value.to_owned())))
     };
     choices.iter().map(each).collect::<Vec<_>>().prop_map(|keys| keys.into_iter().flatten().collect())
 }

@@ -44,11 +44,14 @@ fn line(route: &Record) -> String {
         Some(format!(" -> {}", route.origin)).filter(|_| !route.origin.is_empty()),
         route.proxy_protocol.map(|version| format!(" proxy={}", version.as_str())),
         route.idle_timeout.map(|seconds| format!(" idle={seconds}")),
+        Some(format!(" on {}", route.servers.join(","))).filter(|_| !route.servers.is_empty()),
+        serde_json::to_string(&*route.options).ok().filter(|json| json != "{}").map(|json| format!(" {json}")),
     ];
     format!(
-        "{} {}{} from {}",
+        "{} {}{}{} from {}",
         route.key.protocol(),
         route.key.name(),
+        route.key.path().unwrap_or_default(),
         details.into_iter().flatten().collect::<String>(),
         list(&route.sources)
     )

@@ -22,12 +22,16 @@ use crate::{
 
 /// Test objects leave out `apiVersion`.
 fn kind_of(object: &Value) -> Kind {
-    let kind = object["kind"].as_str().and_then(|name| Kind::named(name, &second_kind::both().kinds));
+    let kind = object["kind"]
+        .as_str()
+        .and_then(|name| [second_kind::both(), backend::rules()].iter().find_map(|it| Kind::named(name, &it.kinds)));
     kind.unwrap_or_else(|| panic!("no such kind in {object}"))
 }
 
 pub fn decode(object: &Value) -> Object {
-    let decoded = second_kind::both().decode(kind_of(object), &object.to_string());
+    let kind = kind_of(object);
+    let backends = if backend::rules().kinds.contains(&kind) { backend::rules() } else { second_kind::both() };
+    let decoded = backends.decode(kind, &object.to_string());
     decoded.unwrap_or_else(|error| panic!("{error} in {object}"))
 }
 

@@ -13,6 +13,7 @@ mod faults;
 mod gateways;
 mod health;
 mod hub_faults;
+mod import;
 mod kinds;
 mod leader;
 mod limits;

@@ -5,6 +5,7 @@ mod argo;
 mod charts;
 mod files;
 mod flux;
+mod frp;
 mod honesty;
 mod kinds;
 mod kustomize;

@@ -62,6 +62,9 @@ labels:
 - {{ print "--towonel-api-url=" .Values.towonel.apiURL | quote }}
 - --enable-gateway-api={{ .Values.gatewayAPI.enabled }}
 - --default-policy={{ .Values.defaultPolicy }}
+{{- with .Values.defaultTunnelKind }}
+- --default-tunnel-kind={{ . }}
+{{- end }}
 - --port-hold={{ .Values.portHold }}
 {{- if .Values.webhook.enabled }}
 - --webhook-bind-address=:{{ .Values.ports.webhook }}

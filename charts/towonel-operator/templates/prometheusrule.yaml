@@ -76,6 +76,22 @@ spec:
           annotations:
             summary: A tunnel has not been ready for 15 minutes.
             description: Run `towonel-operator doctor` for its name and the fix.
+        - alert: TowonelResourceNotReady
+          expr: max by (kind) (towonel_operator_resources_not_ready) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: An FrpServer or FrpVisitor has not been ready for 15 minutes.
+            description: Run `towonel-operator doctor` for its name and the fix.
+        - alert: TowonelConnectorsMissing
+          expr: max(towonel_operator_frp_connectors{state="missing"}) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: An FrpTunnel has had fewer pods logged in than it should for 15 minutes.
+            description: Its status.servers says on which server, and the pods' log says why.
         - alert: TowonelTokenExpiring
           expr: min(towonel_operator_token_expiry_timestamp_seconds > 0) - time() < 7 * 86400
           for: 15m

@@ -25,13 +25,16 @@ rules:
     verbs: [patch]
   # Our own resources.
   - apiGroups: [towonel.io]
-    resources: [towoneltunnels]
+    resources: [towoneltunnels, frptunnels]
     verbs: [get, list, watch, patch]
+  - apiGroups: [towonel.io]
+    resources: [frpservers, frpvisitors]
+    verbs: [get, list, watch]
   - apiGroups: [towonel.io]
     resources: [towonelagents]
     verbs: [get, list, watch, create, patch, update, delete]
   - apiGroups: [towonel.io]
-    resources: [towoneltunnels/status, towonelagents/status]
+    resources: [towoneltunnels/status, towonelagents/status, frptunnels/status, frpservers/status, frpvisitors/status]
     verbs: [update]
   # Some clusters ask for this before an agent may own its Deployment.
   - apiGroups: [towonel.io]
@@ -53,6 +56,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
+  # Finds the frpc pods that a route change is pushed to.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
   # Lets autodiscovering agents read nodes, which the operator itself cannot.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings]

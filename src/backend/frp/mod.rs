@@ -6,6 +6,8 @@ mod import;
 mod render;
 mod rules;
 mod sync;
+#[cfg(test)]
+mod tests;
 
 use super::registration::Backend;
 

@@ -1,6 +1,7 @@
 //! What frpc and frps accept, and which server a route can be on.
 
 mod fields;
+mod gauges;
 mod limits;
 mod pool;
 mod routes;

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-use super::{fields, limits, pool, routes, server_spec, visitor_spec};
+use super::{fields, gauges::gauges, limits, pool, routes, server_spec, visitor_spec};
 use crate::{
     api::{DecodeError, Kind, Protocol},
-    backend::frp::api::{self, FRP, KINDS, SERVER, ServerBody, TunnelBody, VisitorBody},
+    backend::frp::api::{self, KINDS, SERVER, ServerBody, TunnelBody, VisitorBody},
     finding::Report,
     model::{Claim, Companion, Entry, Hostname, Object, Origin, Pool, Tunnel},
     plan::{Gauge, Lookup, Profile, Rules, Settings, Snapshot, Table},
@@ -77,35 +77,6 @@ impl Rules for FrpRules {
     }
 
     fn gauges(&self, tunnels: &[(&Profile, &Table)], snapshot: &Snapshot) -> Vec<Gauge> {
-        let bodies: Vec<_> = snapshot.tunnels().filter(|it| it.kind == FRP).map(Tunnel::body::<TunnelBody>).collect();
-        let servers = || bodies.iter().flat_map(|body| &body.status.servers);
-        let count = |pods: i32| usize::try_from(pods).unwrap_or_default();
-        let (used, free) = tunnels
-            .iter()
-            .flat_map(|(profile, table)| pool_ports(profile, table))
-            .fold((0, 0), |(a, b), (used, free)| (a + used, b + free));
-        let gauge = |name, state, value| Gauge { name, state, value };
-        vec![
-            gauge("towonel_operator_frp_connectors", "logged_in", servers().map(|it| count(it.logged_in)).sum()),
-            gauge(
-                "towonel_operator_frp_connectors",
-                "missing",
-                servers().map(|it| count(it.connectors - it.logged_in)).sum(),
-            ),
-            gauge("towonel_operator_frp_pool_ports", "used", used),
-            gauge("towonel_operator_frp_pool_ports", "free", free),
-        ]
+        gauges(tunnels, snapshot)
     }
-}
-
-/// For each server that limits its ports: how many are in use or kept, and how many are left.
-fn pool_ports<'a>(profile: &'a Profile, table: &'a Table) -> impl Iterator<Item = (usize, usize)> + 'a {
-    let limited = profile.pool.iter().flat_map(|pool| &pool.0).filter(|server| !server.tcp.is_any());
-    limited.map(|server| {
-        let routes = table.routes.values().map(|route| (route.ports, &route.servers));
-        let all = routes.chain(table.held.values().map(|record| (record.ports, &record.servers)));
-        let on_it = all.filter(|(_, servers)| servers.iter().any(|name| **name == *server.name));
-        let used: usize = on_it.filter_map(|(ports, _)| Some(ports?.numbers().len())).sum();
-        (used, (server.tcp.count() + server.udp.count()).saturating_sub(used))
-    })
 }

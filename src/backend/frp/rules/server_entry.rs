@@ -26,7 +26,10 @@ pub fn check(entry: &ServerEntry, at: &str, report: &mut Report) {
     }
     optional(report, format_args!("{at}.publicAddress"), &entry.public_address, fields::host);
     optional(report, format_args!("{at}.user"), &entry.user, fields::word);
-    optional(report, format_args!("{at}.stunServer"), &entry.stun_server, Origin::parse);
+    optional(report, format_args!("{at}.stunServer"), &entry.stun_server, |text| {
+        Origin::parse(text)
+            .map_err(|_| invalid(format!("{} is not a STUN server", quote(text)), "write host:port").about(text))
+    });
     let certificate = &entry.tls.client_certificate_secret;
     optional(report, format_args!("{at}.tls.clientCertificateSecret"), certificate, fields::object_name);
     if let Some(count) = entry.pool_count.filter(|count| !(0..=MAX_POOL_COUNT).contains(count)) {

@@ -2,6 +2,7 @@
 
 mod figures;
 mod fixtures;
+mod frp;
 mod growth;
 mod load;
 mod machine;
@@ -44,6 +45,8 @@ enum Row {
     Unrelated,
     /// Memory while the hub hangs and a pass waits for it on every tunnel
     Hang,
+    /// One new Service, from apply to the first byte through the real frp
+    Frp,
     /// `lint` on many documents, on ten times as many, and at its limit
     Lint,
     /// The binary and the image
@@ -91,7 +94,8 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
     let (binary, cores, sources) = (operator_binary()?, Cores::find()?, usize::from(options.sources));
     let rounds = Rounds { cores, count: options.rounds.into(), length: Duration::from_secs(options.seconds.into()) };
     let rows = Row::value_variants().iter().filter(|row| options.rows.is_empty() || options.rows.contains(row));
-    let (apart, sharing): (Vec<Row>, Vec<Row>) = rows.partition(|row| matches!(row, Row::Hang | Row::Lint | Row::Size));
+    let (apart, sharing): (Vec<Row>, Vec<Row>) =
+        rows.partition(|row| matches!(row, Row::Hang | Row::Frp | Row::Lint | Row::Size));
 
     if !sharing.is_empty() {
         let mut world = World::build(&binary, sources, 1).await?;
@@ -106,12 +110,15 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
                 Row::Publish => writes::publish_one(&world, table).await?,
                 Row::Start => reviews::first_verdict(&mut world, table).await?,
                 Row::Unrelated => writes::unrelated(&mut world, table).await?,
-                Row::Hang | Row::Lint | Row::Size => {}
+                Row::Hang | Row::Frp | Row::Lint | Row::Size => {}
             }
         }
     }
     if apart.contains(&Row::Hang) {
         planning::hang(&binary, sources, table).await?;
+    }
+    if apart.contains(&Row::Frp) {
+        frp::first_byte(&binary, sources, table).await?;
     }
     if apart.contains(&Row::Lint) {
         offline::lint(&binary, sources, table)?;

@@ -1,26 +1,44 @@
-//! `cargo demo`: the operator on a real API server, with a simulated Towonel. It fails if a step does not happen.
+//! `cargo demo`: the operator on a real API server, with a simulated Towonel or the real frp. It fails if a step does not happen.
+
+mod frp;
+mod narration;
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use serde_json::Value;
 use tokio::process::Command;
 use tokio::signal::unix::{SignalKind, signal};
+use towonel_sandbox::frp::FrpNode;
 use towonel_sandbox::{Cluster, Crds, Output, Sandbox, Tool};
+
+use crate::narration::{expect, heading, kubectl, show, until_ready};
 
 /// The manifests lie beside this file.
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/demo");
 const TUNNEL: &str = "TowonelTunnel/demo/edge";
 
-/// Shows the operator on a real API server, with a simulated Towonel.
+/// Shows the operator on a real API server.
 #[derive(Parser)]
 #[command(bin_name = "cargo demo")]
 struct Options {
     /// Stay up afterwards, until Ctrl-C, and say how to point kubectl at the cluster.
     #[arg(long)]
     keep: bool,
+
+    /// The kind of tunnel.
+    #[arg(long, default_value = "towonel")]
+    via: Via,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Via {
+    /// A simulated hub, edge and agent
+    Towonel,
+    /// The real frps and frpc, which are built with Go on the first run (Linux)
+    Frp,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -46,13 +64,21 @@ async fn main() -> Result<()> {
     Ok(())
 }
 
-async fn run(options: &Options) -> Result<Sandbox> {
+async fn run(options: &Options) -> Result<(Option<FrpNode>, Sandbox)> {
     let binary = operator_binary().await?;
     std::env::set_current_dir(FOLDER)?;
-    println!("Starting a real etcd and Kubernetes control plane, a simulated Towonel, and the operator...");
+    let tunnel = if matches!(options.via, Via::Frp) { "the real frp" } else { "a simulated Towonel" };
+    println!("Starting a real etcd and Kubernetes control plane, {tunnel}, and the operator...");
     let mut sandbox = Sandbox::around(Cluster::private(binary, Crds::ALL).await?).await?;
     sandbox.start_operator().await?;
     sandbox.create_namespace("demo").await?;
+    if let Via::Frp = options.via {
+        let node = frp::tour(&sandbox).await?;
+        if options.keep {
+            hand_over(&sandbox, ["kubectl describe frptunnel edge -n demo".into()]).await?;
+        }
+        return Ok((Some(node), sandbox));
+    }
     for origin in ["shop.demo.svc:443", "proxy.demo.svc:443", "git.demo.svc:22"] {
         sandbox.origins.add(origin).await?;
     }
@@ -64,7 +90,15 @@ async fn run(options: &Options) -> Result<Sandbox> {
     if options.keep {
         demo.hand_over().await?;
     }
-    Ok(sandbox)
+    Ok((None, sandbox))
+}
+
+async fn hand_over(sandbox: &Sandbox, examples: impl IntoIterator<Item = String>) -> Result<()> {
+    let kubeconfig = format!("export KUBECONFIG='{}'", sandbox.kubeconfig().display());
+    let alias = format!("alias kubectl=\"'{}'\"", Tool::Kubectl.path().await?.display());
+    show("In another terminal:", Vec::from_iter([kubeconfig, alias].into_iter().chain(examples)).join("\n"));
+    println!("\nThe manifests are in {FOLDER}. Ctrl-C stops everything.");
+    Ok(())
 }
 
 /// `cargo run --example` does not build the workspace's binary.
@@ -89,37 +123,15 @@ async fn operator_binary() -> Result<PathBuf> {
     Ok(serde_json::from_value(artifact.context("cargo built no operator")?["executable"].take())?)
 }
 
-fn heading(text: &str) {
-    println!("\n== {text}");
-}
-
-fn show(command: &str, output: impl ToString) {
-    println!("\n{command}");
-    output.to_string().lines().for_each(|line| println!("  {line}"));
-}
-
-fn expect(text: &str, parts: &[&str]) -> Result<()> {
-    match parts.iter().find(|part| !text.contains(**part)) {
-        Some(part) => bail!("expected {part:?} in:\n{text}"),
-        None => Ok(()),
-    }
-}
-
 struct Demo<'a>(&'a Sandbox);
 
 impl Demo<'_> {
-    async fn kubectl(&self, arguments: &str) -> Result<Output> {
-        let output = self.0.kubectl(arguments).await?;
-        show(&format!("$ kubectl {arguments}"), &output);
-        Ok(output)
-    }
-
     async fn refuse(&self) -> Result<()> {
         let fixes = ["\"shop.example.com\"", "forbidden-origin", "towonel.io/proxy-protocol"];
         heading("A Service with three faults is refused, with all three fixes");
-        self.kubectl("apply -f tunnel.yaml").await?.ok()?;
+        kubectl(self.0, "apply -f tunnel.yaml").await?.ok()?;
         show("$ cat faulty-shop.yaml", std::fs::read_to_string("faulty-shop.yaml")?);
-        expect(&self.kubectl("apply -f faulty-shop.yaml").await?.refusal()?, &fixes)?;
+        expect(&kubectl(self.0, "apply -f faulty-shop.yaml").await?.refusal()?, &fixes)?;
 
         heading("The same rules run in a pipeline, without a cluster");
         let lint = Output::from(Command::new(self.0.binary()).args(["lint", "faulty-shop.yaml"]).output().await?);
@@ -138,13 +150,6 @@ impl Demo<'_> {
         expect(&preview.stdout, &["TowonelAgent", "shop.example.com", "shop.demo.svc:443"])
     }
 
-    async fn until_ready(&self, object: &str) -> Result<()> {
-        let ready = r"jsonpath={.metadata.annotations.towonel\.io/status}=Ready";
-        let waited = self.0.kubectl(&format!("wait -n demo {object} --timeout=90s --for={ready}")).await?;
-        show(&format!("$ kubectl wait -n demo {object} --for='{ready}'"), &waited);
-        waited.ok().map(drop).with_context(|| self.0.operator.log_tail())
-    }
-
     async fn visit(&self, hostname: &str, origin: &str) -> Result<()> {
         let answer = self.0.until(hostname, async || self.0.https(hostname).await).await?;
         show(&format!("GET https://{hostname}/, through the simulated edge and agent:"), &answer);
@@ -153,28 +158,28 @@ impl Demo<'_> {
 
     async fn publish(&self) -> Result<()> {
         heading("Applied, it becomes Ready and a local origin answers");
-        self.kubectl("apply -f shop.yaml").await?.ok()?;
-        self.until_ready("service/shop").await?;
+        kubectl(self.0, "apply -f shop.yaml").await?.ok()?;
+        until_ready(self.0, "service/shop").await?;
         self.visit("shop.example.com", "shop.demo.svc:443").await?;
 
         heading("A Gateway with auto-routes makes an HTTPRoute public, and kubectl says so");
-        self.kubectl("apply -f gateway.yaml").await?.ok()?;
+        kubectl(self.0, "apply -f gateway.yaml").await?.ok()?;
         let warns = async || {
             let dry_run = self.0.kubectl("apply -f route.yaml --dry-run=server").await?.ok()?;
             expect(&dry_run.stderr, &["auto-published"])
         };
         self.0.until("the webhook to know the Gateway", warns).await?;
-        self.kubectl("apply -f route.yaml").await?.ok()?;
-        self.until_ready("httproute/blog").await?;
+        kubectl(self.0, "apply -f route.yaml").await?.ok()?;
+        until_ready(self.0, "httproute/blog").await?;
         self.visit("blog.example.com", "proxy.demo.svc:443").await?;
 
         heading("A TCP port takes one annotation, and another to pin its number");
-        self.kubectl("apply -f git.yaml").await?.ok()?;
-        self.until_ready("service/git").await?;
+        kubectl(self.0, "apply -f git.yaml").await?.ok()?;
+        until_ready(self.0, "service/git").await?;
         let answer = self.0.until("port 2222", async || self.0.tcp(2222, "hello").await).await?;
         show("Sending \"hello\" to public port 2222:", &answer);
         expect(&answer, &["git.demo.svc:22 got hello"])?;
-        expect(&self.kubectl("get twt,twa -n demo").await?.ok()?.stdout, &["3 ready"])
+        expect(&kubectl(self.0, "get twt,twa -n demo").await?.ok()?.stdout, &["3 ready"])
     }
 
     async fn delete(&self) -> Result<()> {
@@ -183,7 +188,7 @@ impl Demo<'_> {
         let holdings = || format!("invites: {}, reserved ports: {}", hub.invites().len(), hub.reservations().len());
         show("The hub holds:", holdings());
         hub.invite()?;
-        self.kubectl("delete -f tunnel.yaml --timeout=90s").await?.ok()?;
+        kubectl(self.0, "delete -f tunnel.yaml --timeout=90s").await?.ok()?;
         show("The hub holds:", holdings());
         expect(&holdings(), &["invites: 0, reserved ports: 0"])?;
         ensure!(self.0.https("shop.example.com").await.is_err(), "shop.example.com is still served");
@@ -193,14 +198,11 @@ impl Demo<'_> {
     async fn hand_over(&self) -> Result<()> {
         heading("The tunnel comes back, and the cluster is yours");
         self.0.hub.reload();
-        self.kubectl("apply -f tunnel.yaml").await?.ok()?;
+        kubectl(self.0, "apply -f tunnel.yaml").await?.ok()?;
         self.visit("shop.example.com", "shop.demo.svc:443").await?;
-        let (kubeconfig, kubectl) = (self.0.kubeconfig(), Tool::Kubectl.path().await?);
-        let ca = kubeconfig.with_file_name("origins.crt");
+        let ca = self.0.kubeconfig().with_file_name("origins.crt");
         std::fs::write(&ca, self.0.origins.ca())?;
         let commands = [
-            format!("export KUBECONFIG='{}'", kubeconfig.display()),
-            format!("alias kubectl=\"'{}'\"", kubectl.display()),
             "kubectl describe twt edge -n demo".into(),
             format!(
                 "curl --noproxy '*' --cacert '{}' --connect-to ::{} https://shop.example.com/",
@@ -208,8 +210,6 @@ impl Demo<'_> {
                 self.0.edge.https_address()
             ),
         ];
-        show("In another terminal:", commands.join("\n"));
-        println!("\nThe manifests are in {FOLDER}. Ctrl-C stops everything.");
-        Ok(())
+        hand_over(self.0, commands).await
     }
 }

@@ -1,0 +1,55 @@
+//! What `import` prints is taken by `lint` and by the API server, and the rest is refused with a reason.
+
+use std::path::{Path, PathBuf};
+
+use crate::support::*;
+
+/// Our own file, and each file of `TOWONEL_SANDBOX_IMPORTS` by itself and with its neighbours.
+fn inputs() -> Result<Vec<PathBuf>> {
+    let mut inputs = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/import/frp-operator.yaml")];
+    let folder = std::env::var_os("TOWONEL_SANDBOX_IMPORTS");
+    for entry in folder.into_iter().flat_map(|folder| ignore::WalkBuilder::new(folder).standard_filters(false).build())
+    {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|it| it == "yaml")
+            && std::fs::read_to_string(&path)?.contains("frp.zufardhiyaulhaq.com")
+        {
+            inputs.extend(path.parent().map(Path::to_owned).into_iter().chain([path]));
+        }
+    }
+    inputs.sort();
+    inputs.dedup();
+    Ok(inputs)
+}
+
+#[tokio::test]
+async fn each_object_is_converted_into_manifests_that_are_accepted_or_refused_with_the_reason() -> Result<()> {
+    let (sandbox, folder) = (Sandbox::start(BINARY).await?, tempfile::tempdir()?);
+    let run = async |arguments: &[&str], path: &Path| {
+        anyhow::Ok(Output::from(
+            tokio::process::Command::new(sandbox.binary()).args(arguments).arg(path).output().await?,
+        ))
+    };
+    for input in inputs()? {
+        let imported = run(&["import"], &input).await?;
+        let errors: Vec<_> = imported.stderr.lines().filter(|line| line.starts_with("error: ")).collect();
+        assert!(errors.iter().all(|error| error.contains(" is not converted: ")), "{input:?}: {errors:#?}");
+        assert_eq!(imported.code, Some((!errors.is_empty()).into()), "{input:?}");
+        if imported.stdout.is_empty() {
+            assert!(!errors.is_empty(), "{input:?}");
+            continue;
+        }
+        let printed = folder.path().join("printed.yaml");
+        std::fs::write(&printed, &imported.stdout)?;
+        run(&["lint", "--partial"], &printed).await?.ok().with_context(|| format!("{input:?}"))?;
+        for object in towonel_sandbox::documents(&imported.stdout)? {
+            sandbox.create_namespace(object["metadata"]["namespace"].as_str().unwrap_or("default")).await?;
+        }
+        sandbox
+            .kubectl_with("apply --dry-run=server --validate=strict -f -", &imported.stdout)
+            .await?
+            .ok()
+            .with_context(|| format!("{input:?}"))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! `plan` and `import` for frp.
+
+use crate::support::*;
+
+const THEIRS: &str = include_str!("../import/frp-operator.yaml");
+
+fn tunnel(routes: &str) -> String {
+    let server = "{name: main, host: frps.example.net, tokenSecretRef: {name: frps}, tls: {systemCA: true}}";
+    object("FrpTunnel/net/edge", &[], &format!("servers: [{server}], routes: [{routes}]"))
+}
+
+#[test]
+fn plan_tells_paths_servers_and_private_routes() {
+    let routes = "{hostname: a.example.com, path: /api, originScheme: http, origin: 'a:80'},
+        {protocol: tcp, name: db, visitorSecret: key, origin: 'db:5432'}";
+    let run = pipe("plan -", &[&tunnel(routes)]);
+    assert_mentions(
+        &run.stdout,
+        &["http  a.example.com/api  frp:net/edge@main", "tcp  private (db)  frp:net/edge@main"],
+    );
+    assert!(!run.stderr.contains("port 80"), "{}", run.stderr);
+    let routes = pipe("plan - --format json", &[&tunnel(routes)]).report().0["routes"].take();
+    let told = |route: &Value| {
+        json!([route["tunnelKind"], route["reach"], route["hostname"], route["path"], route["servers"]])
+    };
+    assert_eq!(told(&routes[0]), json!(["frp", "public", "a.example.com", "/api", ["main"]]));
+    assert_eq!(told(&routes[1]), json!(["frp", "private", null, null, ["main"]]));
+}
+
+#[test]
+fn a_private_route_that_becomes_public_is_newly_public_and_the_reverse_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let [private, public] =
+        [", visitorSecret: key", ""].map(|key| tunnel(&format!("{{protocol: tcp, name: db, origin: 'db:1'{key}}}")));
+    for (before, after, code) in [(&private, &public, 1), (&public, &private, 0), (&tunnel(""), &private, 0)] {
+        let earlier = folder.path().join("earlier.yaml");
+        std::fs::write(&earlier, before).unwrap();
+        let run = pipe(&format!("plan - --against {} --fail-on newly-public", earlier.display()), &[after]);
+        assert_eq!(run.code, Some(code), "{}{}", run.stdout, run.stderr);
+        assert_mentions(&run.stdout, &["private (db)"]);
+    }
+}
+
+#[test]
+fn a_variable_in_a_server_or_route_is_no_fault() {
+    let tunnel = tunnel("{hostname: 'a.${ZONE}', origin: 'a:443', server: '${SERVER}'}")
+        .replace("frps.example.net", "'${FRPS}'");
+    let keys = ["tunnel: 'true'", "tunnel-kind: frp", "protocol: tcp", "public-port: '${PORT}'", "server: ${SERVER}"];
+    let limited = tunnel.replace("tokenSecretRef", "allowedPorts: [443], tokenSecretRef");
+    let run = pipe("lint - --substitute", &[&limited, &service("git", &keys)]);
+    assert_eq!(run.code, Some(0), "{}{}", run.stdout, run.stderr);
+}
+
+#[test]
+fn import_keeps_ports_names_and_servers_and_opens_nothing_more() {
+    let run = pipe("import -", &[THEIRS]);
+    assert_eq!(run.code, Some(1));
+    assert!(!format!("{}{}", run.stdout, run.stderr).contains("never-printed"));
+    let errors: Vec<_> = run.stderr.lines().filter_map(|line| line.strip_prefix("error: ")).collect();
+    let expected = [
+        "Upstream/apps/has-a-password is not converted: spec.http.httpUser has no counterpart",
+        "Upstream/apps/has-a-plugin is not converted: plugins are not offered",
+        "Upstream/apps/shares-a-port is not converted: another Upstream has its port",
+        "Upstream/elsewhere/has-no-client is not converted: its Client home is not in the input",
+        "Visitor/apps/listens-in-its-pod is not converted: it listens only inside its pod",
+    ];
+    assert_eq!(errors.len(), expected.len(), "{errors:#?}");
+    errors.iter().zip(expected).for_each(|(error, start)| assert!(error.starts_with(start), "{error}"));
+    let notes = [
+        "spec.server.adminServer is not carried over",
+        "/docs now opens only what is under /docs/",
+        "switched-off: it is not enabled",
+    ];
+    assert_mentions(&run.stderr, &notes);
+
+    let plan = pipe("plan -", &[&run.stdout]);
+    assert_eq!(plan.code, Some(0), "{}", plan.stderr);
+    let rows: Vec<_> =
+        plan.stdout.lines().skip(1).map(|row| Vec::from_iter(row.split("  ").take(4)).join(" ")).collect();
+    let expected = [
+        "https *.shop.example.com frp:apps/home@main shop.apps.svc:443",
+        "https shop.example.com frp:apps/home@main shop.apps.svc:443",
+        "http wiki.lab.example.net/docs frp:apps/home@main wiki.apps.svc:80",
+        "tcp private (ledger-db) frp:apps/home@main db.apps.svc:5432",
+        "tcp 2222 (git) frp:apps/home@main git.apps.svc:22",
+        "udp 64738 (voice) frp:apps/home@main voice.apps.svc:64738",
+        "tcp 8001 (game) frp:edge/rented@north game.apps.svc:8001",
+    ];
+    assert_eq!(rows, expected);
+    let objects = towonel_sandbox::documents(&run.stdout).unwrap();
+    let home = &objects[0]["spec"];
+    assert_eq!(
+        (&home["policy"], &home["servers"][0]["user"], &home["routes"][0]["bandwidthLimit"]),
+        (&json!([]), &json!("lab"), &json!("2MB"))
+    );
+}
+
+#[test]
+fn import_says_what_it_cannot_read() {
+    let upstream = "---\napiVersion: frp.zufardhiyaulhaq.com/v1alpha1\nkind: Upstream\nmetadata: {name: a}\n";
+    for (input, error) in [
+        (TUNNEL.to_owned(), "error: the input has no resource of an operator that can be imported"),
+        ("password: [hunter2".into(), "error: <stdin>:1: the document is not valid YAML or JSON"),
+        (upstream.into(), "error: Upstream/a is not converted: it has no spec"),
+        (
+            format!("{upstream}spec: {{tcp: {{port: 70000}}}}"),
+            "error: Upstream/a is not converted: spec.tcp.port: invalid value",
+        ),
+    ] {
+        let run = pipe("import -", &[&input]);
+        assert_eq!((run.code, run.stdout.as_str()), (Some(1), ""));
+        assert!(run.stderr.starts_with(error) && !run.stderr.contains("hunter2"), "{}", run.stderr);
+    }
+}
