@@ -142,7 +142,7 @@ impl ControlPlane {
     pub async fn start_controllers(&mut self) -> Result<()> {
         let mut command = self.command(Tool::ControllerManager).await?;
         command.arg("--kubeconfig").arg(self.kubeconfig("admin")).args([
-            "--controllers=deployment,replicaset,garbagecollector,namespace",
+            "--controllers=deployment,replicaset,garbagecollector,namespace,serviceaccount",
             "--leader-elect=false",
             "--secure-port=0",
             "--kube-api-qps=500",

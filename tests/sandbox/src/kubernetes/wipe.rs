@@ -21,6 +21,7 @@ impl Cluster {
         }
         // Kubernetes makes these by itself, some only after it has reported ready.
         all.retain(|(id, _)| !id.contains("/kube-") && id != "Namespace/default" && id != "Service/default/kubernetes");
+        all.retain(|(id, _)| !(id.starts_with("ServiceAccount/") && id.ends_with("/default")));
         Ok(all)
     }
 
