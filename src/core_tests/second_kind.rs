@@ -36,6 +36,7 @@ static CARRIES: Carries = Carries {
     own_keys: &[],
     proxy_header_by_default: &[],
     filters_clients: false,
+    keeps_udp_addresses: false,
     names_clash_with_hostnames: false,
     may_open_port_80: false,
     shares_room: false,

@@ -91,7 +91,7 @@ codes! {
         PortNotBound "port-not-bound" "The agent did not become ready with this port. One refused binding stalls a whole pod, so the port is left out and tried again later."
         TunnelNotReady "tunnel-not-ready" "The route waits for its tunnel, whose Ready condition says why."
         AgentUnavailable "agent-unavailable" "The remote side holds the route, but an agent that should serve it cannot be started."
-        OriginUnhealthy "origin-unhealthy" "The route has a health check that its origin does not pass, so the server takes no traffic for it."
+        OriginUnhealthy "origin-unhealthy" "The route's origin fails its health check, or is a UDP origin whose name does not resolve, so the server takes no traffic for it."
         KeyNotFound "key-not-found" "A private route's Secret, or the key in it, is missing or empty. With no key anyone on the server could visit, so the route is not served."
         StillPublic "still-public" "The route is no longer wanted, but a pod may still serve it. It counts as public until the last such pod has gone."
     }
@@ -105,6 +105,7 @@ codes! {
         PrivilegedPort "privileged-port" "On Towonel, a hub refuses public ports below 1024 unless its administrator allows them."
         PortLeftOut "port-left-out" "A port of a LoadBalancer Service is one that the remote side never grants, or is neither TCP nor UDP."
         RangeNotForwarded "range-not-forwarded" "A cluster IP forwards only the ports that its Service lists, so part of the UDP range would go nowhere."
+        OriginAddressKept "origin-address-kept" "frp looks up a UDP origin's name once, when the route starts. A headless Service's address is its pod's, so the route goes dead when that pod is replaced, and still reads Ready."
         IgnoredSetting "ignored-setting" "The setting is valid but has no effect here."
         NotOptedIn "not-opted-in" "The object has our annotations but no `towonel.io/tunnel`, or has that key as a label, so nothing is published."
         ObserveOnly "observe-only" "The object names an agent in ObserveOnly mode, so it claims nothing."

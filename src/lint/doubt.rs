@@ -23,6 +23,8 @@ pub struct Doubts<'a> {
     known: HashMap<Kind, Known<'a>>,
     /// The hostnames that each source has lost to another.
     conflicts: HashMap<&'a ObjectRef, Vec<&'a Record>>,
+    /// A resource of ours lists ports by a variable, so a server may allow more than the plan thinks.
+    lacks_ports: bool,
 }
 
 /// The objects of one kind, ready for the question whether a missing one may be among them.
@@ -77,7 +79,13 @@ pub fn is_about_one_value(code: Code) -> bool {
 }
 
 impl<'a> Doubts<'a> {
-    pub fn new(plan: &'a Plan, unknowns: &'a Unknowns, assumed: &'a BTreeSet<ObjectRef>, items: &'a [Item]) -> Self {
+    pub fn new<'f>(
+        plan: &'a Plan,
+        findings: impl Iterator<Item = &'f Finding>,
+        unknowns: &'a Unknowns,
+        assumed: &'a BTreeSet<ObjectRef>,
+        items: &'a [Item],
+    ) -> Self {
         let is_altered = |item: &&Item| {
             let context = &item.outline.context;
             context.is_incomplete || context.lacks_values || !context.altered_by.is_empty()
@@ -100,7 +108,9 @@ impl<'a> Doubts<'a> {
         for record in refused.filter(|record| record.is_stalled_by(Code::HostnameConflict)) {
             record.sources.iter().for_each(|source| conflicts.entry(source).or_default().push(record));
         }
-        Self { plan, unknowns, assumed, patched, known, conflicts }
+        let mut bad_ports = findings.filter(|it| it.code == Code::InvalidPort && it.object.kind.is_ours());
+        let lacks_ports = bad_ports.any(|finding| finding.texts().any(|text| unknowns.holds_variable(text)));
+        Self { plan, unknowns, assumed, patched, known, conflicts, lacks_ports }
     }
 
     /// Why the finding may not hold, and of what that is said.
@@ -164,7 +174,8 @@ impl<'a> Doubts<'a> {
                 is_about_unknown() || policy.is_some_and(|policy| unknowns.holds_variable(&policy))
             }
             Code::AgentMismatch | Code::AmbiguousGateway | Code::ShadowsWildcard => is_about_unknown(),
-            Code::GatewayUnusable | Code::IgnoredSetting => is_about_variable(),
+            Code::NotAllowed => is_about_variable() || self.lacks_ports,
+            Code::GatewayUnusable | Code::IgnoredSetting | Code::ServerNotFound => is_about_variable(),
             code => code.class() == Class::Invalid && is_about_variable(),
         }
     }

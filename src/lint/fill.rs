@@ -74,7 +74,7 @@ impl<'a> Filler<'a> {
             },
             Value::List(items) => items.iter().map(|item| self.value(item, place, &[])).collect(),
             Value::Map(entries) => {
-                let in_port_range = node.entry("portRange").is_some();
+                let in_port_range = ["portRange", "portEnd"].iter().any(|key| node.entry(key).is_some());
                 (entries.iter().filter(|entry| !except.contains(&&*entry.key)))
                     .map(|MapEntry { key, node, .. }| {
                         let matters = place.matters && !UNREAD.contains(&&**key);
@@ -174,9 +174,11 @@ impl<'a> Filler<'a> {
             ("port" | "targetPort" | "preferredPort" | "public-port", _) => {
                 unknowns.port(&filled).map_or_else(|| filled.into(), Json::from)
             }
-            ("host" | "hostname" | "hostnames" | "extraHostnames" | "cnameTarget", _) => {
+            ("host" | "hostname" | "hostnames" | "extraHostnames" | "cnameTarget" | "subdomainHost", _) => {
                 unknowns.hostname(&filled).into()
             }
+            // No finding quotes one of these, since it may hold a password, so none could be traced to its variable.
+            ("url" | "tokenUrl", _) => format!("http://{}", unknowns.variable(&unknowns.restore(&filled))).into(),
             ("origin", _) => unknowns.origin(&filled, !place.in_port_range).into(),
             ("gateway-service", Some((service, port))) => unknowns.with_port(service, port).into(),
             _ => filled.into(),

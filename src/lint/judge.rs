@@ -53,16 +53,8 @@ pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mu
         report.unchecked.push(Unchecked::new(reason, unknowns.restore(&subject)).mentioning_us(true));
     }
     let outcomes = std::mem::take(&mut plan.outcomes);
-    let mut judge = Judge {
-        outcomes,
-        plan: &plan,
-        unknowns: &unknowns,
-        doubts: Doubts::new(&plan, &unknowns, &assumed, &items),
-        has_variants,
-        scope,
-        options,
-        report,
-    };
+    let doubts = Doubts::new(&plan, outcomes.values().flat_map(Outcome::findings), &unknowns, &assumed, &items);
+    let mut judge = Judge { outcomes, plan: &plan, unknowns: &unknowns, doubts, has_variants, scope, options, report };
     for item in &items {
         judge.item(item, planned.get(&item.reference).copied());
     }

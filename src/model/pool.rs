@@ -51,7 +51,8 @@ impl Pool {
                 Some(near) => format!("did you mean {near}?"),
                 None => format!("its servers are {}", list(names())),
             };
-            Fault::new(Code::ServerNotFound, format!("the tunnel has no server {}", quote(name)), help).about(name)
+            let fault = Fault::new(Code::ServerNotFound, format!("the tunnel has no server {}", quote(name)), help);
+            fault.about(name).among(names())
         })
     }
 

@@ -20,6 +20,8 @@ pub struct Carries {
     pub proxy_header_by_default: &'static [Protocol],
     /// Whether it can limit who connects.
     pub filters_clients: bool,
+    /// Whether a UDP origin's name is looked up only when its route starts.
+    pub keeps_udp_addresses: bool,
     /// Whether an entry may not be named like a hostname of the same tunnel.
     pub names_clash_with_hostnames: bool,
     /// Whether a hostname may also reach port 80 of its origin's host, whichever port the origin names.

@@ -3,7 +3,7 @@
 use super::{
     Carrier, Carriers, Field, Key, Keys, Targeting, check_duplicates,
     keys::{PortKeys, misplaced_switch},
-    service_checks::{check_scoped_ports, check_source_ranges, plain_http},
+    service_checks::{check_scoped_ports, check_source_ranges, check_udp_to_pods, plain_http},
     service_options::{apply_options, check_restrictions, name_for_visitors},
 };
 use crate::{
@@ -102,6 +102,9 @@ impl<'a> Reader<'a, '_> {
             let fault =
                 Fault::new(Code::NothingToExpose, "the Service opts in, but publishes no hostname or port", help);
             return self.report.add(Key::Tunnel.field(), fault);
+        }
+        if self.carrier.carries().keeps_udp_addresses {
+            check_udp_to_pods(self.service, &self.claims, self.report);
         }
         for field in
             self.keys.given.iter().filter(|field| !TARGETING.contains(&field.key) && !self.used.contains(field))
@@ -239,7 +242,10 @@ impl<'a> Reader<'a, '_> {
             let fault = Fault::new(
                 Code::RangeNotForwarded,
                 format!("the Service does not list every UDP port of {range}, and its cluster IP drops the rest"),
-                "put the annotation on a headless Service (clusterIP: None)",
+                match self.carrier.carries().keeps_udp_addresses {
+                    true => "add the rest to spec.ports",
+                    false => "put the annotation on a headless Service (clusterIP: None)",
+                },
             );
             self.report.add(Key::UdpRange.field(), fault.about(range));
         }

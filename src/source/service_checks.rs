@@ -2,9 +2,9 @@
 
 use super::{Key, Keys};
 use crate::{
-    api::{Service, ServicePort, Transport, names::SOURCE_RANGES},
+    api::{Protocol, Service, ServicePort, Transport, names::SOURCE_RANGES},
     finding::{Code, Fault, Report, list, nearest, quote},
-    model::Origin,
+    model::{Claim, Origin},
 };
 
 /// Of the ports that a misspelt name may have meant.
@@ -66,6 +66,22 @@ pub(super) fn check_scoped_ports(service: &Service, keys: &Keys, report: &mut Re
             let help = format!("set its protocol to {needed}{other}");
             report.add(field, Fault::new(Code::WrongProtocol, message, help).about(name));
         }
+    }
+}
+
+/// For a tunnel that looks a UDP origin up only once.
+pub(super) fn check_udp_to_pods(service: &Service, claims: &[Claim], report: &mut Report) {
+    let own = || Origin::of_service(&service.meta.id, None);
+    let leads_to_a_pod = |Claim { entry, .. }: &&Claim| {
+        service.spec.headless && entry.key.protocol() == Protocol::Udp && entry.origin.host() == own().host()
+    };
+    if let Some(claim) = claims.iter().find(leads_to_a_pod) {
+        let fault = Fault::new(
+            Code::OriginAddressKept,
+            "the Service is headless, so UDP keeps going to its first pod's address after that pod is replaced",
+            "give it a cluster IP, and list each UDP port in spec.ports",
+        );
+        report.add(&claim.field, fault);
     }
 }
 

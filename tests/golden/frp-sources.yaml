@@ -123,3 +123,10 @@ metadata: {namespace: web, name: deep, annotations: {towonel.io/tunnel: "false"}
 spec:
   parentRefs: [{name: plain, namespace: net}]
   hostnames: [a.b.apps.example.com]
+---
+kind: Service
+metadata:
+  namespace: web
+  name: pod
+  annotations: {towonel.io/tunnel: "true", towonel.io/tunnel-kind: frp, towonel.io/protocol: udp}
+spec: {clusterIP: None, ports: [{port: 3478, protocol: UDP}]}

@@ -43,12 +43,26 @@ fn a_private_route_that_becomes_public_is_newly_public_and_the_reverse_is_not() 
 
 #[test]
 fn a_variable_in_a_server_or_route_is_no_fault() {
-    let tunnel = tunnel("{hostname: 'a.${ZONE}', origin: 'a:443', server: '${SERVER}'}")
-        .replace("frps.example.net", "'${FRPS}'");
-    let keys = ["tunnel: 'true'", "tunnel-kind: frp", "protocol: tcp", "public-port: '${PORT}'", "server: ${SERVER}"];
-    let limited = tunnel.replace("tokenSecretRef", "allowedPorts: [443], tokenSecretRef");
-    let run = pipe("lint - --substitute", &[&limited, &service("git", &keys)]);
+    let server = "name: '${NAME}', host: '${VPS}', port: '${PORT}', publicAddress: '${IP}', httpPort: '${HTTP}',
+        subdomainHost: '${ZONE}', stunServer: '${STUN}', allowedPorts: ['${RANGE}'], proxy: {url: 'http://${H}:${P}'},
+        oidc: {tokenUrl: '${URL}', clientIdSecretRef: {name: '${S}'}, clientSecretRef: {name: a}}, tls: {systemCA: true}";
+    let routes = "{hostname: 'a.${ZONE}', origin: '${NAS}:443', server: main},
+        {protocol: udp, port: 3000, portEnd: 3005, origin: '${NAS}'}";
+    let tunnel = object("FrpTunnel/net/edge", &[], &format!("servers: [{{{server}}}], routes: [{routes}]"));
+    let keys = ["tunnel: 'true'", "tunnel-kind: frp", "protocol: tcp", "public-port: '2222'"];
+    let run = pipe("lint -", &[&tunnel, &service("git", &keys)]);
     assert_eq!(run.code, Some(0), "{}{}", run.stdout, run.stderr);
+}
+
+#[test]
+fn a_forbidden_port_is_told_beside_a_variable_but_not_of_one() {
+    let limited = tunnel("").replace("frps.example.net", "'${FRPS}', allowedPorts: [443]");
+    for (key, code) in [("public-port: '2222'", 1), ("public-port: 'x${PORT}'", 0), ("server: '${SERVER}'", 0)] {
+        let git = service("git", &["tunnel: 'true'", "tunnel-kind: frp", "protocol: tcp", key]);
+        let run = pipe("lint -", &[&limited, &git]);
+        assert_eq!(run.code, Some(code), "{key}: {}{}", run.stdout, run.stderr);
+        assert_eq!(format!("{}{}", run.stdout, run.stderr).contains("does not allow tcp port 2222"), code == 1);
+    }
 }
 
 #[test]

@@ -129,11 +129,11 @@ async fn a_restart_and_an_idle_pass_write_nothing_and_reload_nothing() -> Result
         (site.operator.metric("passes_total", &["ok"]).await? >= 2.0).then_some(()).context("not yet")
     })
     .await?;
-    let writes: Vec<_> = site.writes()?.split_off(written).into_iter().map(|write| format!("{write:?}")).collect();
-    assert_eq!(
-        Vec::from_iter(writes.iter().filter(|it| !it.contains("webhookconfigurations") && !it.contains("selfsubject"))),
-        [""; 0]
-    );
+    let mut writes = site.writes()?.split_off(written);
+    writes.retain(|it| !it.resource.ends_with("webhookconfigurations") && !it.resource.starts_with("selfsubject"));
+    // An Event's name follows from its text, so one that was written before is refused.
+    writes.retain(|it| (it.resource.as_str(), it.code) != ("events", 409));
+    assert_eq!(writes, []);
     assert_eq!(site.operator.metric("frpc_requests_total", &["reload"]).await?, 0.0);
     Ok(())
 }

@@ -155,3 +155,20 @@ async fn a_route_with_a_health_check_is_served_only_while_its_origin_answers() -
     assert_eq!(site.get_http("shop.example.com", "/").await?, "shop.web.svc:5000 got shop.example.com/");
     Ok(())
 }
+
+#[tokio::test]
+async fn a_udp_origin_that_does_not_resolve_is_not_blamed_on_the_server() -> Result<()> {
+    let (site, id) = (Site::with_tunnel("").await?, "Service/web/voice");
+    site.put(id, &format!("{ON} protocol=udp public-port=5353"), UDP_APP).await?;
+    site.until_status(id, "origin-unhealthy: voice.web.svc:5000 does not resolve, so udp port 5353 is not").await?;
+
+    site.origins.add_at_its_port("voice.web.svc:5000").await?;
+    // Any change makes frpc ask again at once.
+    site.serve("git", "protocol=tcp public-port=2222").await?;
+    site.until_ready(id).await?;
+    site.until_udp(site.frps.at(5353), "voice").await?;
+
+    let keys = format!("{ON} protocol=udp public-port=5354");
+    let headless = manifest("Service/web/pod", &keys, &format!("clusterIP: None, {UDP_APP}"));
+    site.until_warned(&headless, &["UDP keeps going to its first pod's address", "[origin-address-kept]"]).await
+}

@@ -44,7 +44,7 @@ pub type Statuses = HashMap<String, ProxyStatus>;
 pub struct ProxyStatus {
     pub name: String,
     pub status: Phase,
-    /// The server's own words.
+    /// The server's own words, or the resolver's.
     pub err: String,
     pub local_addr: String,
 }
@@ -62,6 +62,13 @@ pub enum Phase {
     Unhealthy,
     #[serde(other)]
     Starting,
+}
+
+impl ProxyStatus {
+    /// A UDP proxy looks its origin up as it starts. frpc reports a failure like a refusal, but in Go's words.
+    pub fn lacks_origin(&self) -> bool {
+        self.err.starts_with("lookup ")
+    }
 }
 
 impl Admin {

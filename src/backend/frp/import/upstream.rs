@@ -1,6 +1,6 @@
 //! An Upstream as routes of its Client's FrpTunnel.
 
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 
 use super::theirs::{FromSecret, Input, Theirs, left_behind};
 use crate::backend::{
@@ -10,6 +10,9 @@ use crate::backend::{
 
 /// What only tunes. Any other field that is not read might keep someone out, so it refuses the Upstream.
 const HARMLESS: [&str; 5] = [".transport.", ".healthCheck.", ".loadBalancer", ".requestHeaders", ".responseHeaders"];
+
+/// Only its presence counts. `IgnoredAny` would be listed as unread, and be refused with a vaguer reason.
+type Unoffered = serde_json::Value;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -22,7 +25,7 @@ struct Upstream {
     https: Option<Proxy>,
     stcp: Option<Proxy>,
     xtcp: Option<Proxy>,
-    tcpmux: Option<IgnoredAny>,
+    tcpmux: Option<Unoffered>,
 }
 
 #[derive(Default, Deserialize)]
@@ -31,7 +34,7 @@ struct Proxy {
     host: String,
     port: u16,
     server: Option<PublicPort>,
-    plugin: Option<IgnoredAny>,
+    plugin: Option<Unoffered>,
     proxy_protocol: String,
     health_check: Option<HealthCheck>,
     transport: Transport,

@@ -32,6 +32,7 @@ pub static CARRIES: Carries = Carries {
     own_keys: &[],
     proxy_header_by_default: &[],
     filters_clients: false,
+    keeps_udp_addresses: true,
     names_clash_with_hostnames: false,
     may_open_port_80: false,
     shares_room: true,

@@ -18,6 +18,7 @@ enum Standing {
     Running,
     Starting,
     Unhealthy,
+    Unresolved,
     /// With the server's name and its words.
     Refused(String, String),
 }
@@ -72,6 +73,11 @@ fn judge_route(route: &mut Record, connectors: &[&Connector]) {
                 &Fault::new(Code::OriginUnhealthy, message, "repair the origin, or change the check"),
             );
         }
+        Standing::Unresolved => {
+            let message = format!("{} does not resolve, so {} is not served", route.origin, route.public_name());
+            let help = "correct the name, or give a headless Service a ready pod; frpc tries again every 30 s";
+            route.stall(RouteState::Pending, &Fault::new(Code::OriginUnhealthy, message, help));
+        }
         Standing::Refused(server, words) => {
             let is_partly_served = standings.contains(&Standing::Running);
             let rest = if is_partly_served { ", and the rest of it is served" } else { "" };
@@ -96,6 +102,7 @@ fn standing(proxy: &Proxy, connector: &Connector) -> Standing {
     let never_passed = proxy.has_health_check() && !connector.is_settling && find(Phase::New).is_some();
     match find(Phase::Refused) {
         _ if find(Phase::Running).is_some() => Standing::Running,
+        Some(refused) if refused.lacks_origin() => Standing::Unresolved,
         Some(refused) if !is_handed_over => {
             Standing::Refused(connector.name.clone(), format!("{:.160}", one_line(&refused.err)))
         }

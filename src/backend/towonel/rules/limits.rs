@@ -25,6 +25,7 @@ pub static CARRIES: Carries = Carries {
     ],
     proxy_header_by_default: &[Protocol::Https],
     filters_clients: false,
+    keeps_udp_addresses: false,
     // The agent would exit.
     names_clash_with_hostnames: true,
     may_open_port_80: true,

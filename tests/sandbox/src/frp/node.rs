@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::{IpAddr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -171,6 +171,9 @@ impl Node {
                 && running.process.as_mut().is_none_or(|process| process.outcome().is_some())
             {
                 let words = container.command.as_deref().context("no command")?;
+                for file in ["secret/frpc.json", "run/frpc.json"] {
+                    self.give_dns_server(&folder.join(file))?;
+                }
                 (running.process, running.starts) =
                     (Some(Process::spawn(&mut command(words), &log)?), running.starts + 1);
             }
@@ -206,12 +209,19 @@ impl Node {
             let secret =
                 Api::<Secret>::namespaced(self.client.clone(), &pod.namespace().unwrap_or_default()).get(name).await?;
             for (file, bytes) in secret.data.unwrap_or_default() {
-                let mut text = String::from_utf8(bytes.0)?.replace("\"0.0.0.0\"", &format!("\"{address}\""));
-                if file == "frpc.json" {
-                    text = text.replacen('{', &format!("{{\"dnsServer\":\"{}\",", self.dns), 1);
-                }
+                let text = String::from_utf8(bytes.0)?.replace("\"0.0.0.0\"", &format!("\"{address}\""));
                 std::fs::write(folder.join(file), text)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Before every start, since the operator's pushes replace the file and frpc would then ask the machine's resolver.
+    fn give_dns_server(&self, config: &Path) -> Result<()> {
+        let Ok(text) = std::fs::read_to_string(config) else { return Ok(()) };
+        let opening = format!("{{\"dnsServer\":\"{}\",", self.dns);
+        if !text.starts_with(&opening) {
+            std::fs::write(config, text.replacen('{', &opening, 1))?;
         }
         Ok(())
     }
