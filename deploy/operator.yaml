@@ -558,7 +558,7 @@ webhooks:
         port: 443
     failurePolicy: Ignore
     matchConditions:
-    - expression: 'request.resource.group == ''towonel.io'' ? request.kind.kind.endsWith(''Tunnel'')
+    - expression: 'request.resource.group == ''towonel.io'' ? request.kind.kind.matches(''(Tunnel|Server)$'')
         : (has(oldObject.metadata.annotations) && oldObject.metadata.annotations.exists(k,
         k.startsWith(''towonel.io/'')))'
       name: uses-towonel

@@ -12,9 +12,9 @@ use super::lint::print;
 use crate::{
     api::Kind,
     backend::{self, Imported},
-    finding::{Class, one_line},
+    finding::{Class, Code, one_line},
     lint,
-    plan::{Plan, Settings},
+    plan::{Settings, Snapshot, plan},
 };
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (objects, broken) = lint::objects(&args.paths)?;
     let Imported { manifests, notes, mut refusals } = backend::import(&objects);
     refusals.extend(broken.iter().map(|place| format!("{place}: the document is not valid YAML or JSON; repair it")));
-    refusals.extend(manifests.iter().flat_map(faults));
+    refusals.extend(faults(&manifests));
     if manifests.is_empty() && refusals.is_empty() {
         refusals.push("the input has no resource of an operator that can be imported".into());
     }
@@ -42,15 +42,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(if refusals.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// What admission would deny, since the other operator checks less.
-fn faults(manifest: &Value) -> Vec<String> {
-    let (backends, mut manifest) = (backend::rules(), manifest.clone());
-    if manifest["metadata"]["namespace"].is_null() {
-        manifest["metadata"]["namespace"] = "default".into();
+/// What `lint` would refuse, since the other operator checks less. What is missing may be in other files.
+fn faults(manifests: &[Value]) -> Vec<String> {
+    let (backends, mut snapshot) = (backend::rules(), Snapshot::of_files());
+    for mut manifest in manifests.iter().cloned() {
+        if manifest["metadata"]["namespace"].is_null() {
+            manifest["metadata"]["namespace"] = "default".into();
+        }
+        let kind = Kind::named(manifest["kind"].as_str().unwrap_or_default(), &backends.kinds);
+        if let Some(Ok(object)) = kind.map(|kind| backends.decode(kind, &manifest.to_string())) {
+            snapshot.insert(object);
+        }
     }
-    let kind = Kind::named(manifest["kind"].as_str().unwrap_or_default(), &backends.kinds);
-    let Some(Ok(object)) = kind.map(|kind| backends.decode(kind, &manifest.to_string())) else { return Vec::new() };
-    let outcome = Plan::incomplete(&Settings::default(), backends).review(&object);
-    let invalid = outcome.findings().filter(|finding| finding.code.class() == Class::Invalid);
-    invalid.map(|finding| format!("{} is printed, but needs a change: {finding}", finding.object)).collect()
+    let plan = plan(&snapshot, &Settings::default(), backends);
+    let faults = plan.findings().filter(|it| it.code.class() != Class::Advice && it.code != Code::TunnelNotFound);
+    faults.map(|finding| format!("{} is printed, but needs a change: {finding}", finding.object)).collect()
 }

@@ -67,7 +67,7 @@ fn what_a_kind_cannot_do_publishes_nothing_and_names_a_kind_that_can() {
         ),
         (
             "hostname: a.example.com, tunnel-kind: web, path: /a/../b",
-            r#""/a/../b" is not a path; write a prefix such as /api, with letters, digits and -._~ between the slashes [invalid-value]"#,
+            r#""/a/../b" is not a path; write a prefix such as /api, of up to 256 letters, digits, slashes and -._~ [invalid-value]"#,
         ),
         (
             "a.tcp: 'true', tunnel-kind: web",

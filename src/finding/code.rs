@@ -97,7 +97,8 @@ codes! {
     }
     Advice {
         PlainHttpOrigin "plain-http-origin" "This kind of tunnel passes TLS through untouched, so the origin must speak TLS and hold the certificate. This one looks like plain HTTP."
-        NoTls "no-tls" "The hostname is served over plain HTTP, so whoever is between a visitor and the server can read and change the traffic."
+        TlsOrigin "tls-origin" "With the origin scheme `http` the origin is sent plain HTTP, but this port is one of the usual ones for TLS."
+        NoTls "no-tls" "It is served over plain HTTP, so whoever is between a visitor and the server can read and change the traffic."
         UnverifiedServer "unverified-server" "With no CA to check the server against, whoever can answer at its address gets the traffic, and can guess at the token offline."
         PathPrefix "path-prefix" "frp compares paths as raw text, so `/api` would also open `/apiary`. It is published as `/api/`, which leaves out `/api` itself."
         TerminateIgnored "terminate-ignored" "Towonel no longer terminates TLS at the edge; `terminate` acts as `passthrough`."

@@ -1,24 +1,31 @@
 //! Plans files that hold no tunnel, or no agent, as if the ones that they name existed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::json;
 
 use super::Options;
 use super::unknown::Unknowns;
 use crate::api::{Kind, NamespacedName, ObjectRef, TunnelId};
-use crate::finding::Code;
+use crate::finding::{Code, Finding};
 use crate::plan::{self, Plan, Snapshot};
+use crate::source::Key;
 
 /// What is assumed, with the tunnel that it is or belongs to.
 type Assumption = (ObjectRef, TunnelId);
 
-/// The plan, and the objects that it assumes.
-pub fn plan(mut snapshot: Snapshot, options: &Options, unknowns: &mut Unknowns) -> (Plan, BTreeSet<ObjectRef>) {
+pub struct Assumed {
+    pub objects: BTreeSet<ObjectRef>,
+    /// What each source that may have forgotten `tunnel-kind` would be told, if the files hold all the tunnels.
+    pub forgotten_kinds: HashMap<ObjectRef, Finding>,
+}
+
+pub fn plan(mut snapshot: Snapshot, options: &Options, unknowns: &mut Unknowns) -> (Plan, Assumed) {
     let make_plan = |snapshot: &Snapshot| plan::plan(snapshot, &options.settings, options.backends);
     let (mut plan, mut assumed) = (make_plan(&snapshot), BTreeSet::new());
+    let forgotten_kinds = forgotten_kinds(&plan);
     // Only a source whose tunnel exists gets as far as its agent.
-    for missing in [missing_tunnels, missing_companions] {
+    for missing in [missing_tunnels, missing_agents] {
         let missing = missing(&plan, unknowns);
         if missing.is_empty() {
             continue;
@@ -35,7 +42,21 @@ pub fn plan(mut snapshot: Snapshot, options: &Options, unknowns: &mut Unknowns) 
         }
         plan = make_plan(&snapshot);
     }
-    (plan, assumed)
+    (plan, Assumed { objects: assumed, forgotten_kinds })
+}
+
+fn forgotten_kinds(plan: &Plan) -> HashMap<ObjectRef, Finding> {
+    let usual = plan.backends.of(plan.settings.default_kind).carries().kind;
+    if plan.tunnels.is_empty() || !has_none(plan, Kind::Tunnel(usual)) {
+        return HashMap::new();
+    }
+    let names_no_kind =
+        |source| plan.snapshot().get(source).is_some_and(|it| Key::TunnelKind.value_on(it.meta()).is_none());
+    let sources = plan.outcomes.iter().filter(|(source, it)| it.request.kind == Some(usual) && names_no_kind(source));
+    let told = sources.filter_map(|(source, outcome)| {
+        Some((source.clone(), outcome.findings().find(|it| it.code == Code::TunnelNotFound)?.clone()))
+    });
+    told.collect()
 }
 
 /// Of each kind that the files have no tunnel of.
@@ -55,9 +76,9 @@ fn missing_tunnels(plan: &Plan, unknowns: &mut Unknowns) -> Vec<Assumption> {
     missing
 }
 
-fn missing_companions(plan: &Plan, _: &mut Unknowns) -> Vec<Assumption> {
+fn missing_agents(plan: &Plan, _: &mut Unknowns) -> Vec<Assumption> {
     let named = plan.outcomes.values().filter_map(|outcome| {
-        let missing = outcome.findings().filter_map(|finding| finding.missing()).find(|it| it.kind.is_companion())?;
+        let missing = outcome.findings().filter_map(|finding| finding.missing()).find(|it| it.kind.is_agent())?;
         Some((missing.clone(), outcome.request.tunnel.clone()?))
     });
     named.filter(|(missing, _)| has_none(plan, missing.kind)).collect()

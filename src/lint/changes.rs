@@ -26,8 +26,10 @@ impl ExposureChange<'_> {
             Self::Changed { before, after } => {
                 let address = |it: &Exposure| (it.port, it.port_end, it.port_variable.clone(), it.origin.clone());
                 let was_reached = |covered| before.also_reaches().binary_search(covered).is_ok();
+                let (old, new) = (before.details(), after.details());
                 before.reach == Reach::Private
-                    || after.servers.iter().any(|server| !before.servers.contains(server))
+                    || new.server_addresses.iter().any(|server| !old.server_addresses.contains(server))
+                    || new.host_header != old.host_header
                     || after.origin.is_some() && address(before) != address(after)
                     || after.origin.is_some() && after.sources.iter().any(|source| !before.sources.contains(source))
                     || !after.also_reaches().iter().all(was_reached)

@@ -12,6 +12,7 @@ use crate::api::{Kind, NamespacedName, ObjectRef, Route};
 use crate::finding::{Class, Code, Finding};
 use crate::model::{Object, Origin, Record};
 use crate::plan::{Outcome, Plan};
+use crate::source::Key;
 
 pub struct Doubts<'a> {
     plan: &'a Plan,
@@ -158,13 +159,25 @@ impl<'a> Doubts<'a> {
         let unknowns = self.unknowns;
         let is_about_variable = || finding.texts().any(|text| unknowns.holds_variable(text));
         let is_about_unknown = || finding.texts().any(|text| unknowns.holds_any(text));
+        let kind = item.object.as_ref().and_then(|object| Key::TunnelKind.value_on(object.meta()));
         match finding.code {
+            Code::MisplacedAnnotation | Code::ReservedPort | Code::IgnoredSetting
+                if kind.is_some_and(|kind| unknowns.holds_variable(kind)) =>
+            {
+                true
+            }
             // Their stand-ins are well-formed and distinct, so the fault is in what was written around them.
             Code::InvalidHostname | Code::UnusableHostname | Code::NotSubstituted | Code::DuplicateEntry => false,
             Code::InvalidOrigin | Code::ForbiddenOrigin | Code::MisplacedAnnotation => false,
             Code::WrongProtocol | Code::MissingOrigin | Code::PortLeftOut | Code::RangeNotForwarded => {
                 item.has_unknown_protocol
             }
+            Code::NothingToExpose if item.reference.kind.is_tunnel() => item.has_unknown_protocol,
+            // The real one may have a server for each.
+            Code::PortConflict => outcome.request.tunnel.as_ref().is_some_and(|id| {
+                self.assumed.contains(&id.reference())
+                    && self.plan.backends.of(id.kind).carries().takes_key(Key::Server)
+            }),
             Code::AmbiguousTunnel => self.assumed.iter().any(|object| object.kind.is_tunnel()),
             Code::HostnameConflict => self.may_share_a_proxy(finding, outcome),
             Code::RouteNotAttached => route.is_some_and(|route| self.may_attach(route)),

@@ -1,11 +1,13 @@
 //! The list of what is public.
 
+use std::sync::LazyLock;
+
 use serde::Serialize;
 
 use super::unknown::Unknowns;
-use crate::api::{ObjectRef, Protocol};
-use crate::model::{Extras, Hostname};
-use crate::plan::{Plan, PlannedRoute, TunnelPlan};
+use crate::api::{ObjectRef, Protocol, ProxyProtocol, is_default};
+use crate::model::{Extras, Hostname, Object, Servers};
+use crate::plan::{Plan, PlannedRoute, Profile, TunnelPlan};
 
 /// A route, or a hostname that a tunnel holds with no route.
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -34,8 +36,9 @@ pub struct Exposure {
     pub proxy_protocol: Option<&'static str>,
     pub tunnel_kind: &'static str,
     pub reach: Reach,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    pub servers: Box<[String]>,
+    /// Out of line, since most routes have none and a plan has very many.
+    #[serde(flatten)]
+    details: Option<Box<Details>>,
     #[serde(skip)]
     pub may_open_port_80: bool,
     pub sources: Vec<String>,
@@ -50,6 +53,20 @@ pub struct Exposure {
     /// The same as `covers`, for a hostname that is no wildcard.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shared_with: Vec<CoveredRoute>,
+}
+
+/// What else decides who reaches what, on some kinds of tunnel.
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Details {
+    #[serde(skip_serializing_if = "is_default")]
+    pub servers: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub server_addresses: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub host_header: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub visitor_users: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -71,6 +88,11 @@ pub struct CoveredRoute {
 }
 
 impl Exposure {
+    pub fn details(&self) -> &Details {
+        static NONE: LazyLock<Details> = LazyLock::new(Details::default);
+        self.details.as_deref().unwrap_or(&NONE)
+    }
+
     /// Sorted.
     pub fn also_reaches(&self) -> &[CoveredRoute] {
         if self.covers.is_empty() { &self.shared_with } else { &self.covers }
@@ -84,6 +106,23 @@ impl Exposure {
     /// Its hostname, with the path.
     pub fn address(&self) -> Option<String> {
         Some([self.hostname.as_deref()?, self.path.as_deref().unwrap_or_default()].concat())
+    }
+}
+
+impl Details {
+    fn of(
+        options: &Extras,
+        servers: &Servers,
+        tunnel: Option<&Profile>,
+        show: impl Fn(&str) -> String,
+    ) -> Option<Box<Details>> {
+        let details = Details {
+            servers: servers.iter().map(|it| show(it)).collect(),
+            server_addresses: tunnel.iter().flat_map(|it| it.identities(servers)).map(&show).collect(),
+            host_header: show(&options.host_header),
+            visitor_users: options.visitors.iter().flat_map(|it| &it.users).map(|it| show(it)).collect(),
+        };
+        (!is_default(&details)).then(|| details.into())
     }
 }
 
@@ -118,6 +157,23 @@ pub fn list<'a>(
             ..Exposure::default()
         }));
     }
+    let companions = plan.backends.kinds.iter().flat_map(|kind| plan.snapshot().of_kind(*kind));
+    for object in companions {
+        let (Object::Companion(companion), source) = (object, show(&object.reference())) else { continue };
+        let rules = plan.backends.of(companion.kind.backend());
+        exposures.extend(rules.public_ports(companion).into_iter().map(|port| Exposure {
+            tunnel: source.clone(),
+            tunnel_kind: rules.carries().kind.0.word,
+            protocol: port.transport.into(),
+            name: Some(port.purpose.into()),
+            port: Some(port.number).filter(|it| !unknowns.holds_variable(&it.to_string())),
+            port_variable: Some(port.number.to_string()).filter(|it| unknowns.holds_variable(it)).map(|it| show(&it)),
+            origin: Some(show(&port.origin)),
+            proxy_protocol: Some(ProxyProtocol::None.as_str()),
+            sources: vec![source.clone()],
+            ..Exposure::default()
+        }));
+    }
     exposures.iter_mut().for_each(|exposure| exposure.cluster = cluster.map(str::to_owned));
     exposures.sort();
     exposures
@@ -131,7 +187,7 @@ pub fn still_public(plan: &Plan) -> impl Iterator<Item = Exposure> {
             protocol: route.key.protocol(),
             tunnel_kind: id.kind.0.word,
             reach: Reach::of(&route.options),
-            servers: route.servers[..].into(),
+            details: Details::of(&route.options, &route.servers, None, str::to_owned),
             may_open_port_80: plan.backends.of(id.kind).carries().may_open_port_80,
             hostname: route.key.hostname().map(ToString::to_string),
             path: route.key.path().map(Into::into),
@@ -180,7 +236,7 @@ fn describe<'a>(
         protocol: key.protocol(),
         tunnel_kind: tunnel.id().kind.0.word,
         reach: Reach::of(&route.entry.options),
-        servers: route.servers.iter().map(|name| show(name)).collect(),
+        details: Details::of(&route.entry.options, &route.servers, Some(&tunnel.profile), |it| unknowns.restore(it)),
         may_open_port_80: tunnel.profile.carries.may_open_port_80,
         hostname: key.hostname().map(|hostname| show(hostname)),
         path: key.path().map(|path| show(&path).into()),

@@ -34,7 +34,7 @@ pub struct Item {
     pub findings: Vec<Finding>,
     /// A route has a ListenerSet among its parents, which the core does not read.
     pub has_listener_set: bool,
-    /// A variable or a template gives the protocol of one of a Service's ports.
+    /// A variable or a template gives the protocol of one of a Service's ports, or of a tunnel's routes.
     pub has_unknown_protocol: bool,
 }
 
@@ -153,7 +153,9 @@ impl Taker<'_> {
             labels,
             findings,
             has_listener_set: any_in("spec.parentRefs", "kind", |kind| kind.ends_with("ListenerSet")),
-            has_unknown_protocol: any_in("spec.ports", "protocol", |protocol| protocol.contains(['$', '{'])),
+            has_unknown_protocol: ["spec.ports", "spec.routes"]
+                .into_iter()
+                .any(|list| any_in(list, "protocol", |protocol| protocol.contains(['$', '{']))),
         };
         if item.outline.matters && item.outline.standing != Standing::Unapplied {
             self.note_unchecked(&item, lacks_namespace, unsupplied);

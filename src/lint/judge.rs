@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rpds::RedBlackTreeMapSync;
 
+use super::assume::Assumed;
 use super::doubt::{Doubts, is_about_one_value};
 use super::inventory::{Inventory, Item};
 use super::read::{Form, Outline, Standing};
@@ -39,7 +40,7 @@ pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mu
             planned.insert(&item.reference, item);
         }
     }
-    let (mut plan, assumed) = assume::plan(snapshot, options, &mut unknowns);
+    let (mut plan, Assumed { objects: assumed, forgotten_kinds }) = assume::plan(snapshot, options, &mut unknowns);
     for finding in envoy::mismatches(&plan, &traffic_policies, |gateway| Some(&planned.get(gateway)?.labels)) {
         plan.add_finding(finding);
     }
@@ -56,7 +57,13 @@ pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mu
     let doubts = Doubts::new(&plan, outcomes.values().flat_map(Outcome::findings), &unknowns, &assumed, &items);
     let mut judge = Judge { outcomes, plan: &plan, unknowns: &unknowns, doubts, has_variants, scope, options, report };
     for item in &items {
-        judge.item(item, planned.get(&item.reference).copied());
+        let planned = planned.get(&item.reference).copied();
+        judge.item(item, planned);
+        if let Some(finding) =
+            forgotten_kinds.get(&item.reference).filter(|_| planned.is_some_and(|it| std::ptr::eq(it, item)))
+        {
+            judge.add(finding, item, true);
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! What an object asks a tunnel to publish.
 
-use std::{fmt, sync::Arc};
+use std::{borrow::Cow, fmt, sync::Arc};
 
-use super::{Extras, Origin, Ports, RouteKey, value};
+use super::{Extras, Hostname, Origin, Ports, RouteKey, value};
 use crate::{
     api::{NamespacedName, ProxyProtocol},
     finding::Fault,
@@ -53,6 +53,15 @@ impl Entry {
             dns_record: true,
             options: Extras::default(),
         }
+    }
+
+    /// The name that its origin is asked for.
+    pub fn hostname_at_origin(&self) -> Option<Cow<'_, Hostname>> {
+        let public = self.key.hostname()?;
+        Some(match self.options.host_header.split(':').next() {
+            None | Some("") => Cow::Borrowed(public),
+            Some(host) => Cow::Owned(Hostname::recorded(&host.trim_end_matches('.').to_ascii_lowercase())),
+        })
     }
 
     pub fn is_range(&self) -> bool {

@@ -2,6 +2,9 @@
 
 use std::{fmt, sync::Arc};
 
+/// Even a refused path is stored in its tunnel's status.
+const MAX_PATH_BYTES: usize = 256;
+
 use super::{Hostname, value};
 use crate::{
     api::{Protocol, Transport, TunnelKind},
@@ -91,10 +94,10 @@ impl Path {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._~".contains(c);
         let is_segment = |segment: &str| !matches!(segment, "" | "." | "..") && segment.chars().all(is_plain);
         let prefix = text.strip_suffix('/').unwrap_or(text);
-        if text.starts_with('/') && prefix.split('/').skip(1).all(is_segment) {
+        if text.starts_with('/') && text.len() <= MAX_PATH_BYTES && prefix.split('/').skip(1).all(is_segment) {
             return Ok(Path::recorded(prefix));
         }
-        let help = "write a prefix such as /api, with letters, digits and -._~ between the slashes";
+        let help = "write a prefix such as /api, of up to 256 letters, digits, slashes and -._~";
         Err(Fault::new(Code::InvalidValue, format!("{} is not a path", quote(text)), help).about(text))
     }
 

@@ -63,6 +63,9 @@ impl Policy {
                 (None, Some(pin)) => {
                     denied(tunnel, namespace, &format!("claim port {pin}"), &format!("ports: [\"{pin}\"]")).about(pin)
                 }
+                (None, None) if claim.entry.options.is_private() => {
+                    denied(tunnel, namespace, "have a private route", "ports: [auto]")
+                }
                 (None, None) => {
                     let action = format!("claim a port that the {} picks", tunnel.kind.0.remote);
                     denied(tunnel, namespace, &action, "ports: [auto]")
@@ -92,6 +95,12 @@ impl Policy {
 
     pub fn allows_origin(&self, tunnel: &TunnelId, namespace: &str) -> bool {
         self.grants(tunnel, namespace, |rule| rule.allow_origin)
+    }
+
+    /// By a rule for this very name. A wildcard hands out names, and not parts of a neighbour's.
+    pub fn names_hostname(&self, tunnel: &TunnelId, namespace: &str, hostname: &Hostname) -> bool {
+        let names_it = |rule: &Rule| rule.hostnames.iter().any(|it| **it == *hostname.as_str());
+        self.grants(tunnel, namespace, |rule| !hostname.is_wildcard() && names_it(rule))
     }
 
     fn grants(&self, tunnel: &TunnelId, namespace: &str, test: impl Fn(&Rule) -> bool) -> bool {

@@ -8,7 +8,7 @@ use std::{
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::{Ports, RouteKey, value};
+use super::{Hostname, Ports, RouteKey, value};
 use crate::{
     api::Transport,
     finding::{Code, Fault, list, nearest, quote},
@@ -21,7 +21,7 @@ pub struct Pool(pub Vec<Server>);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Server {
     pub name: Arc<str>,
-    /// The same in every tunnel that uses this server.
+    /// The same in every tunnel that uses this server. For one that we run, its resource as `Kind/namespace/name`.
     pub identity: Arc<str>,
     pub tcp: PortList,
     pub udp: PortList,
@@ -29,6 +29,8 @@ pub struct Server {
     pub own_ports: Vec<(Transport, u16, &'static str)>,
     pub takes_tls: bool,
     pub takes_http: bool,
+    /// Empty, or a zone in which it takes only names of one more label, and no wildcard.
+    pub flat_zone: String,
 }
 
 /// Sorted, and no two ranges touch.
@@ -66,7 +68,16 @@ impl Server {
     /// One of which nothing is known but its name, so that it refuses nothing.
     pub fn open(name: &str, identity: Arc<str>) -> Server {
         let (tcp, udp) = (PortList::any(), PortList::any());
-        Server { name: name.into(), identity, tcp, udp, own_ports: Vec::new(), takes_tls: true, takes_http: true }
+        Server {
+            name: name.into(),
+            identity,
+            tcp,
+            udp,
+            own_ports: Vec::new(),
+            takes_tls: true,
+            takes_http: true,
+            flat_zone: String::new(),
+        }
     }
 
     pub fn allowed(&self, transport: Transport) -> &PortList {
@@ -83,7 +94,7 @@ impl Server {
         let transport = match key {
             RouteKey::Tls(_) if !self.takes_tls => return no_port("hostnames over TLS", "httpsPort"),
             RouteKey::Http(..) if !self.takes_http => return no_port("hostnames over HTTP", "httpPort"),
-            RouteKey::Tls(_) | RouteKey::Http(..) => return Ok(()),
+            RouteKey::Tls(hostname) | RouteKey::Http(hostname, _) => return self.check_depth(hostname),
             RouteKey::Port(transport, _) => *transport,
         };
         let (allowed, protocol) = (self.allowed(transport), key.protocol());
@@ -102,6 +113,17 @@ impl Server {
             );
         }
         Ok(())
+    }
+
+    fn check_depth(&self, hostname: &Hostname) -> Result<(), Fault> {
+        let Server { name, flat_zone, .. } = self;
+        match hostname.zones().position(|zone| zone == flat_zone) {
+            Some(depth) if depth > 0 || hostname.is_wildcard() => {
+                let message = format!("server {name} takes only one plain label under {flat_zone}");
+                Err(Fault::new(Code::NotAllowed, message, "use another name, or no subdomainHost").about(hostname))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -1,6 +1,9 @@
 //! Who goes first: the recorded holder of a route, then its other sources, then newcomers by age and name.
 
-use std::collections::HashMap;
+use std::{
+    cell::LazyCell,
+    collections::{HashMap, HashSet},
+};
 
 use super::{
     Table,
@@ -44,15 +47,26 @@ pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits
             table.held.insert(record.key.clone(), record.clone());
         }
     }
+    // A hostname stays with its holder when the path or the scheme changes.
+    let by_hostname = LazyCell::new(|| {
+        HashSet::<_>::from_iter(on_record.keys().filter_map(|(source, key)| Some((*source, key.hostname()?))))
+    });
+    let has_paths = limits.tunnel.carries.has_paths();
     let candidates: Vec<(&Request, &Claim)> =
         requests.iter().flat_map(|request| request.claims.iter().map(move |claim| (*request, claim))).collect();
     let mut waiting: Vec<usize> = (0..candidates.len()).collect();
     waiting.sort_by_cached_key(|index| {
         let (Request { report: Report { object: source, .. }, created, .. }, Claim { entry, .. }) = candidates[*index];
         let record = keys_of(source, &entry.key, limits.tunnel.carries).find_map(|key| on_record.get(&(source, key)));
-        let standing = record.map_or(Standing::Newcomer, |record| standing(record, source, entry, pool));
-        // What is not stored yet is the newest of all.
-        (standing, created.is_empty(), created, &source.namespace, &source.name, source.kind, &entry.key)
+        let had_hostname = || entry.key.hostname().is_some_and(|name| by_hostname.contains(&(source, name)));
+        let standing = match record {
+            Some(record) => standing(record, source, entry, pool),
+            None if has_paths && had_hostname() => Standing::Changed { is_sharer: true },
+            None => Standing::Newcomer,
+        };
+        // What is not stored yet is the newest of all. Among equals, a port that can go to any server gives way.
+        let may_move = !entry.key.is_port() || entry.options.pinned_servers.is_empty();
+        (standing, created.is_empty(), created, may_move, &source.namespace, &source.name, source.kind, &entry.key)
     });
 
     let mut rulings: Vec<Option<Ruling>> = vec![None; candidates.len()];

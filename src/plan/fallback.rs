@@ -54,7 +54,12 @@ pub(super) fn choose_tunnel(
     }
     let names = || list(candidates.iter().map(|tunnel| tunnel.id.id()));
     match candidates[..] {
-        [] => Err(Fault::new(Code::TunnelNotFound, format!("there is no {}", kind.0.resource), "create one")),
+        [] => {
+            let mut kinds = context.backends.all().map(|rules| rules.carries().kind);
+            let other = kinds.find(|other| *other != kind && context.lookup.has_tunnels(*other));
+            let or = other.map(|other| format!(", or set {PREFIX}tunnel-kind: {other}")).unwrap_or_default();
+            Err(Fault::new(Code::TunnelNotFound, format!("there is no {}", kind.0.resource), format!("create one{or}")))
+        }
         [only] => Ok(only.id.clone()),
         _ if is_admitted => Err(Fault::new(
             Code::AmbiguousTunnel,

@@ -1,6 +1,6 @@
 //! The routes that a write would take off the internet.
 
-use super::{Outcome, Plan, PlannedRoute, plan};
+use super::{Outcome, Plan, PlannedRoute, TunnelPlan, plan};
 use crate::{
     api::{Kind, ObjectRef},
     finding::{Code, Fault, list},
@@ -17,7 +17,16 @@ pub fn of_storing(plan: &Plan, object: &Object, outcome: &Outcome) -> Vec<Record
 }
 
 pub fn of_deleting(plan: &Plan, object: &Object) -> Vec<Record> {
-    of_replacing(plan, &object.reference(), None)
+    let reference = object.reference();
+    if !reference.kind.is_companion() {
+        return of_replacing(plan, &reference, None);
+    }
+    // A server that is missing keeps its routes in the plan, but serves none.
+    let identity = reference.to_string();
+    let on_it = plan.tunnels.values().flat_map(|tunnel| {
+        tunnel.table.routes.values().filter(|route| tunnel.profile.identities(&route.servers).any(|it| it == identity))
+    });
+    on_it.map(PlannedRoute::record).collect()
 }
 
 /// The routes that only this source has, and that its review no longer grants.
@@ -54,10 +63,18 @@ fn of_replacing(before: &Plan, object: &ObjectRef, new: Option<&Object>) -> Vec<
     }
     let after = plan(&snapshot, &before.settings, before.backends);
     let lost = before.tunnels.iter().flat_map(|(id, before)| {
-        let kept = after.tunnels.get(id).map(|tunnel| &tunnel.table.routes);
-        before.table.routes.iter().filter(move |(key, _)| kept.is_none_or(|kept| !kept.contains_key(key)))
+        let after = after.tunnels.get(id);
+        before.table.routes.values().filter(move |route| after.is_none_or(|after| !stays(route, before, after)))
     });
-    lost.map(|(_, route)| route.record()).collect()
+    lost.map(PlannedRoute::record).collect()
+}
+
+/// A route that moves to another server or port is gone from where its clients look for it.
+fn stays(route: &PlannedRoute, before: &TunnelPlan, after: &TunnelPlan) -> bool {
+    after.table.routes.get(&route.entry.key).is_some_and(|next| {
+        let is_kept = |server: &str| after.profile.identities(&next.servers).any(|it| it == server);
+        before.profile.identities(&route.servers).all(is_kept) && route.ports.is_none_or(|it| next.ports == Some(it))
+    })
 }
 
 fn has_routes_behind(plan: &Plan, object: &ObjectRef) -> bool {

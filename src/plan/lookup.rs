@@ -44,7 +44,7 @@ impl<'a> Lookup<'a> {
         self.facts
     }
 
-    pub(super) fn is_offline(&self) -> bool {
+    pub fn is_offline(&self) -> bool {
         self.facts.snapshot.offline
     }
 
@@ -153,6 +153,17 @@ impl<'a> Lookup<'a> {
 
     pub(super) fn bystanders_at(&self, gateway: &NamespacedName, served: Served) -> &'a [Bystander] {
         self.read(Topic::BystandersAt(gateway, served.as_str())).bystanders.get(&(gateway.clone(), served))
+    }
+
+    /// Only for a finished plan: no task is run again when they change.
+    pub(super) fn bystanders_at_all_names(
+        &self,
+        gateway: &NamespacedName,
+    ) -> impl Iterator<Item = (&'a Served, &'a Bystander)> + use<'a> {
+        let gateway = gateway.clone();
+        (self.read(Topic::BystandersAt(&gateway, "")).bystanders.from((gateway.clone(), Served(None))))
+            .take_while(move |((other, _), _)| *other == gateway)
+            .flat_map(|((_, served), bystanders)| bystanders.iter().map(move |it| (served, it)))
     }
 
     /// Those at any depth under the zone, by hostname.

@@ -42,7 +42,7 @@ pub use outcome::Outcome;
 pub use planner::Update;
 pub use planner::{Planner, plan};
 pub use profile::{AgentChoice, Profile};
-pub use rules::{Gauge, Handover, Rules};
+pub use rules::{Gauge, Handover, OwnPort, Rules};
 pub use settings::{DefaultPolicy, Settings};
 pub use snapshot::Snapshot;
 pub use suggest::not_found;

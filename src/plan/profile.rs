@@ -68,11 +68,22 @@ impl Profile {
         self.policy.as_ref().map_or(Ok(()), |policy| policy.check_namespace(&self.id, namespace))
     }
 
+    /// Whether two namespaces may each have paths of one hostname.
+    pub(super) fn lets_share(&self, hostname: &Hostname, namespaces: [&str; 2]) -> bool {
+        let is_named = |policy: &Policy| namespaces.iter().all(|it| policy.names_hostname(&self.id, it, hostname));
+        namespaces[0] == namespaces[1] || self.policy.as_ref().is_some_and(is_named)
+    }
+
     /// How many of the claims its policy grants, and whether it knows the namespace at all.
     pub(super) fn welcome(&self, namespace: &str, claims: &[Claim]) -> (usize, bool) {
         let is_granted =
             |claim| self.policy.as_ref().is_none_or(|it| it.check_claim(&self.id, namespace, claim).is_ok());
         (claims.iter().filter(|claim| is_granted(claim)).count(), self.check_namespace(namespace).is_ok())
+    }
+
+    /// The machines that these servers are.
+    pub fn identities<'a>(&'a self, servers: &'a Servers) -> impl Iterator<Item = &'a str> {
+        self.pool.iter().flat_map(|pool| pool.among(servers)).map(|server| &*server.identity)
     }
 
     /// What a public port occupies beyond this tunnel.

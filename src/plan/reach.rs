@@ -1,12 +1,14 @@
 //! What becomes reachable without having asked: a tunnel routes by hostname, and a Gateway then serves all it has.
 
+use std::collections::BTreeSet;
+
 use super::{
     Lookup, Outcome, PlannedRoute, Table, TunnelPlan, attach,
     bystanders::{Bystander, Opening, Served},
     context::PlanContext,
 };
 use crate::{
-    api::{NamespacedName, ObjectRef, Route},
+    api::{NamespacedName, ObjectRef, Protocol, Route},
     finding::{Code, Fault, Finding, Report, list},
     model::{Claim, Depth, Hostname, Object},
     source::{HostnameRoutes, opts_out},
@@ -44,7 +46,7 @@ pub(super) fn openings(lookup: &Lookup, tunnel: &TunnelPlan) -> Vec<((Namespaced
         let carried = tunnel.profile.carries.reach_of(&route.entry.key)?;
         let only_source = route.sharers.is_empty().then(|| route.holder.clone());
         let opening = Opening { tunnel: tunnel.id().clone(), carried, only_source };
-        Some(((gateway_of(lookup, route)?, route.entry.key.hostname()?.clone()), opening))
+        Some(((gateway_of(lookup, route)?, route.entry.hostname_at_origin()?.into_owned()), opening))
     });
     openings.collect()
 }
@@ -56,9 +58,14 @@ pub(super) fn as_bystander(lookup: &Lookup, route: &Route) -> Vec<((NamespacedNa
 
 /// What a route of the table also makes reachable, sorted.
 pub(super) fn reached_by(lookup: &Lookup, tunnel: &TunnelPlan, route: &PlannedRoute) -> Vec<Reached> {
-    let (Some(gateway), Some(name), Some(carried)) =
-        (gateway_of(lookup, route), route.entry.key.hostname(), tunnel.profile.carries.reach_of(&route.entry.key))
-    else {
+    if route.entry.key.protocol() == Protocol::Tcp {
+        return reached_by_port(lookup, route).unwrap_or_default();
+    }
+    let (Some(gateway), Some(name), Some(carried)) = (
+        gateway_of(lookup, route),
+        route.entry.hostname_at_origin(),
+        tunnel.profile.carries.reach_of(&route.entry.key),
+    ) else {
         return Vec::new();
     };
     // An exact route that leads somewhere else wins, unless it takes only some paths.
@@ -68,13 +75,29 @@ pub(super) fn reached_by(lookup: &Lookup, tunnel: &TunnelPlan, route: &PlannedRo
         });
         whole.any(|exact| gateway_of(lookup, exact).as_ref() != Some(&gateway))
     };
-    let mut reached: Vec<Reached> = (bystanders_of(lookup, &gateway, name, carried).into_iter())
-        .filter(|(hostname, _)| !leads_away(&tunnel.table, hostname))
+    let mut reached: Vec<Reached> = (bystanders_of(lookup, &gateway, &name, carried).into_iter())
+        .filter(|(hostname, _)| !route.entry.options.host_header.is_empty() || !leads_away(&tunnel.table, hostname))
         .map(|(hostname, bystander)| Reached { hostname: hostname.clone(), source: bystander.route.clone() })
         .collect();
     reached.sort();
     reached.dedup();
     reached
+}
+
+/// Nothing looks at the name on a TCP port, so a listener behind one serves all that it has.
+fn reached_by_port(lookup: &Lookup, route: &PlannedRoute) -> Option<Vec<Reached>> {
+    let origin = lookup.has_gateways().then(|| route.origin())?;
+    let gateway = lookup.gateway_behind(&origin)?;
+    let listeners = &lookup.gateway(gateway)?.spec.listeners;
+    let listener =
+        listeners.iter().find(|it| Some(it.port) == origin.port() && (it.speaks_tls() || it.protocol == "HTTP"))?;
+    let served = lookup.bystanders_at_all_names(&lookup.standing_for(gateway));
+    let served = served.filter(|(_, bystander)| bystander.has_tls || !listener.speaks_tls());
+    let reached = served.map(|(name, bystander)| Reached {
+        hostname: name.0.clone().unwrap_or_else(|| Hostname::recorded("*")),
+        source: bystander.route.clone(),
+    });
+    Some(BTreeSet::from_iter(reached).into_iter().collect())
 }
 
 pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) -> Vec<Finding> {
@@ -102,7 +125,7 @@ pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) 
 }
 
 fn also_published(lookup: &Lookup, claim: &Claim, source: &ObjectRef, carried: HostnameRoutes) -> Option<Fault> {
-    let name = claim.entry.key.hostname()?;
+    let (public, name) = (claim.entry.key.hostname()?, &*claim.entry.hostname_at_origin()?);
     let behind = || lookup.gateway_behind(&claim.entry.origin.qualified(&source.namespace));
     let gateway = lookup.standing_for(claim.gateway.as_ref().or_else(behind)?);
     let mut others = bystanders_of(lookup, &gateway, name, carried);
@@ -111,9 +134,9 @@ fn also_published(lookup: &Lookup, claim: &Claim, source: &ObjectRef, carried: H
     others.sort_by_key(|(hostname, _)| (*hostname != name).then_some(*hostname));
     let routes = || others.iter().map(|(_, bystander)| &bystander.route);
     (!others.is_empty()).then(|| {
-        let message = format!("publishing {name} also makes {} reachable", list(routes()));
+        let message = format!("publishing {public} also makes {} reachable", list(routes()));
         let help = "give private routes a hostname or a Gateway of their own";
-        Fault::new(Code::AlsoPublished, message, help).about(name).about_all(routes().take(MAX_SUBJECTS))
+        Fault::new(Code::AlsoPublished, message, help).about(public).about_all(routes().take(MAX_SUBJECTS))
     })
 }
 

@@ -6,9 +6,9 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 
 use super::{AgentChoice, Lookup, Profile, Settings, Snapshot, Table};
 use crate::{
-    api::{DecodeError, Kind, ObjectRef, TunnelId},
+    api::{DecodeError, Kind, ObjectRef, Transport, TunnelId},
     finding::{Fault, Finding, Report},
-    model::{Claim, Companion, Entry, Hostname, Object, Pool, Record, Tunnel},
+    model::{Claim, Companion, Entry, Hostname, Object, Origin, Pool, Record, Tunnel},
     source::Carrier,
 };
 
@@ -24,6 +24,14 @@ pub struct Gauge {
     pub name: &'static str,
     pub state: &'static str,
     pub value: usize,
+}
+
+/// A port that a companion opens for itself, with no tunnel.
+pub struct OwnPort {
+    pub transport: Transport,
+    pub number: u16,
+    pub purpose: &'static str,
+    pub origin: Origin,
 }
 
 pub trait Rules: Carrier {
@@ -59,6 +67,10 @@ pub trait Rules: Carrier {
     /// Checks a companion, and gives its claims. Nothing when it is no source.
     fn read_companion(&self, _: &Companion, _tunnel: Option<&Profile>, _: &mut Report) -> Option<Vec<Claim>> {
         None
+    }
+
+    fn public_ports(&self, _: &Companion) -> Vec<OwnPort> {
+        Vec::new()
     }
 
     /// What only the step from one version of its own resource to the next shows.

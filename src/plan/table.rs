@@ -11,7 +11,7 @@ use crate::{
     api::{Kind, NamespacedName, ObjectRef, Protocol, RouteState, Transport},
     finding::{Code, Fault},
     model::{Address, Claim, Entry, Hostname, Origin, Path, Ports, Record, RouteKey, Servers},
-    source::{Carrier, Routing},
+    source::Carrier,
 };
 
 /// The API server cannot store an object of much over 1.5 MiB. The rest is for messages.
@@ -275,12 +275,11 @@ impl Table {
                 && !route.is_between_agents(source)
                 && !route.origin().same_as(&entry.origin.qualified(&source.namespace))
         };
-        // Or a stranger could take `/login`. Under a policy it got here only by a rule for this hostname.
-        let guards_paths = limits.tunnel.carries.hostnames.is_some_and(|it| it.routing != Routing::ByServerName)
-            && limits.tunnel.policy.is_none();
+        // Or a stranger could take `/login`.
+        let guards_paths = limits.tunnel.carries.has_paths();
         let foreign_path = || {
             let mut others = self.routes_at(name).filter(|route| route.entry.key != entry.key);
-            others.find(|route| route.holder.namespace != source.namespace)
+            others.find(|route| !limits.tunnel.lets_share(name, [&route.holder.namespace, &source.namespace]))
         };
         let taken = self.routes.get(&entry.key).filter(leads_elsewhere).or_else(|| guards_paths.then(foreign_path)?);
         taken.map_or(Ok(()), |route| {
@@ -318,10 +317,14 @@ impl Table {
     fn name_for_visitors(&self, source: &ObjectRef, entry: &Entry) -> Result<RouteKey, Fault> {
         let name = entry.key.name();
         let namesakes = [Transport::Tcp, Transport::Udp].map(|it| self.routes.get(&RouteKey::Port(it, name.into())));
-        namesakes.into_iter().flatten().find(|route| route.holder != *source).map_or(Ok(entry.key.clone()), |route| {
-            let message = format!("{} has a route named {name:?}", route.holder);
-            Err(Fault::new(Code::NameConflict, message, "rename one of the two").about(name).about(&route.holder))
-        })
+        let clashes = |route: &&PlannedRoute| route.entry.key == entry.key || route.entry.options.is_private();
+        namesakes.into_iter().flatten().filter(clashes).find(|route| route.holder != *source).map_or(
+            Ok(entry.key.clone()),
+            |route| {
+                let message = format!("{} has a route named {name:?}", route.holder);
+                Err(Fault::new(Code::NameConflict, message, "rename one of the two").about(name).about(&route.holder))
+            },
+        )
     }
 
     fn judge_pin(

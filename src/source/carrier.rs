@@ -83,6 +83,11 @@ impl Carries {
         }
     }
 
+    /// Whether one hostname can have several routes.
+    pub fn has_paths(&self) -> bool {
+        self.hostnames.is_some_and(|it| it.routing != Routing::ByServerName)
+    }
+
     pub fn hostname_key(&self, hostname: Hostname, path: Path, scheme: Option<Scheme>) -> RouteKey {
         if self.passes_tls(scheme) { RouteKey::Tls(hostname) } else { RouteKey::Http(hostname, path) }
     }

@@ -84,7 +84,7 @@ impl<'a> Reader<'a, '_> {
         self.claims.sort_by_key(|claim| claim.entry.key.protocol());
         check_duplicates(&self.claims, self.carrier.carries(), self.report);
         if !self.report.is_invalid() && !self.claims.is_empty() {
-            check_restrictions(&self.claims, self.keys, self.report);
+            check_restrictions(&self.service.meta, &self.claims, self.keys, self.report);
         }
         if self.report.is_invalid() {
             return;

@@ -31,7 +31,7 @@ pub fn plain_http(origin: &Origin, port: Option<&ServicePort>) -> Option<Fault> 
     (!says_tls && (says_plain || matches!(origin.port(), Some(80 | 8080)))).then(|| {
         Fault::new(
             Code::PlainHttpOrigin,
-            format!("{origin} looks like plain HTTP, but the edge passes TLS through"),
+            format!("{origin} looks like plain HTTP, but the tunnel passes TLS through"),
             "send the hostname to a port that speaks TLS, such as a Gateway's",
         )
         .about(origin)
@@ -97,7 +97,7 @@ pub(super) fn check_source_ranges(service: &Service, report: &mut Report) {
     if !ranges.trim().is_empty() && ranges.split(',').all(|range| range.trim() != "0.0.0.0/0") {
         let fault = Fault::new(
             Code::SourceRanges,
-            "an edge cannot limit who connects, so these ranges would not hold",
+            "the tunnel cannot limit who connects, so these ranges would not hold",
             "remove them and filter in the application, or use another load balancer class",
         );
         report.add(field, fault);

@@ -2,7 +2,10 @@
 
 use super::{Field, Key, Keys};
 use crate::{
-    api::{NamespacedName, Protocol, RouteOptions, Visitors, names::PREFIX},
+    api::{
+        Meta, NamespacedName, Protocol, RouteOptions, Visitors,
+        names::{PREFIX, VISITOR_SECRET},
+    },
     finding::{Code, Fault, Report},
     model::{Claim, Entry, RouteKey},
 };
@@ -43,7 +46,24 @@ pub(super) fn name_for_visitors(entry: &mut Entry, service: &NamespacedName, por
 }
 
 /// A key that restricts must hold for all that it seems to cover, or the Service publishes nothing.
-pub(super) fn check_restrictions(claims: &[Claim], keys: &Keys, report: &mut Report) {
+pub(super) fn check_restrictions(meta: &Meta, claims: &[Claim], keys: &Keys, report: &mut Report) {
+    if !keys.has(Key::VisitorSecret) && (keys.peer_to_peer || meta.foreign_key(VISITOR_SECRET).is_some()) {
+        let (field, sign) = match keys.peer_to_peer {
+            true => (Key::PeerToPeer.field().spelt(), "peer-to-peer is for private routes"),
+            false => (format!("metadata.labels[{VISITOR_SECRET}]"), "a label has no effect"),
+        };
+        let (message, help) =
+            (format!("{sign}, so the Service would be public"), format!("annotate it with {VISITOR_SECRET}"));
+        report.add(field, Fault::new(Code::MisplacedAnnotation, message, help));
+    }
+    let opens_all = |claim: &&Claim| {
+        let is_limited = |other: &Claim| other.entry.key.path().is_some() && other.entry.origin == claim.entry.origin;
+        claim.entry.key.protocol() == Protocol::Tcp && claims.iter().any(is_limited)
+    };
+    if let Some(claim) = claims.iter().filter(|_| keys.has(Key::Path)).find(opens_all) {
+        let message = format!("it limits the hostname, but {} opens the same port whole", claim.field);
+        report.add(Key::Path.field(), Fault::new(Code::WrongProtocol, message, "remove one of the two"));
+    }
     if keys.has(Key::Path) && claims.iter().all(|claim| claim.entry.key.protocol() != Protocol::Http) {
         let message = "a path can only be told in plain HTTP, and the Service publishes no such hostname";
         let help = format!("give it a hostname and {PREFIX}origin-scheme: http, or remove the path");

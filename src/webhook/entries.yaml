@@ -80,8 +80,8 @@ validate:
     matchConditions:
       - name: uses-towonel
         expression: >-
-          request.resource.group == 'towonel.io' ? request.kind.kind.endsWith('Tunnel') : (has(oldObject.metadata.annotations)
-          && oldObject.metadata.annotations.exists(k, k.startsWith('towonel.io/')))
+          request.resource.group == 'towonel.io' ? request.kind.kind.matches('(Tunnel|Server)$') :
+          (has(oldObject.metadata.annotations) && oldObject.metadata.annotations.exists(k, k.startsWith('towonel.io/')))
     failurePolicy: Ignore
     admissionReviewVersions: [v1]
     sideEffects: None

@@ -65,6 +65,27 @@ async fn a_missing_right_is_named_and_stops_only_what_needs_it() -> Result<()> {
     sandbox.publish("blog", "").await
 }
 
+/// As after an upgrade by someone who keeps the CRDs and the role by hand.
+#[tokio::test]
+async fn a_kind_whose_crds_are_absent_or_forbidden_holds_up_no_other_and_is_found_later() -> Result<()> {
+    let mut sandbox = Sandbox::around(Cluster::private(BINARY, Crds::ALL).await?).await?;
+    sandbox.kubectl("delete crd frptunnels.towonel.io frpservers.towonel.io").await?.ok()?;
+    rename_in_role(&sandbox, "frpvisitors", "nothing").await?;
+    sandbox.start_operator().await?;
+    sandbox.put(TUNNEL, "", "").await?;
+    sandbox.publish("shop", "").await?;
+    sandbox.command(&["doctor"]).await?.ok()?;
+    let blog = sandbox.offer("blog", "tunnel-kind=frp").await?;
+    assert_mentions(&sandbox.until_status(&blog, "tunnel-not-found").await?, &["FrpTunnel"]);
+
+    sandbox.install(Crds::Operator).await?;
+    sandbox
+        .put("FrpTunnel/net/vps", "", "servers: [{name: main, host: 127.0.0.1, tokenSecretRef: {name: frps}}]")
+        .await?;
+    assert_mentions(&sandbox.until_status(&blog, "agent-unavailable").await?, &["Secret net/frps does not exist"]);
+    sandbox.until_invite_holds(&["shop.example.com"]).await
+}
+
 #[tokio::test]
 async fn a_tunnel_that_cannot_be_read_says_so_publishes_nothing_new_and_still_withdraws() -> Result<()> {
     let mut sandbox = Sandbox::prepare(BINARY).await?;

@@ -33,7 +33,8 @@ async fn each_object_is_converted_into_manifests_that_are_accepted_or_refused_wi
     for input in inputs()? {
         let imported = run(&["import"], &input).await?;
         let errors: Vec<_> = imported.stderr.lines().filter(|line| line.starts_with("error: ")).collect();
-        assert!(errors.iter().all(|error| error.contains(" is not converted: ")), "{input:?}: {errors:#?}");
+        let has_reason = |error: &&str| error.contains(" is not converted: ") || error.contains(" needs a change: ");
+        assert!(errors.iter().all(has_reason), "{input:?}: {errors:#?}");
         assert_eq!(imported.code, Some((!errors.is_empty()).into()), "{input:?}");
         if imported.stdout.is_empty() {
             assert!(!errors.is_empty(), "{input:?}");

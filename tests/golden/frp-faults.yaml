@@ -18,7 +18,7 @@ spec:
     - {protocol: tcp, origin: "a:1"}
     - {protocol: udp, port: 1, portEnd: 600, healthCheck: tcp, origin: "a:1"}
     - {protocol: tcp, name: db, port: 1, visitorSecret: key, visitorUsers: ["{{"], origin: "a:1"}
-    - {protocol: tcp, name: pod_ready, peerToPeer: true, origin: "a:1"}
+    - {protocol: tcp, name: pod_ready, port: 1, peerToPeer: true, origin: "a:1"}
 ---
 kind: FrpServer
 metadata: {namespace: net, name: own}

@@ -110,3 +110,15 @@ metadata: {namespace: web, name: udp, annotations: {towonel.io/tunnel: "true", t
 spec:
   selector: {app: x}
   ports: [{name: main, port: 5000}, {name: dns, port: 53, protocol: UDP}]
+---
+# Of two that are equally old, the one that could go anywhere gives way.
+kind: FrpTunnel
+metadata: {namespace: tie, name: edge}
+spec:
+  policy: []
+  servers:
+    - {name: a, host: a.tie.example.net, tokenSecretRef: {name: frps}, tls: {systemCA: true}}
+    - {name: b, host: b.tie.example.net, tokenSecretRef: {name: frps}, tls: {systemCA: true}}
+  routes:
+    - {protocol: tcp, port: 22, name: anywhere, origin: "one:1"}
+    - {protocol: tcp, port: 22, name: pinned, origin: "two:1", server: a}

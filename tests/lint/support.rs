@@ -62,7 +62,7 @@ pub fn object(id: &str, annotations: &[&str], spec: &str) -> String {
     let (namespace, name) = rest.split_once('/').unwrap_or(("", rest));
     let version = match kind {
         "Service" => "v1",
-        "TowonelTunnel" | "TowonelAgent" | "FrpTunnel" => "towonel.io/v1alpha1",
+        "TowonelTunnel" | "TowonelAgent" | "FrpTunnel" | "FrpServer" => "towonel.io/v1alpha1",
         "Ingress" | "IngressClass" => "networking.k8s.io/v1",
         "ClientTrafficPolicy" => "gateway.envoyproxy.io/v1alpha1",
         _ => "gateway.networking.k8s.io/v1",

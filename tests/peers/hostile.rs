@@ -43,7 +43,7 @@ fn route() -> impl Strategy<Value = Value> {
         json!({"hostname": "*.example.com"}),
         json!({"hostname": "b.apps.example.com", "originScheme": "http"}),
         json!({"protocol": "tcp", "port": 443}),
-        json!({"protocol": "udp", "name": "picked"}),
+        json!({"protocol": "udp", "name": "named", "port": 53}),
         json!({"protocol": "udp", "port": 3000, "portEnd": 3003, "origin": "2001:db8::1"}),
         json!({"protocol": "tcp", "name": "p2p", "visitorSecret": "text", "peerToPeer": true, "visitorUsers": ["*"]}),
         json!({"protocol": "udp", "name": "private", "visitorSecret": "text"}),

@@ -112,3 +112,20 @@ async fn a_picked_port_that_a_stranger_has_is_given_up_for_another() -> Result<(
     site.until_ready(&id).await?;
     site.until_tcp(site.frps.at(3001), "any").await
 }
+
+#[tokio::test]
+async fn a_server_that_the_spec_has_left_serves_nothing_even_while_the_new_one_is_down() -> Result<()> {
+    let (site, mut next) = (Site::with_tunnel("").await?, Frps::new()?);
+    let git = site.serve("git", "protocol=tcp public-port=2222").await?;
+    let moved = manifest(FRP, "", &format!("servers: [{}]", server("main", &next, "")));
+    site.until_warned(&moved, &["this withdraws 1 route: tcp port 2222"]).await?;
+
+    site.apply(&moved.to_string()).await?;
+    site.until_status(&site.app("new", "protocol=tcp public-port=2223").await?, "agent-unavailable").await?;
+    for port in [2222, 2223] {
+        assert_refused(visit::tcp(site.frps.at(port), "hi").await, "is closed");
+    }
+    next.start().await?;
+    site.until_ready(&git).await?;
+    site.until_tcp(next.at(2222), "git").await
+}

@@ -53,6 +53,7 @@ async fn only_a_visitor_with_the_key_reaches_a_private_route() -> Result<()> {
     site.delete("Secret/web/key").await?;
     site.until_status(&db, "key-not-found").await?;
     assert!(visit::tcp(right, "hi").await.is_err());
+    site.until_event(&db, "Withdrawn: connections that were already open").await?;
 
     // A visitor's copy of the token goes with its tunnel.
     site.delete("FrpTunnel/far/edge").await?;
@@ -72,4 +73,20 @@ async fn a_peer_to_peer_visitor_falls_back_while_there_is_no_direct_path() -> Re
 
     let spec = "route: web.direct, peerToPeer: true, fallbackRoute: web.relayed, keySecretRef: {name: key}";
     site.until_tcp(visitor(&site, "db", spec).await?, "relayed").await
+}
+
+/// A new leader remembers no key, and one failed read must not close the route.
+#[tokio::test]
+async fn a_key_that_cannot_be_read_is_not_taken_for_a_deleted_one() -> Result<()> {
+    let mut site = with_visitors_tunnel("").await?;
+    site.put_secret("Secret/web/key", &[("secretKey", KEY)]).await?;
+    let db = site.serve("db", "protocol=tcp visitor-secret=key").await?;
+    let address = visitor(&site, "db", "route: web.db, keySecretRef: {name: key}").await?;
+    site.sandbox.operator.stop().await?;
+
+    let proxy = towonel_sandbox::Proxy::before(&mut site.sandbox, None).await?;
+    proxy.delay_lists("web/secrets/key", std::time::Duration::MAX);
+    site.sandbox.operator.start().await?;
+    site.until_status(&db, "key-not-found: the operator cannot read Secret web/key").await?;
+    site.until_tcp(address, "db").await
 }

@@ -70,7 +70,10 @@ async fn a_server_carries_traffic_and_keeps_its_address_and_token_through_change
     site.until_ready(&git).await?;
 
     site.put(SERVER, "", PORTS).await?;
-    site.until_gone("Service/net/frps-public-dashboard").await
+    site.until_gone("Service/net/frps-public-dashboard").await?;
+    let warnings = site.kubectl("delete frpserver public -n net").await?.ok()?.stderr;
+    assert_mentions(&warnings, &["this withdraws 2 routes: shop.example.com, tcp port 3001"]);
+    Ok(())
 }
 
 #[tokio::test]
@@ -88,7 +91,10 @@ async fn with_mutual_tls_only_a_client_with_a_certificate_logs_in() -> Result<()
     let connection = site.secret(CONNECTION).await?;
     assert_eq!([&*connection["token"], &connection["ca.crt"]], [FRPS_TOKEN, own.ca.trim()]);
 
-    site.put(FRP, "", "servers: [{name: main, serverRef: {name: public}}]").await?;
+    let tunnel =
+        |tls: &str| manifest(FRP, "", &format!("servers: [{{name: main, serverRef: {{name: public}}, {tls}}}]"));
+    site.until_warned(&tunnel(""), &["takes no login without a client certificate"]).await?;
+    site.apply(&tunnel("tls: {clientCertificateSecret: own}").to_string()).await?;
     assert_mentions(&site.until_condition(FRP, "Ready=False/AgentUnavailable").await?, &["no pod is logged in"]);
     site.edit(FRP, "servers: [{name: main, serverRef: {name: public}, tls: {clientCertificateSecret: client}}]")
         .await?;

@@ -4972,7 +4972,7 @@ spec:
                       description: Visitors of a TCP route connect directly (xtcp), where the NATs allow it.
                       type: boolean
                     port:
-                      description: The public port; by default the operator picks one that the server allows.
+                      description: The public port. With a protocol, give this or visitorSecret.
                       format: int32
                       maximum: 65535.0
                       minimum: 1.0

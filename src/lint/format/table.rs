@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{printable, text};
 use crate::lint::changes::ExposureChange;
-use crate::lint::exposure::{CoveredRoute, Exposure, Reach};
+use crate::lint::exposure::{CoveredRoute, Details, Exposure, Reach};
 use crate::lint::report::CheckReport;
 
 const HEADINGS: [&str; 6] = ["Protocol", "Public", "Tunnel", "Origin", "PROXY", "Source"];
@@ -105,7 +105,8 @@ fn changed_rows(changes: &[ExposureChange]) -> Vec<Row> {
             ExposureChange::Added { after } => rows.extend(with_covers(after, "added")),
             ExposureChange::Withdrawn { before } => rows.extend(with_covers(before, "withdrawn")),
             ExposureChange::Changed { before, after } => {
-                let (old, mut cells) = (cells(before), cells(after));
+                let has_moved = before.details().server_addresses != after.details().server_addresses;
+                let (old, mut cells) = (cells(before, has_moved), cells(after, has_moved));
                 if old != cells {
                     for (old, new) in old.iter().zip(&mut cells).filter(|(old, new)| old != new) {
                         *new = format!("{old} => {new}");
@@ -127,10 +128,14 @@ fn changed_rows(changes: &[ExposureChange]) -> Vec<Row> {
 
 fn with_covers(exposure: &Exposure, change: &'static str) -> impl Iterator<Item = Row> {
     let covers = exposure.also_reaches().iter().map(|covered| covered_cells(exposure, covered));
-    std::iter::once(cells(exposure)).chain(covers).map(move |cells| Row::new(change, exposure, cells))
+    std::iter::once(cells(exposure, false)).chain(covers).map(move |cells| Row::new(change, exposure, cells))
 }
 
-fn cells(exposure: &Exposure) -> Cells {
+fn cells(exposure: &Exposure, with_addresses: bool) -> Cells {
+    let Details { server_addresses, host_header, visitor_users, .. } = exposure.details();
+    let with =
+        |cell: String, word: &str, text: &str| if text.is_empty() { cell } else { format!("{cell} {word} {text}") };
+    let addresses = if with_addresses { server_addresses.join(",") } else { String::new() };
     let port = match (exposure.port, exposure.port_end, &exposure.port_variable) {
         (Some(first), Some(last), _) => format!("{first}-{last}"),
         (Some(port), None, _) => port.to_string(),
@@ -141,9 +146,9 @@ fn cells(exposure: &Exposure) -> Cells {
     let name = exposure.name.as_deref().unwrap_or_default();
     [
         exposure.protocol.to_string(),
-        exposure.address().unwrap_or_else(|| format!("{port} ({name})")),
-        tunnel_cell(exposure),
-        exposure.origin.clone().unwrap_or_else(|| "(authorized only)".to_owned()),
+        with(exposure.address().unwrap_or_else(|| format!("{port} ({name})")), "for", &visitor_users.join(",")),
+        with(tunnel_cell(exposure), "at", &addresses),
+        with(exposure.origin.clone().unwrap_or_else(|| "(authorized only)".to_owned()), "as", host_header),
         exposure.proxy_protocol.unwrap_or(NONE).to_owned(),
         match (marked(&exposure.sources.join(", "), exposure.inferred), exposure.withdrawing) {
             (sources, true) => format!("{sources} (still public, being withdrawn)").trim_start().to_owned(),
@@ -157,13 +162,14 @@ fn covered_cells(through: &Exposure, covered: &CoveredRoute) -> Cells {
         through.protocol.to_string(),
         covered.hostname.clone(),
         tunnel_cell(through),
-        format!("(through {})", through.address().unwrap_or_default()),
+        format!("(through {})", through.address().or(through.name.clone()).unwrap_or_default()),
         NONE.to_owned(),
         marked(&covered.source, covered.inferred),
     ]
 }
 
-fn tunnel_cell(Exposure { tunnel, servers, .. }: &Exposure) -> String {
+fn tunnel_cell(exposure: &Exposure) -> String {
+    let (tunnel, servers) = (&exposure.tunnel, &exposure.details().servers);
     if servers.is_empty() { tunnel.clone() } else { format!("{tunnel}@{}", servers.join(",")) }
 }
 

@@ -53,3 +53,8 @@ pub fn connection_secret(server: &str) -> String {
 pub fn visitor_workload(visitor: &str) -> String {
     format!("frpv-{visitor}")
 }
+
+/// A DNS name as it is compared.
+pub fn plain_name(written: &str) -> String {
+    written.trim().trim_end_matches('.').to_ascii_lowercase()
+}

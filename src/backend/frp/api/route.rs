@@ -17,7 +17,7 @@ pub struct RouteEntry {
     /// A public port, or with visitorSecret a private one. Give this or hostname.
     #[serde(default, skip_serializing_if = "is_default")]
     pub protocol: Option<PortProtocol>,
-    /// The public port; by default the operator picks one that the server allows.
+    /// The public port. With a protocol, give this or visitorSecret.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(with = "Option<i32>", range(min = 1, max = 65535))]
     pub port: Option<u16>,

@@ -30,7 +30,8 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub struct FrpTunnelSpec {
     /// The frps servers. With several, a source gets the first where its ports are allowed and free.
-    #[schemars(length(min = 1, max = 16))]
+    #[serde(default)]
+    #[schemars(!default, length(min = 1, max = 16))]
     pub servers: Vec<ServerEntry>,
     /// Routes that no annotated object stands behind.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -1,9 +1,11 @@
 //! A Client or a ServerPool as an FrpTunnel.
 
+use std::collections::BTreeSet;
+
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde::Deserialize;
 
-use super::theirs::{FromSecret, Input, PodTemplate, Theirs};
+use super::theirs::{FromSecret, Input, PREFIX, PodTemplate, Theirs};
 use crate::{
     api::{PolicyRule, SecretKeyRef},
     backend::frp::api::{CERTIFICATE, ClientTls, EgressProxy, FrpTunnelSpec, Oidc, PRIVATE_KEY, ServerEntry, Wire},
@@ -120,31 +122,37 @@ pub fn tunnel(object: &Theirs, input: &Input, notes: &mut Vec<String>) -> Result
     Ok(FrpTunnelSpec { servers, connector: pod_template.into(), policy: Some(Vec::new()), ..FrpTunnelSpec::default() })
 }
 
-/// A pool gave any namespace ports, and nothing else.
-pub fn pool(object: &Theirs, notes: &mut Vec<String>) -> Result<FrpTunnelSpec, String> {
+/// A pool gave any namespace ports, and nothing else. An explicit one is kept to the namespaces that name it today.
+pub fn pool(object: &Theirs, input: &Input, notes: &mut Vec<String>) -> Result<FrpTunnelSpec, String> {
     let pool: Pool = object.read(notes)?;
     let mut servers = pool.servers.into_iter().map(|server| entry(server, notes)).collect::<Result<Vec<_>, _>>()?;
     for server in servers.iter_mut().filter(|server| server.allowed_ports.is_empty()) {
         server.allowed_ports.clone_from(&pool.allowed_ports);
     }
     let is_explicit = pool.allocation_policy == Some(Allocation::Explicit);
+    let is_earlier = |other: &Theirs| other.name < object.name && other.whole["spec"]["allocationPolicy"] != "Explicit";
+    let default = !is_explicit && !input.of_kind("ServerPool").any(is_earlier);
     if is_explicit {
+        notes.push("only the namespaces that name it today may use it; list any other in spec.policy".into());
+    } else if !default {
         notes.push(
-            "a Service that names no tunnel can fall to this one; list the namespaces that may use it in spec.policy"
-                .into(),
+            "a Service gets it only with towonel.io/tunnel-ref; list its servers in the first pool instead".into(),
         );
     }
+    let names_it =
+        |service: &&Theirs| service.whole["metadata"]["annotations"][format!("{PREFIX}server-pool")] == object.name;
+    let users = input.of_kind("Service").filter(names_it).map(|service| service.namespace.unwrap_or("default").into());
     let rule = PolicyRule {
-        namespaces: vec!["*".into()],
+        namespaces: if is_explicit { BTreeSet::from_iter(users).into_iter().collect() } else { vec!["*".into()] },
         ports: vec![IntOrString::String("*".into())],
         ..PolicyRule::default()
     };
-    let policy = Some(if is_explicit { Vec::new() } else { vec![rule] });
+    let policy = Some(if rule.namespaces.is_empty() { Vec::new() } else { vec![rule] });
     Ok(FrpTunnelSpec {
         servers,
         connector: pool.client_template.pod_template.into(),
         policy,
-        default: !is_explicit,
+        default,
         ..FrpTunnelSpec::default()
     })
 }

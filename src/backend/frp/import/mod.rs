@@ -21,7 +21,9 @@ pub fn import(documents: &[Value], imported: &mut Imported) {
                 upstream::add_routes(&mut spec, object, &input, imported);
                 Some(object.manifest("FrpTunnel", &spec))
             }),
-            "ServerPool" => client::pool(object, &mut notes).map(|spec| Some(object.manifest("FrpTunnel", &spec))),
+            "ServerPool" => {
+                client::pool(object, &input, &mut notes).map(|spec| Some(object.manifest("FrpTunnel", &spec)))
+            }
             "Server" => {
                 server::server(object, &input, &mut notes).map(|spec| Some(object.manifest("FrpServer", &spec)))
             }

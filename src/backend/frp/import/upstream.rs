@@ -3,9 +3,12 @@
 use serde::Deserialize;
 
 use super::theirs::{FromSecret, Input, Theirs, left_behind};
-use crate::backend::{
-    frp::api::{FrpTunnelSpec, PortProtocol, RouteEntry},
-    registration::Imported,
+use crate::{
+    backend::{
+        frp::api::{FrpTunnelSpec, PortProtocol, RouteEntry, plain_name},
+        registration::Imported,
+    },
+    model::Hostname,
 };
 
 /// What only tunes. Any other field that is not read might keep someone out, so it refuses the Upstream.
@@ -44,6 +47,15 @@ struct Proxy {
     host_header_rewrite: String,
     secret_key: Option<FromSecret>,
     allow_users: Vec<String>,
+}
+
+/// What can still be read of an Upstream that is refused.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Names {
+    subdomain: String,
+    custom_domains: Vec<String>,
+    locations: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -88,9 +100,11 @@ pub fn add_routes(tunnel: &mut FrpTunnelSpec, client: &Theirs, input: &Input, im
     let mut zones =
         input.of_kind("Server").filter_map(|server| server.whole["spec"]["vhost"]["subdomainHost"].as_str());
     let zone = zones.next().filter(|first| zones.all(|other| other == *first));
+    let refused: Vec<_> = input.of_kind("Upstream").filter(|it| routes(it, zone, &mut Vec::new()).is_err()).collect();
     for upstream in input.of_kind("Upstream").filter(|upstream| belongs_to(upstream, client)) {
         let mut notes = Vec::new();
-        match routes(upstream, zone, &mut notes).and_then(|routes| unless_taken(routes, &tunnel.routes)) {
+        let routes = routes(upstream, zone, &mut notes).and_then(|routes| unless_taken(routes, &tunnel.routes));
+        match routes.and_then(|routes| unless_inheriting(routes, &refused)) {
             Ok(routes) => {
                 tunnel.routes.extend(routes);
                 imported.notes.extend(notes.into_iter().map(|note| format!("{upstream}: {note}")));
@@ -118,6 +132,25 @@ fn unless_taken(routes: Vec<RouteEntry>, others: &[RouteEntry]) -> Result<Vec<Ro
     }
 }
 
+/// Or a whole site's route would get the requests for a path that had a password.
+fn unless_inheriting(routes: Vec<RouteEntry>, refused: &[&Theirs]) -> Result<Vec<RouteEntry>, String> {
+    let covers = |route: &RouteEntry, upstream: &Theirs| {
+        let word = if route.origin_scheme.is_empty() { "https" } else { "http" };
+        let names = Names::deserialize(&upstream.whole["spec"][word]).unwrap_or_default();
+        let is_within = |name: &String| Hostname::is_within(&plain_name(name), &plain_name(&route.hostname));
+        let may_have_subdomain = route.hostname.split('.').next().is_some_and(|it| it == "*" || it == names.subdomain);
+        (names.custom_domains.iter().any(is_within) || !names.subdomain.is_empty() && may_have_subdomain)
+            && (names.locations.is_empty() || names.locations.iter().any(|path| path.starts_with(&route.path)))
+    };
+    let mut by_name = routes.iter().filter(|route| !route.hostname.is_empty());
+    match by_name.find_map(|route| refused.iter().find(|upstream| covers(route, upstream))) {
+        Some(other) => {
+            Err(format!("it would get the requests of {other}, which is not converted; settle that one first"))
+        }
+        None => Ok(routes),
+    }
+}
+
 /// `zone` is the server's `subDomainHost`.
 fn routes(object: &Theirs, zone: Option<&str>, notes: &mut Vec<String>) -> Result<Vec<RouteEntry>, String> {
     let (upstream, unread) = object.spec::<Upstream>()?;
@@ -140,6 +173,7 @@ fn routes(object: &Theirs, zone: Option<&str>, notes: &mut Vec<String>) -> Resul
     let base = shared(proxy)?;
     let port = |protocol| RouteEntry { protocol: Some(protocol), name: object.name.into(), ..base.clone() };
     match (*word, &proxy.server, &proxy.secret_key) {
+        (_, Some(PublicPort { port: 0 }), _) => Err("the server picks its port anew at each login; give it one".into()),
         ("tcp", Some(public), _) => Ok(vec![RouteEntry { port: Some(public.port), ..port(PortProtocol::Tcp) }]),
         ("udp", Some(public), _) => Ok(vec![RouteEntry { port: Some(public.port), ..port(PortProtocol::Udp) }]),
         ("http" | "https", ..) => by_name(proxy, *word == "http", zone, &base, notes),
@@ -196,7 +230,10 @@ fn by_name(
     );
     match zone {
         _ if proxy.subdomain.is_empty() => {}
-        Some(zone) => hostnames.push(format!("{}.{zone}", proxy.subdomain)),
+        Some(zone) => {
+            notes.push(format!("its subdomain is taken to be under {zone}, as the Server in the input has it"));
+            hostnames.push(format!("{}.{zone}", proxy.subdomain));
+        }
         None if hostnames.is_empty() => return Err(unknown),
         None => notes.push(format!("one name is left out: {unknown}")),
     }

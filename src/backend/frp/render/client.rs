@@ -13,7 +13,7 @@ use k8s_openapi::{
     apimachinery::pkg::util::intstr::IntOrString,
 };
 use kube::api::ObjectMeta;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     login::{Login, Settings},
@@ -68,6 +68,18 @@ struct WebServer<'a> {
     password: &'a str,
 }
 
+#[derive(Default, Deserialize)]
+struct Stored {
+    proxies: Vec<StoredProxy>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct StoredProxy {
+    name: String,
+    secret_key: Option<String>,
+}
+
 impl ClientConfig {
     pub fn new<'a>(login: &Login, proxies: impl IntoIterator<Item = &'a Proxy>) -> ClientConfig {
         ClientConfig::with_visitors::<()>(login, proxies, &[])
@@ -90,6 +102,12 @@ impl ClientConfig {
         proxies.extend(&markers);
         let text = whole(Some(&login.settings), &proxies, visitors);
         ClientConfig { text, version: format!("{hash}.invalid:1"), admin: whole(None, &[], &[]) }
+    }
+
+    /// The key of each private route in the pods' Secret, by name.
+    pub fn stored_keys(files: &Files) -> BTreeMap<String, String> {
+        let stored: Stored = serde_json::from_str(files.get("frpc.json")).unwrap_or_default();
+        stored.proxies.into_iter().filter_map(|proxy| Some((proxy.name, proxy.secret_key?))).collect()
     }
 
     /// The whole of the pods' Secret.

@@ -6,7 +6,7 @@ use url::Url;
 use super::workload::{Files, Need, mounted};
 use crate::{
     api::is_default,
-    backend::frp::api::{CA, CERTIFICATE, LogLevel, PRIVATE_KEY, ServerEntry, TOKEN, Wire},
+    backend::frp::api::{CA, CERTIFICATE, LogLevel, PRIVATE_KEY, ServerEntry, TOKEN, Wire, plain_name},
     plan::naming::sha256_hex,
 };
 
@@ -173,7 +173,7 @@ impl Login {
         };
         let mut files = values.only(&KEY_FILES);
         files.set(PASSWORD, password);
-        let subdomain_host = entry.subdomain_host.trim().trim_end_matches('.').to_ascii_lowercase();
+        let subdomain_host = plain_name(&entry.subdomain_host);
         Login { settings, endpoint: entry.endpoint(), subdomain_host, files }
     }
 

@@ -192,9 +192,10 @@ fn with_domain(hostname: &Hostname, login: &Login, settings: Settings) -> Settin
 
 /// The name changes with every setting: frps keeps idle HTTP connections by it, and would reuse those to the old origin.
 fn public(label: &str, mut settings: Settings, login: &Login) -> Proxy {
-    let name = ProxyName::OfPod(format!("{label}_{}", short_hash(&to_text(&settings), 12)));
+    // With the key in the hash, nobody can work out two routes of one name, for which frpc would refuse the whole file.
+    let group_key = login.group_key();
+    let name = ProxyName::OfPod(format!("{label}_{}", short_hash(&to_text(&(&group_key, &settings)), 12)));
     if settings.r#type != "udp" {
-        let group_key = login.group_key();
         // A group keeps its first member's Host header for as long as it has any member.
         let shared = (&group_key, settings.r#type, label, &settings.locations, &settings.host_header_rewrite);
         settings.load_balancer = Some(Group { group: short_hash(&to_text(&shared), 16), group_key });

@@ -21,7 +21,7 @@ use crate::{
     backend::frp::{
         api::{
             CA, CERTIFICATE, DASHBOARD_PORT, FrpServerSpec, PRIVATE_KEY, ServiceType, TOKEN, connection_secret,
-            dashboard_name,
+            dashboard_name, plain_name,
         },
         rules::allowed_ports,
     },
@@ -146,7 +146,7 @@ fn config<'a>(spec: &FrpServerSpec, allowed: [&PortList; 2], values: &'a Files) 
         quic_bind_port: spec.quic_port.unwrap_or_default(),
         http_port: spec.http_port.unwrap_or_default(),
         https_port: spec.https_port.unwrap_or_default(),
-        sub_domain_host: spec.subdomain_host.trim().trim_end_matches('.').to_ascii_lowercase(),
+        sub_domain_host: plain_name(&spec.subdomain_host),
         max_ports_per_client: spec.max_ports_per_client.unwrap_or_default(),
         allow_ports: allowed.ranges().iter().map(|range| Range { start: *range.start(), end: *range.end() }).collect(),
         auth: Auth::token(),

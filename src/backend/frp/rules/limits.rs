@@ -48,6 +48,11 @@ pub fn check_claim(Claim { entry, field, .. }: &Claim, report: &mut Report) {
         let help = "for TLS, send it to a port that speaks TLS, with the origin scheme https";
         report.add(field, Fault::new(Code::NoTls, message, help).about(hostname));
     }
+    if matches!(key, RouteKey::Http(..)) && matches!(entry.origin.port(), Some(443 | 8443)) {
+        let message = format!("{} looks as if it speaks TLS, but is sent plain HTTP", entry.origin);
+        let help = "send it to the origin's plain port, or leave the origin scheme out to pass TLS through";
+        report.add(field, Fault::new(Code::TlsOrigin, message, help).about(&entry.origin));
+    }
     if let Some(path) = key.path() {
         let message = format!("frp serves what is under {path}/, but not {path} itself");
         report.add(field, Fault::new(Code::PathPrefix, message, format!("link to {path}/")).about(path));

@@ -7,7 +7,7 @@ use crate::{
     api::{NamespacedName, ObjectRef, SecretKeyRef, Transport},
     backend::frp::api::{
         CA, ClientTls, FrpServerSpec, SERVER, ServerBody, ServerEntry, TOKEN, TunnelBody, Wire, connection_secret,
-        server_workload,
+        plain_name, server_workload,
     },
     finding::{Code, Fault, Report},
     model::{Object, Pool, PortList, Server, Tunnel},
@@ -64,8 +64,14 @@ fn read_server(entry: &ServerEntry, at: &str, lookup: &Lookup, report: &mut Repo
         let fault = Fault::new(Code::NotAllowed, message, "give it a kcpPort or a quicPort, or use tcp or websocket");
         report.add(format_args!("{at}.protocol"), fault.about(&server.meta.id));
     }
+    if spec.tls.client_ca_secret_ref.is_some() && entry.tls.client_certificate_secret.is_empty() {
+        let message = format!("FrpServer {} takes no login without a client certificate", server.meta.id);
+        let fault = Fault::new(Code::NotAllowed, message, "set tls.clientCertificateSecret");
+        report.add(format_args!("{at}.tls"), fault.about(&server.meta.id));
+    }
     let [tcp, udp] = allowed_ports(reference, spec);
-    Server { tcp, udp, takes_tls: spec.https_port.is_some(), takes_http: spec.http_port.is_some(), ..open }
+    let flat_zone = plain_name(&spec.subdomain_host);
+    Server { tcp, udp, takes_tls: spec.https_port.is_some(), takes_http: spec.http_port.is_some(), flat_zone, ..open }
 }
 
 fn listed(written: &[IntOrString], at: &str, report: &mut Report) -> PortList {
@@ -82,6 +88,7 @@ fn external(entry: &ServerEntry, allowed: PortList, open: Server) -> Server {
         own_ports: own.into_iter().filter_map(|(transport, port, purpose)| Some((transport, port?, purpose))).collect(),
         takes_tls: entry.https_port != Some(0),
         takes_http: entry.http_port != Some(0),
+        flat_zone: plain_name(&entry.subdomain_host),
         ..open
     }
 }
@@ -103,7 +110,7 @@ fn login_port(server: &FrpServerSpec, wire: Wire) -> Option<u16> {
 pub fn resolve(entry: &ServerEntry, namespace: &str, lookup: &Lookup) -> ServerEntry {
     let public = |fallback: &str| {
         let given = Some(entry.public_address.as_str()).filter(|given| !given.is_empty());
-        given.unwrap_or(fallback).trim().trim_end_matches('.').to_ascii_lowercase()
+        plain_name(given.unwrap_or(fallback))
     };
     let Some(Object::Companion(server)) = reference(entry, namespace).and_then(|it| lookup.object(&it)) else {
         return ServerEntry { public_address: public(&entry.host), ..entry.clone() };

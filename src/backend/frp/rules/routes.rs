@@ -83,6 +83,12 @@ fn port_key(
     at: &str,
     report: &mut Report,
 ) -> Option<RouteKey> {
+    // A visitorSecret that is misspelt, or an empty variable, must not leave a public port behind.
+    if route.port.is_none() && route.visitor_secret.is_empty() {
+        let help = "give it a port to make it public, or a visitorSecret to make it private";
+        report.add(at, Fault::new(Code::NothingToExpose, "the route has neither a port nor a visitorSecret", help));
+        return None;
+    }
     let name = match pin {
         // An underscore is what sets the names of a pod's own proxies apart.
         _ if !route.name.is_empty() => {
@@ -90,8 +96,8 @@ fn port_key(
         }
         Some(pin) => format!("{}-{pin}", if protocol == PortProtocol::Tcp { "tcp" } else { "udp" }).into(),
         None => {
-            let message = "a route with no port is known only by its name";
-            report.add(at, Fault::new(Code::InvalidName, message, "give it a name, or a port"));
+            let message = "visitors know a private route only by its name";
+            report.add(at, Fault::new(Code::InvalidName, message, "give it one"));
             return None;
         }
     };

@@ -10,7 +10,7 @@ use crate::{
     backend::frp::api::{self, KINDS, SERVER, ServerBody, TunnelBody, VisitorBody},
     finding::Report,
     model::{Claim, Companion, Entry, Hostname, Object, Origin, Pool, Tunnel},
-    plan::{Gauge, Lookup, Profile, Rules, Settings, Snapshot, Table},
+    plan::{Gauge, Lookup, OwnPort, Profile, Rules, Settings, Snapshot, Table},
     source::{Carrier, Carries, check_dns},
 };
 
@@ -59,7 +59,9 @@ impl Rules for FrpRules {
     }
 
     fn read_pool(&self, tunnel: &Tunnel, lookup: &Lookup, settings: &Settings, report: &mut Report) -> Option<Pool> {
-        Some(pool::read_pool(tunnel, lookup, settings, report))
+        // Only a tunnel that files name but do not hold gets here with none: the CRD asks for one.
+        let is_assumed = lookup.is_offline() && tunnel.body::<TunnelBody>().spec.servers.is_empty();
+        (!is_assumed).then(|| pool::read_pool(tunnel, lookup, settings, report))
     }
 
     fn own_routes(&self, tunnel: &Tunnel, report: &mut Report) -> Vec<Claim> {
@@ -74,6 +76,15 @@ impl Rules for FrpRules {
         visitor_spec::check(&object.body::<VisitorBody>().spec, tunnel, report);
         // It claims nothing, but is told when its tunnel is missing.
         Some(Vec::new())
+    }
+
+    fn public_ports(&self, object: &Companion) -> Vec<OwnPort> {
+        let is_server = object.kind == SERVER;
+        if is_server {
+            server_spec::public_ports(&object.meta.id, &object.body::<ServerBody>().spec)
+        } else {
+            Vec::new()
+        }
     }
 
     fn gauges(&self, tunnels: &[(&Profile, &Table)], snapshot: &Snapshot) -> Vec<Gauge> {

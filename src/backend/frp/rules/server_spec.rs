@@ -4,10 +4,11 @@ use std::net::IpAddr;
 
 use super::fields::{self, invalid, optional, secret_ref};
 use crate::{
-    api::{ObjectRef, Transport, names::PREFIX},
-    backend::frp::api::{DASHBOARD_PORT, FrpServerSpec, ServiceSettings},
+    api::{NamespacedName, ObjectRef, Transport, names::PREFIX},
+    backend::frp::api::{DASHBOARD_PORT, FrpServerSpec, ServiceSettings, ServiceType, dashboard_name, server_workload},
     finding::{Code, Fault, Report, quote},
-    model::{PortList, Ports},
+    model::{Origin, PortList, Ports},
+    plan::OwnPort,
     source::check_metadata,
 };
 
@@ -41,11 +42,38 @@ pub fn check(spec: &FrpServerSpec, report: &mut Report) {
     }
     check_service(&spec.service, "spec.service", report);
     spec.dashboard.iter().for_each(|dashboard| check_service(dashboard, "spec.dashboard", report));
+    if has_public_dashboard(spec) {
+        let message = "the dashboard is open outside the cluster, and its password travels with no TLS";
+        report
+            .add("spec.dashboard.type", Fault::new(Code::NoTls, message, "remove this, and use kubectl port-forward"));
+    }
     fields::pods(report, "spec.workload", &spec.workload);
     if let Some(replicas) = spec.workload.replicas.filter(|replicas| *replicas > 1) {
         let message = format!("{replicas} frps pods would each know only some of the routes");
         report.add("spec.workload.replicas", invalid(message, "run one, and list several FrpServers in the tunnel"));
     }
+}
+
+fn has_public_dashboard(spec: &FrpServerSpec) -> bool {
+    spec.dashboard.as_ref().and_then(|it| it.service_type).is_some_and(|it| it != ServiceType::ClusterIp)
+}
+
+/// Its other ports lead only to routes, which their own tunnels list.
+pub fn public_ports(id: &NamespacedName, spec: &FrpServerSpec) -> Vec<OwnPort> {
+    let is_public = spec.service.service_type != Some(ServiceType::ClusterIp);
+    let logins = [
+        (Transport::Tcp, Some(spec.port()), "logins"),
+        (Transport::Udp, spec.kcp_port, "kcp logins"),
+        (Transport::Udp, spec.quic_port, "quic logins"),
+    ];
+    let logins = logins.into_iter().filter(|_| is_public).map(|port| (port, server_workload(&id.name)));
+    let dashboard = (Transport::Tcp, has_public_dashboard(spec).then_some(DASHBOARD_PORT), "dashboard");
+    let ports =
+        logins.chain([(dashboard, dashboard_name(&id.name))]).filter_map(|((transport, number, purpose), service)| {
+            let origin = Origin::of_service(&NamespacedName::new(id.namespace.clone(), service), number);
+            Some(OwnPort { transport, number: number?, purpose, origin })
+        });
+    ports.collect()
 }
 
 fn check_ports(spec: &FrpServerSpec, report: &mut Report) {

@@ -1,10 +1,15 @@
 //! The Secret and the Deployment for one of a tunnel's servers.
 
-use std::collections::BTreeMap;
+use std::{cell::LazyCell, collections::BTreeMap};
 
 use k8s_openapi::api::apps::v1::Deployment;
 
-use super::{context::Pass, keys::Keys, pod::FrpcPod, secrets};
+use super::{
+    context::{Key, Pass},
+    keys::Keys,
+    pod::FrpcPod,
+    secrets,
+};
 use crate::{
     api::{NamespacedName, TunnelId, conditions},
     backend::frp::{
@@ -77,6 +82,10 @@ impl Connector {
         self.pods.iter().filter(move |pod| pod.is_logged_in() && Some(&pod.endpoint) == endpoint)
     }
 
+    pub fn may_serve_old_routes(&self) -> bool {
+        !self.is_stored || self.pods.iter().any(|pod| !pod.is_current)
+    }
+
     pub fn rollout_problem(&self, tunnel: &TunnelId) -> Option<Fault> {
         let describe = format!("kubectl describe frptunnel {} -n {}", tunnel.name, tunnel.namespace);
         let in_the_log = "A pod is ready only while it is logged in".into();
@@ -108,13 +117,14 @@ async fn write(
     let owner = Owner { kind: TUNNEL, meta: &tunnel.meta, program: "frpc", workload: connector.id.name.to_string() };
     let live = secrets::own(store, &owner, &owner.workload).await?;
     connector.is_stored = live.is_none();
-    let stored = live.as_ref().and_then(|secret| Login::stored(&Files::of(secret)));
+    let files = live.as_ref().map(Files::of).unwrap_or_default();
+    let stored = Login::stored(&files);
     let (login, setback) = match (log_in_anew(pass, entry, stored.as_ref()).await, stored) {
         (Ok(login), _) => (login, None),
         (Err(stop), Some(stored)) => (stored, Some(stop)),
         (Err(stop), None) => return Err(stop),
     };
-    let runs = connector.runs.insert(runs(login, &connector.name, routes));
+    let runs = connector.runs.insert(runs(login, &connector.name, routes, &files));
     let secret = owner.secret(&owner.workload, runs.config.files(&runs.login));
     store.ensure_over(live, secret, secrets::replace_data).await.map_err(secrets::in_the_way)?;
     connector.is_stored = true;
@@ -150,11 +160,16 @@ async fn log_in_anew(
     Ok(Login::new(entry, pass.inputs.body.spec.connector.log_level, &values, &password))
 }
 
-fn runs(login: Login, server: &str, Routes { table, ledger, keys }: Routes) -> Runs {
+fn runs(login: Login, server: &str, Routes { table, ledger, keys }: Routes, stored: &Files) -> Runs {
+    let stored_keys = LazyCell::new(|| ClientConfig::stored_keys(stored));
     let on_it = table.routes.iter().filter(|(_, route)| route.servers.iter().any(|name| name == server));
     let proxies = on_it.map(|(key, route)| {
-        let (ports, secret) =
-            (ledger.routes.get(key).and_then(|it| it.ports), keys.get(key).and_then(|it| it.as_deref().ok()));
+        let secret = match keys.get(key) {
+            Some(Key::Known(secret)) => Some(secret.as_str()),
+            Some(Key::Unknown(_)) => stored_keys.get(key.name()).map(String::as_str),
+            Some(Key::Absent(_)) | None => None,
+        };
+        let ports = ledger.routes.get(key).and_then(|it| it.ports);
         (key.clone(), proxies_of(&route.entry, &route.origin(), ports, secret, &login))
     });
     let proxies: BTreeMap<_, _> = proxies.collect();

@@ -26,9 +26,18 @@ pub struct Inputs {
 #[derive(Default)]
 pub struct Memory {
     pub servers: HashMap<String, ServerMemory>,
-    pub keys: HashMap<KeyPlace, (Instant, Result<String, String>)>,
+    pub keys: HashMap<KeyPlace, (Instant, Key)>,
     /// How many picked ports a server has refused for each route.
     pub refused_picks: HashMap<RouteKey, u8>,
+}
+
+/// A private route's key, or why there is none.
+#[derive(Clone)]
+pub enum Key {
+    Known(String),
+    Absent(String),
+    /// Its Secret could not be read, so the pods keep the key that they have.
+    Unknown(String),
 }
 
 /// A namespace, a Secret and an entry of it.

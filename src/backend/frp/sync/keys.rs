@@ -8,7 +8,7 @@ use std::{
 use futures::{StreamExt, stream};
 
 use super::{
-    context::{KeyPlace, Pass},
+    context::{Key, KeyPlace, Pass},
     secrets,
 };
 use crate::{
@@ -20,8 +20,8 @@ use crate::{
 
 const CONCURRENT_READS: usize = 8;
 
-/// For each private route its key, or why it has none.
-pub type Keys = BTreeMap<RouteKey, Result<String, String>>;
+/// For each private route.
+pub type Keys = BTreeMap<RouteKey, Key>;
 
 /// A key is read again only after a while, so that many private routes do not slow every change.
 pub async fn read_keys(pass: &mut Pass<'_>, table: &Table) -> Keys {
@@ -35,14 +35,18 @@ pub async fn read_keys(pass: &mut Pass<'_>, table: &Table) -> Keys {
     });
     for (place, read) in reads.buffer_unordered(CONCURRENT_READS).collect::<Vec<_>>().await {
         let key = match read {
-            Ok(key) if key.len() > LONGEST_KEY_BYTES => {
-                Err(format!("the key in Secret {}/{} is over {LONGEST_KEY_BYTES} bytes; shorten it", place.0, place.1))
-            }
-            Ok(key) => Ok(key),
-            Err(Stop::Blocked(_, why)) => Err(why),
+            Ok(key) if key.len() > LONGEST_KEY_BYTES => Key::Absent(format!(
+                "the key in Secret {}/{} is over {LONGEST_KEY_BYTES} bytes; shorten it",
+                place.0, place.1
+            )),
+            Ok(key) => Key::Known(key),
+            Err(Stop::Blocked(_, why)) => Key::Absent(why),
             // Unknown is not absent.
             Err(_) if known.contains_key(&place) => continue,
-            Err(_) => Err(format!("the operator cannot read Secret {}/{}; check its rights", place.0, place.1)),
+            Err(_) => Key::Unknown(format!(
+                "the operator cannot read Secret {}/{}; if that lasts, check its rights",
+                place.0, place.1
+            )),
         };
         known.insert(place, (now, key));
     }

@@ -25,7 +25,10 @@ const SETTLING: Duration = Duration::from_secs(4);
 
 pub async fn push(admin: &Admin, connector: &mut Connector, memory: &mut ServerMemory) {
     let Some(runs) = &connector.runs else { return };
-    join_all(connector.pods.iter_mut().map(|pod| bring_up_to_date(admin, pod, runs))).await;
+    // A pod on a server that the spec has left may never be replaced, and must not take routes or keys there.
+    let nothing = ClientConfig::new(&runs.login, []);
+    let config_for = |pod: &FrpcPod| if pod.endpoint == runs.login.endpoint { &runs.config } else { &nothing };
+    join_all(connector.pods.iter_mut().map(|pod| bring_up_to_date(admin, runs, config_for(pod), pod))).await;
 
     let logged_in: Vec<_> = connector.pods.iter().map(|pod| (&pod.name, pod.is_logged_in())).collect();
     let (situation, now) = (hash((&runs.config.version, logged_in)), Instant::now());
@@ -39,7 +42,8 @@ pub async fn push(admin: &Admin, connector: &mut Connector, memory: &mut ServerM
     if !stuck.is_empty() && std::mem::replace(&mut memory.retried, attempt) != attempt {
         let rest = runs.proxies.values().flatten().filter(|proxy| stuck.iter().all(|it| it.name != proxy.name));
         let without = ClientConfig::new(&runs.login, rest);
-        let current = connector.pods.iter_mut().filter(|pod| pod.is_current && pod.is_logged_in());
+        let current =
+            connector.pods.iter_mut().filter(|pod| pod.version() == Some(&runs.config.version) && pod.is_logged_in());
         join_all(current.map(|pod| ask_again(admin, pod, runs, &without))).await;
     }
 }
@@ -53,13 +57,13 @@ fn is_refused_everywhere(proxy: &Proxy, pods: &[FrpcPod]) -> bool {
     has(Phase::Refused) && !has(Phase::Running)
 }
 
-async fn bring_up_to_date(admin: &Admin, pod: &mut FrpcPod, runs: &Runs) {
+async fn bring_up_to_date(admin: &Admin, runs: &Runs, config: &ClientConfig, pod: &mut FrpcPod) {
     let Some(address) = pod.address else { return };
     let frpc = Frpc { admin, address, password: runs.login.password() };
     pod.answer = Some(frpc.statuses().await);
-    pod.is_current = pod.version() == Some(&runs.config.version);
+    pod.is_current = pod.version() == Some(&config.version);
     if !pod.is_current && matches!(pod.answer, Some(Ok(_))) {
-        load(frpc, pod, runs).await;
+        load(frpc, pod, runs, config).await;
     }
 }
 
@@ -67,12 +71,12 @@ async fn ask_again(admin: &Admin, pod: &mut FrpcPod, runs: &Runs, without: &Clie
     let Some(address) = pod.address else { return };
     let frpc = Frpc { admin, address, password: runs.login.password() };
     if frpc.load(&without.text).await.is_ok() {
-        load(frpc, pod, runs).await;
+        load(frpc, pod, runs, &runs.config).await;
     }
 }
 
-async fn load(frpc: Frpc<'_>, pod: &mut FrpcPod, runs: &Runs) {
-    if let Err(why) = frpc.load(&runs.config.text).await {
+async fn load(frpc: Frpc<'_>, pod: &mut FrpcPod, runs: &Runs, config: &ClientConfig) {
+    if let Err(why) = frpc.load(&config.text).await {
         (pod.answer, pod.is_current) = (Some(Err(why)), false);
         return;
     }
@@ -89,5 +93,5 @@ async fn load(frpc: Frpc<'_>, pod: &mut FrpcPod, runs: &Runs) {
         tokio::time::sleep(LOOK_AGAIN).await;
     }
     // With no session it serves nothing, and its next one begins with what it has just been given.
-    pod.is_current = matches!(pod.answer, Some(Ok(_))) && pod.version().is_none_or(|it| it == runs.config.version);
+    pod.is_current = matches!(pod.answer, Some(Ok(_))) && pod.version().is_none_or(|it| it == config.version);
 }

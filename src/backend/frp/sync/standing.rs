@@ -1,6 +1,6 @@
 //! How far each route has come, by what the pods say. A route is Ready only while frpc reports it running.
 
-use super::{connector::Connector, keys::Keys, pod::FrpcPod};
+use super::{connector::Connector, context::Key, keys::Keys, pod::FrpcPod};
 use crate::{
     api::{RouteState, TunnelId},
     backend::frp::{
@@ -31,8 +31,11 @@ pub fn judge<'a>(
 ) {
     let outages: Vec<_> = connectors.iter().map(|connector| outage(tunnel, connector)).collect();
     for route in routes {
-        if let Some(Err(why)) = keys.get(&route.key) {
-            (route.state, route.reason, route.message) = (RouteState::Pending, Some(Code::KeyNotFound), why.clone());
+        if let Some(Key::Absent(why) | Key::Unknown(why)) = keys.get(&route.key) {
+            let may_serve = |it: &Connector| route.servers.contains(&it.name) && it.may_serve_old_routes();
+            let caveat = if connectors.iter().any(may_serve) { ". A pod may still accept an earlier key" } else { "" };
+            (route.state, route.reason) = (RouteState::Pending, Some(Code::KeyNotFound));
+            route.message = format!("{why}{caveat}");
             continue;
         }
         // It found no port to pick, and says so.

@@ -8,7 +8,7 @@ use k8s_openapi::api::core::v1::Pod;
 use super::{
     connector::{Connector, Routes, deploy},
     context::Pass,
-    keys::read_keys,
+    keys::{Keys, read_keys},
     pick::pick_ports,
     pod::FrpcPod,
     push::push,
@@ -50,7 +50,7 @@ pub async fn sync(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop>
 
     judge(pass.id, ledger.routes.values_mut(), &connectors, &keys);
     ledger.mark_dead_ends(&planned.dead_ends);
-    track_withdrawals(pass, &connectors, &strays).await;
+    track_withdrawals(pass, &connectors, &strays, &keys).await;
     pass.status.agents = agents(pass.id, &connectors, &strays);
     ledger.write_to(&mut pass.status);
     describe_ready(pass, &connectors);
@@ -130,7 +130,7 @@ async fn sync_dns(pass: &mut Pass<'_>, table: &Table, ledger: &Ledger<'_>) -> Re
 pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
     stop_others(pass, &[]).await?;
     let strays = find_pods(pass, &mut []).await?;
-    track_withdrawals(pass, &[], &strays).await;
+    track_withdrawals(pass, &[], &strays, &Keys::new()).await;
     pass.status.routes = Some(Vec::new());
     pass.status.summary = summary([].iter(), pass.status.withdrawing.len());
     describe_serving(pass, &[]);

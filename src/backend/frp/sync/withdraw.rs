@@ -1,6 +1,11 @@
 //! A route is public until every pod that could serve it is known not to.
 
-use super::{connector::Connector, context::Pass, pod::FrpcPod};
+use super::{
+    connector::Connector,
+    context::{Key, Pass},
+    keys::Keys,
+    pod::FrpcPod,
+};
 use crate::{
     api::{AgentRecord, NamespacedName, Protocol, RouteState, TunnelId},
     backend::frp::api::connector_id,
@@ -13,9 +18,9 @@ use crate::{
 const MAX_TOLD: usize = 20;
 
 /// `strays` are the pods of servers that the tunnel no longer has.
-pub async fn track_withdrawals(pass: &mut Pass<'_>, connectors: &[Connector], strays: &[FrpcPod]) {
+pub async fn track_withdrawals(pass: &mut Pass<'_>, connectors: &[Connector], strays: &[FrpcPod], keys: &Keys) {
     let may_serve = |server: &String| match connectors.iter().find(|it| it.name == *server) {
-        Some(connector) => !connector.is_stored || connector.pods.iter().any(|pod| !pod.is_current),
+        Some(connector) => connector.may_serve_old_routes(),
         None => strays.iter().any(|pod| *pod.workload == *connector_id(pass.id, server).name),
     };
     let (served, gone): (Vec<Record>, Vec<_>) =
@@ -28,7 +33,9 @@ pub async fn track_withdrawals(pass: &mut Pass<'_>, connectors: &[Connector], st
             && route.key.protocol() != Protocol::Udp
             && route.servers.iter().any(is_running)
     };
-    tell(pass, &Vec::from_iter(gone.iter().filter(had_connections))).await;
+    let lost_its_key =
+        pass.tunnel.status.routes().iter().filter(|it| matches!(keys.get(&it.key), Some(Key::Absent(_))));
+    tell(pass, &Vec::from_iter(gone.iter().chain(lost_its_key).filter(had_connections))).await;
 }
 
 async fn tell(pass: &Pass<'_>, gone: &[&Record]) {

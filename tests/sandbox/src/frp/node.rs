@@ -3,19 +3,17 @@
 //! A pod gets a folder for its volumes and a loopback address. In place of a network of its own, its mounted files
 //! are given that address for `0.0.0.0`, and frpc's are given a DNS server. A mounted Secret is never refreshed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use futures::StreamExt;
 use k8s_openapi::api::core::v1::{Container, Pod, Secret, Service};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use k8s_openapi::jiff::Timestamp;
 use kube::api::Patch;
-use kube::runtime::{reflector, watcher};
 use kube::{Api, Client, ResourceExt};
 use serde_json::{Value, json};
 use tokio::net::{TcpStream, UdpSocket};
@@ -24,7 +22,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use super::{dns, programs};
-use crate::kubelet::env;
+use crate::kubelet::{env, follow_pods};
 use crate::process::{Process, Scratch, read_log, tail};
 use crate::{LOOPBACK, Network, lock, own_loopback};
 
@@ -126,26 +124,12 @@ impl Node {
     }
 
     async fn follow_pods(self: Arc<Self>, pods: Api<Pod>) {
-        let (store, writer) = reflector::store();
-        let mut events = reflector(writer, watcher(pods, Default::default())).boxed();
-        let mut running = HashMap::<String, JoinSet<()>>::new();
-        while let Some(event) = events.next().await {
-            if event.is_err() {
-                sleep(RETRY).await;
-            }
-            let wanted = store.state().into_iter().filter(|pod| pod.metadata.deletion_timestamp.is_none());
-            let wanted: HashMap<_, _> = wanted.filter_map(|pod| Some((pod.uid()?, pod))).collect();
-            running.retain(|uid, _| wanted.contains_key(uid));
-            lock(&self.pods).retain(|uid, _| wanted.contains_key(uid));
-            for (uid, pod) in wanted.into_iter().filter(|(_, pod)| frp_container(pod).is_some()) {
-                running.entry(uid).or_insert_with(|| JoinSet::from_iter([self.clone().keep_running(pod)]));
-            }
-        }
+        follow_pods(pods, |pod| self.clone().keep_running(pod), |uid| drop(lock(&self.pods).remove(uid))).await;
     }
 
     async fn keep_running(self: Arc<Self>, pod: Arc<Pod>) {
         let _ = self.held.subscribe().wait_for(|held| !held).await;
-        while self.run(&pod).await.is_err() {
+        while frp_container(&pod).is_some() && self.run(&pod).await.is_err() {
             sleep(RETRY).await;
         }
     }

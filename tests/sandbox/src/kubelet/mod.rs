@@ -3,24 +3,24 @@
 //! The real Deployment and ReplicaSet controllers make the pods, so rollouts and their status are real.
 
 pub(crate) mod env;
+mod pods;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use futures::StreamExt;
 use k8s_openapi::api::core::v1::{Container, Pod};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use k8s_openapi::jiff::Timestamp;
 use kube::api::Patch;
-use kube::runtime::{reflector, watcher};
 use kube::{Api, Client, ResourceExt};
 use serde_json::json;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
+pub(crate) use self::pods::follow_pods;
 use crate::towonel::{Agent, AgentConfig, Env};
 use crate::{Network, lock};
 
@@ -103,21 +103,7 @@ fn agent_container(pod: &Pod) -> Option<&Container> {
 
 impl Node {
     async fn follow_pods(self: Arc<Self>, pods: Api<Pod>) {
-        let (store, writer) = reflector::store();
-        let mut events = reflector(writer, watcher(pods, Default::default())).boxed();
-        let mut running = HashMap::<String, JoinSet<()>>::new();
-        while let Some(event) = events.next().await {
-            if event.is_err() {
-                sleep(RETRY).await;
-            }
-            let wanted = store.state().into_iter().filter(|pod| pod.metadata.deletion_timestamp.is_none());
-            let wanted: HashMap<_, _> = wanted.filter_map(|pod| Some((pod.uid()?, pod))).collect();
-            running.retain(|uid, _| wanted.contains_key(uid));
-            lock(&self.pods).retain(|uid, _| wanted.contains_key(uid));
-            for (uid, pod) in wanted {
-                running.entry(uid).or_insert_with(|| JoinSet::from_iter([self.clone().run(pod)]));
-            }
-        }
+        follow_pods(pods, |pod| self.clone().run(pod), |uid| drop(lock(&self.pods).remove(uid))).await;
     }
 
     async fn run(self: Arc<Self>, pod: Arc<Pod>) {
