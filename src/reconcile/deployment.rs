@@ -11,8 +11,9 @@ use super::{
     rollout::Rollout,
 };
 use crate::{
-    api::{Kind, Meta, NamespacedName, names::CONFIG_HASH},
+    api::{Kind, Meta, NamespacedName},
     plan::naming::short_hash,
+    render::remove_written,
 };
 
 /// A hash of the spec that we wrote, and the generation that the write made. Any edit by hand raises the generation.
@@ -142,10 +143,12 @@ fn replace_spec(live: &mut Deployment, desired: &mut Deployment, hash: &str) {
     let next = mark(hash, live.metadata.generation.unwrap_or_default() + 1);
     desired.metadata.annotations.get_or_insert_default().insert(RENDERED.into(), next);
     // Dropping what `kubectl rollout restart` or a reloader put on the pods would roll them a second time.
-    let present = live.spec.take().and_then(|spec| spec.template.metadata?.annotations).into_iter().flatten();
+    let mut present = live.spec.take().and_then(|spec| spec.template.metadata?.annotations).unwrap_or_default();
+    remove_written(&mut present);
     live.spec = desired.spec.take();
     if let Some(wanted) = live.spec.as_mut().and_then(|spec| spec.template.metadata.as_mut()?.annotations.as_mut()) {
-        wanted.extend(present.filter(|(key, _)| key != CONFIG_HASH));
+        present.append(wanted);
+        *wanted = present;
     }
 }
 

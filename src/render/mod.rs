@@ -5,9 +5,11 @@ mod pods;
 mod progress;
 mod stamps;
 mod verdict;
+mod written;
 
 pub use dns::{DnsEndpoint, Endpoint, dns_endpoint, dns_endpoint_id, is_endpoint_of, owner_label};
 pub use pods::{restricted_container, restricted_pod, with_default_memory};
 pub use progress::Progress;
 pub use stamps::{is_stamped, stamps};
 pub use verdict::{Verdict, verdict_at_admission};
+pub use written::{noted_as_written, remove_written};

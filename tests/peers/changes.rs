@@ -137,3 +137,17 @@ async fn a_restart_and_an_idle_pass_write_nothing_and_reload_nothing() -> Result
     assert_eq!(site.operator.metric("frpc_requests_total", &["reload"]).await?, 0.0);
     Ok(())
 }
+
+#[tokio::test]
+async fn pod_annotations_follow_the_spec_and_those_of_others_stay() -> Result<()> {
+    let site = Site::with_tunnel("connector: {podAnnotations: {changed: a, removed: a}}").await?;
+    let name = site.get(FRP).await?["status"]["agents"][0]["name"].take();
+    let deployment = format!("Deployment/net/{}", name.as_str().context("no connector")?);
+    site.edit(&deployment, "template: {metadata: {annotations: {reloader: a}}}").await?;
+
+    site.edit(FRP, "connector: {podAnnotations: {changed: b, removed: null}}").await?;
+    let changed = site.until_field(&deployment, "/spec/template/metadata/annotations/changed", json!("b")).await?;
+    let annotations = &changed["spec"]["template"]["metadata"]["annotations"];
+    assert_eq!([&annotations["removed"], &annotations["reloader"]], [&Value::Null, &json!("a")]);
+    Ok(())
+}

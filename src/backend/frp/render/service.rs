@@ -9,10 +9,8 @@ use super::workload::{Owner, given};
 use crate::{
     api::{Protocol, Transport},
     backend::frp::api::{ServiceSettings, ServiceType, TrafficPolicy},
+    render::{noted_as_written, remove_written},
 };
-
-/// The keys that came from the spec, so that one which leaves it is removed and no other controller's is.
-const WRITTEN: &str = "status.towonel.io/annotations";
 
 pub(super) fn port(transport: Transport, number: u16, target: u16) -> ServicePort {
     ServicePort {
@@ -32,9 +30,7 @@ pub(super) fn service(
     ports: Vec<ServicePort>,
 ) -> Service {
     let (mut metadata, kind) = (owner.metadata(name), settings.service_type.unwrap_or(usual));
-    let keys = Vec::from_iter(settings.annotations.keys().map(String::as_str)).join(",");
-    metadata.annotations = given(&settings.annotations);
-    metadata.annotations.iter_mut().for_each(|annotations| drop(annotations.insert(WRITTEN.into(), keys.clone())));
+    metadata.annotations = given(&noted_as_written(&settings.annotations));
     let policy = if settings.external_traffic_policy == TrafficPolicy::Local { "Local" } else { "Cluster" };
     let (word, is_balanced) = match kind {
         ServiceType::LoadBalancer => ("LoadBalancer", true),
@@ -55,10 +51,7 @@ pub(super) fn service(
 
 /// Keeps the cluster IP and the node ports, and a class that the cluster gave it.
 pub fn update_service(live: &mut Service, desired: &mut Service) {
-    if let Some(annotations) = &mut live.metadata.annotations {
-        let written = annotations.remove(WRITTEN).unwrap_or_default();
-        annotations.retain(|key, _| written.split(',').all(|ours| ours != key));
-    }
+    live.metadata.annotations.iter_mut().for_each(remove_written);
     let (live, mut desired) = (live.spec.get_or_insert_default(), desired.spec.take().unwrap_or_default());
     let has_node_ports = desired.external_traffic_policy.is_some();
     for port in desired.ports.iter_mut().flatten().filter(|_| has_node_ports) {

@@ -15,7 +15,7 @@ use kube::api::ObjectMeta;
 use crate::{
     api::{Kind, Meta, SecretKeyRef, is_default, names},
     backend::frp::api::PodSettings,
-    render::{restricted_container, restricted_pod, with_default_memory},
+    render::{noted_as_written, restricted_container, restricted_pod, with_default_memory},
 };
 
 const VERSION: &str = "v0.70.1";
@@ -176,7 +176,8 @@ impl Owner<'_> {
         let metadata = self.metadata(&self.workload);
         let labels =
             pods.pod_labels.clone().into_iter().chain(self.selector()).chain(marks.labels.into_iter().flatten());
-        let annotations = pods.pod_annotations.clone().into_iter().chain(marks.annotations.into_iter().flatten());
+        let annotations =
+            noted_as_written(&pods.pod_annotations).into_iter().chain(marks.annotations.into_iter().flatten());
         let marks = ObjectMeta {
             labels: Some(labels.collect()),
             annotations: Some(annotations.collect()),
