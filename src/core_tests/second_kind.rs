@@ -30,7 +30,7 @@ const KINDS: &[Kind] = &[Kind::Tunnel(WEB)];
 
 static CARRIES: Carries = Carries {
     kind: WEB,
-    hostnames: Some(HostnameRoutes { routing: Routing::ByHostAndPath, wildcard: Depth::Any }),
+    hostnames: Some(HostnameRoutes { routing: Routing::HostAndPath, wildcard: Depth::Any }),
     transports: &[],
     keys: &[Key::Path],
     own_keys: &[],

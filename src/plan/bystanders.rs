@@ -30,7 +30,7 @@ pub(super) struct Served(pub Option<Hostname>);
 
 impl Bystander {
     pub fn is_reached_by(&self, carried: HostnameRoutes) -> bool {
-        self.has_tls || carried.routing != Routing::ByServerName
+        self.has_tls || carried.routing != Routing::ServerName
     }
 }
 

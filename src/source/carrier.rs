@@ -42,10 +42,10 @@ pub struct HostnameRoutes {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Routing {
     /// TLS is passed through, so the origin must speak it.
-    ByServerName,
-    ByHostAndPath,
+    ServerName,
+    HostAndPath,
     /// By host and path when the origin speaks plain HTTP, and else by server name.
-    ByOriginScheme,
+    OriginScheme,
 }
 
 pub trait Carrier: Sync {
@@ -77,15 +77,15 @@ pub trait Carrier: Sync {
 impl Carries {
     pub fn passes_tls(&self, scheme: Option<Scheme>) -> bool {
         match self.hostnames.map(|it| it.routing) {
-            Some(Routing::ByServerName) | None => true,
-            Some(Routing::ByHostAndPath) => false,
-            Some(Routing::ByOriginScheme) => scheme != Some(Scheme::Http),
+            Some(Routing::ServerName) | None => true,
+            Some(Routing::HostAndPath) => false,
+            Some(Routing::OriginScheme) => scheme != Some(Scheme::Http),
         }
     }
 
     /// Whether one hostname can have several routes.
     pub fn has_paths(&self) -> bool {
-        self.hostnames.is_some_and(|it| it.routing != Routing::ByServerName)
+        self.hostnames.is_some_and(|it| it.routing != Routing::ServerName)
     }
 
     pub fn hostname_key(&self, hostname: Hostname, path: Path, scheme: Option<Scheme>) -> RouteKey {
@@ -102,7 +102,7 @@ impl Carries {
 
     /// How this one route is reached.
     pub fn reach_of(&self, key: &RouteKey) -> Option<HostnameRoutes> {
-        let routing = if matches!(key, RouteKey::Tls(_)) { Routing::ByServerName } else { Routing::ByHostAndPath };
+        let routing = if matches!(key, RouteKey::Tls(_)) { Routing::ServerName } else { Routing::HostAndPath };
         self.hostnames.map(|carried| HostnameRoutes { routing, ..carried })
     }
 
@@ -132,9 +132,9 @@ impl Carries {
 impl Routing {
     fn protocols(self) -> &'static [Protocol] {
         match self {
-            Routing::ByServerName => &[Protocol::Https],
-            Routing::ByHostAndPath => &[Protocol::Http],
-            Routing::ByOriginScheme => &[Protocol::Https, Protocol::Http],
+            Routing::ServerName => &[Protocol::Https],
+            Routing::HostAndPath => &[Protocol::Http],
+            Routing::OriginScheme => &[Protocol::Https, Protocol::Http],
         }
     }
 }

@@ -15,7 +15,7 @@ pub const LONGEST_KEY_BYTES: usize = 256;
 
 pub static CARRIES: Carries = Carries {
     kind: FRP,
-    hostnames: Some(HostnameRoutes { routing: Routing::ByOriginScheme, wildcard: Depth::Any }),
+    hostnames: Some(HostnameRoutes { routing: Routing::OriginScheme, wildcard: Depth::Any }),
     transports: &[Transport::Tcp, Transport::Udp],
     keys: &[
         Key::ProxyProtocol,

@@ -14,7 +14,7 @@ const FIRST_UNPRIVILEGED: u16 = 1024;
 
 pub static CARRIES: Carries = Carries {
     kind: TOWONEL,
-    hostnames: Some(HostnameRoutes { routing: Routing::ByServerName, wildcard: Depth::OneLabel }),
+    hostnames: Some(HostnameRoutes { routing: Routing::ServerName, wildcard: Depth::OneLabel }),
     transports: &[Transport::Tcp, Transport::Udp],
     keys: &[Key::AgentRef, Key::ProxyProtocol, Key::EdgeTlsMode, Key::IdleTimeout, Key::UdpRange],
     own_keys: &[
