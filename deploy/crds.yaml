@@ -4967,6 +4967,7 @@ spec:
                       type: string
                     path:
                       description: "With originScheme http: only requests under this prefix."
+                      minLength: 1
                       type: string
                     peerToPeer:
                       description: Visitors of a TCP route connect directly (xtcp), where the NATs allow it.

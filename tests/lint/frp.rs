@@ -125,6 +125,15 @@ fn a_variable_in_a_server_or_route_is_no_fault() {
 }
 
 #[test]
+fn an_empty_path_does_not_open_the_whole_host() {
+    let route = "{hostname: a.example.com, originScheme: http, origin: 'a:80', path: ''}";
+    let run = pipe("lint -", &[&tunnel(route)]);
+    let output = format!("{}{}", run.stdout, run.stderr);
+    assert_eq!(run.code, Some(1), "{output}");
+    assert!(output.contains("error[invalid-value]: \"\" is not allowed here"), "{output}");
+}
+
+#[test]
 fn a_forbidden_port_is_told_beside_a_variable_but_not_of_one() {
     let limited = tunnel("").replace("frps.example.net", "'${FRPS}', allowedPorts: [443]");
     for (key, code) in [("public-port: '2222'", 1), ("public-port: 'x${PORT}'", 0), ("server: '${SERVER}'", 0)] {
@@ -166,7 +175,7 @@ fn import_keeps_ports_names_and_servers_and_opens_nothing_more() {
         "https *.shop.example.com frp:apps/home@main shop.apps.svc:443",
         "https shop.example.com frp:apps/home@main shop.apps.svc:443",
         "http wiki.lab.example.net/docs frp:apps/home@main wiki.apps.svc:80 as wiki.internal",
-        "tcp private (ledger-db) frp:apps/home@main db.apps.svc:5432",
+        "tcp private (ledger-db) for office frp:apps/home@main db.apps.svc:5432",
         "tcp 2222 (git) frp:apps/home@main git.apps.svc:22",
         "udp 64738 (voice) frp:apps/home@main voice.apps.svc:64738",
         "tcp 8001 (game) frp:edge/rented@north game.apps.svc:8001",

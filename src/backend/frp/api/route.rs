@@ -13,6 +13,8 @@ pub struct RouteEntry {
     pub hostname: String,
     /// With originScheme http: only requests under this prefix.
     #[serde(default, skip_serializing_if = "is_default")]
+    // An empty variable must not open the whole host.
+    #[schemars(length(min = 1))]
     pub path: String,
     /// A public port, or with visitorSecret a private one. Give this or hostname.
     #[serde(default, skip_serializing_if = "is_default")]
