@@ -1,6 +1,9 @@
 //! A plan that is kept current equals one that is made afresh, and costs only what a change affects.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use proptest::{
     collection::vec,
@@ -240,4 +243,36 @@ fn an_inherited_agent_that_is_seen_late_holds_up_the_takeover() {
         "spec": {"tunnelRef": {"name": "edge"}, "services": [{"hostname": "a.example.com", "origin": "a.web:443"}]}}))]);
     let message = planned(&world).takeover_pending.clone().map(|finding| finding.message);
     assert_eq!(message.as_deref(), Some("taking over would withdraw a.example.com"));
+}
+
+#[test]
+fn a_port_and_the_routes_behind_it_are_advised_in_any_order() {
+    let objects = documents(
+        r#"
+{kind: TowonelTunnel, metadata: {namespace: net, name: edge}}
+---
+{kind: Gateway, metadata: {namespace: net, name: door}, spec: {listeners: [{protocol: HTTPS, port: 443}]}}
+---
+kind: Service
+metadata:
+  {namespace: net, name: proxy, labels: {gateway.networking.k8s.io/gateway-name: door},
+   annotations: {towonel.io/tunnel: "true", towonel.io/protocol: tcp}}
+spec: {selector: {a: b}, ports: [{port: 443}]}
+---
+kind: HTTPRoute
+metadata: {namespace: net, name: admin, annotations: {towonel.io/tunnel: "false"}}
+spec: {parentRefs: [{name: door}], hostnames: [admin.example.com]}
+"#,
+    );
+    let advice = |world: &World| {
+        let all = world.planner.plan().outcomes.values().flat_map(|outcome| outcome.findings());
+        BTreeSet::from_iter(all.map(|finding| finding.code.as_str()).filter(|code| *code != "tunnel-not-found"))
+    };
+    for last in 0..objects.len() {
+        let mut world = World::new(&Settings::default());
+        world.apply([&objects[..last], &objects[last + 1..]].concat().into_iter().map(Edit::Store));
+        assert_eq!(advice(&world), BTreeSet::new(), "without {}", objects[last]);
+        world.apply([Edit::Store(objects[last].clone())]);
+        assert_eq!(advice(&world), ["also-published", "still-reachable"].into(), "after {}", objects[last]);
+    }
 }

@@ -1,4 +1,4 @@
-//! A bystander is a route that claims nothing. An opening is a public hostname that leads to a Gateway.
+//! A bystander is a route that claims nothing. An opening is a public hostname or port that leads to a Gateway.
 
 use std::cmp::Ordering;
 
@@ -22,6 +22,13 @@ pub(super) struct Opening {
     pub carried: HostnameRoutes,
     /// Its source, if it has only one.
     pub only_source: Option<ObjectRef>,
+}
+
+/// A route that claims nothing, but that a public hostname, wildcard or port makes reachable.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reached {
+    pub hostname: Hostname,
+    pub source: ObjectRef,
 }
 
 /// A bystander's hostname, or nothing when it takes every name. It sorts from the end, so a zone is one stretch.

@@ -155,13 +155,12 @@ impl<'a> Lookup<'a> {
         self.read(Topic::BystandersAt(gateway, served.as_str())).bystanders.get(&(gateway.clone(), served))
     }
 
-    /// Only for a finished plan: no task is run again when they change.
     pub(super) fn bystanders_at_all_names(
         &self,
         gateway: &NamespacedName,
     ) -> impl Iterator<Item = (&'a Served, &'a Bystander)> + use<'a> {
         let gateway = gateway.clone();
-        (self.read(Topic::BystandersAt(&gateway, "")).bystanders.from((gateway.clone(), Served(None))))
+        (self.read(Topic::Bystanders(&gateway)).bystanders.from((gateway.clone(), Served(None))))
             .take_while(move |((other, _), _)| *other == gateway)
             .flat_map(|((_, served), bystanders)| bystanders.iter().map(move |it| (served, it)))
     }

@@ -18,6 +18,7 @@ pub mod naming;
 mod outcome;
 mod placement;
 mod planner;
+mod port_reach;
 mod postings;
 mod profile;
 mod proxy;

@@ -318,6 +318,7 @@ impl Planner {
         let entries = self.queue.run(task, &self.plan, |context| Some(reach::as_bystander(&context.lookup, route?)));
         let postings = &mut self.plan.facts.bystanders;
         for (gateway, served) in self.bystanders.replace(postings, object, entries.unwrap_or_default()) {
+            self.queue.wake(Topic::Bystanders(&gateway));
             self.queue.wake(Topic::BystandersAt(&gateway, served.as_str()));
             for zone in served.0.iter().flat_map(Hostname::zones) {
                 self.queue.wake(Topic::BystandersUnder(&gateway, zone));

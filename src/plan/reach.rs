@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{
     Lookup, Outcome, PlannedRoute, Table, TunnelPlan, attach,
-    bystanders::{Bystander, Opening, Served},
+    bystanders::{Bystander, Opening, Reached, Served},
     context::PlanContext,
+    port_reach,
 };
 use crate::{
     api::{NamespacedName, ObjectRef, Protocol, Route},
@@ -16,13 +17,6 @@ use crate::{
 
 /// Of the routes that one name also publishes.
 const MAX_SUBJECTS: usize = 10;
-
-/// A route that claims nothing, but that a public hostname or wildcard makes reachable.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Reached {
-    pub hostname: Hostname,
-    pub source: ObjectRef,
-}
 
 /// A hostname that a Gateway serves for a route.
 struct Attachment {
@@ -43,6 +37,9 @@ pub(super) fn openings(lookup: &Lookup, tunnel: &TunnelPlan) -> Vec<((Namespaced
         return Vec::new();
     }
     let openings = tunnel.table.routes.values().filter_map(|route| {
+        if let Some((gateway, opening)) = port_reach::opening(lookup, tunnel.id(), route) {
+            return Some(((gateway, port_reach::every_name()), opening));
+        }
         let carried = tunnel.profile.carries.reach_of(&route.entry.key)?;
         let only_source = route.sharers.is_empty().then(|| route.holder.clone());
         let opening = Opening { tunnel: tunnel.id().clone(), carried, only_source };
@@ -59,7 +56,7 @@ pub(super) fn as_bystander(lookup: &Lookup, route: &Route) -> Vec<((NamespacedNa
 /// What a route of the table also makes reachable, sorted.
 pub(super) fn reached_by(lookup: &Lookup, tunnel: &TunnelPlan, route: &PlannedRoute) -> Vec<Reached> {
     if route.entry.key.protocol() == Protocol::Tcp {
-        return reached_by_port(lookup, route).unwrap_or_default();
+        return port_reach::reached_by(lookup, route);
     }
     let (Some(gateway), Some(name), Some(carried)) = (
         gateway_of(lookup, route),
@@ -84,22 +81,6 @@ pub(super) fn reached_by(lookup: &Lookup, tunnel: &TunnelPlan, route: &PlannedRo
     reached
 }
 
-/// Nothing looks at the name on a TCP port, so a listener behind one serves all that it has.
-fn reached_by_port(lookup: &Lookup, route: &PlannedRoute) -> Option<Vec<Reached>> {
-    let origin = lookup.has_gateways().then(|| route.origin())?;
-    let gateway = lookup.gateway_behind(&origin)?;
-    let listeners = &lookup.gateway(gateway)?.spec.listeners;
-    let listener =
-        listeners.iter().find(|it| Some(it.port) == origin.port() && (it.speaks_tls() || it.protocol == "HTTP"))?;
-    let served = lookup.bystanders_at_all_names(&lookup.standing_for(gateway));
-    let served = served.filter(|(_, bystander)| bystander.has_tls || !listener.speaks_tls());
-    let reached = served.map(|(name, bystander)| Reached {
-        hostname: name.0.clone().unwrap_or_else(|| Hostname::recorded("*")),
-        source: bystander.route.clone(),
-    });
-    Some(BTreeSet::from_iter(reached).into_iter().collect())
-}
-
 pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) -> Vec<Finding> {
     let lookup = &context.lookup;
     let may_get_advice = !outcome.claims().is_empty() || matches!(object, Object::Route(it) if !it.parents.is_empty());
@@ -109,14 +90,18 @@ pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) 
     let mut report = Report::new(object.reference());
     let carries = context.backends.of(outcome.request.kind).carries();
     for claim in outcome.claims() {
-        let carried = carries.reach_of(&claim.entry.key);
-        if let Some(fault) = carried.and_then(|carried| also_published(lookup, claim, &report.object, carried)) {
+        let fault = if claim.entry.key.is_port() {
+            also_published_by_port(lookup, claim, &report.object)
+        } else {
+            carries.reach_of(&claim.entry.key).and_then(|it| also_published(lookup, claim, &report.object, it))
+        };
+        if let Some(fault) = fault {
             report.add(&claim.field, fault);
         }
     }
     if let (Object::Route(route), []) = (object, outcome.claims()) {
         for attachment in attachments(lookup, route) {
-            if let Some(fault) = advise_bystander(lookup, &attachment) {
+            if let Some(fault) = behind_a_port(lookup, &attachment).or_else(|| advise_bystander(lookup, &attachment)) {
                 report.add(attachment.field, fault);
             }
         }
@@ -138,6 +123,28 @@ fn also_published(lookup: &Lookup, claim: &Claim, source: &ObjectRef, carried: H
         let help = "give private routes a hostname or a Gateway of their own";
         Fault::new(Code::AlsoPublished, message, help).about(public).about_all(routes().take(MAX_SUBJECTS))
     })
+}
+
+fn also_published_by_port(lookup: &Lookup, claim: &Claim, source: &ObjectRef) -> Option<Fault> {
+    let routes =
+        BTreeSet::from_iter(port_reach::opted_out(lookup, claim, &source.namespace).iter().map(|it| &it.route));
+    (!routes.is_empty()).then(|| {
+        let message = format!("publishing {} also makes {} reachable", claim.entry.key, list(&routes));
+        let help = "publish hostnames in place of the port, or give private routes a Gateway of their own";
+        Fault::new(Code::AlsoPublished, message, help)
+            .about(claim.entry.key.name())
+            .about_all(routes.iter().copied().take(MAX_SUBJECTS))
+    })
+}
+
+fn behind_a_port(lookup: &Lookup, Attachment { gateway, bystander, .. }: &Attachment) -> Option<Fault> {
+    let openings = bystander.opts_out.then(|| lookup.openings(gateway, &port_reach::every_name()))?;
+    let tunnel = &openings.iter().find(|it| bystander.is_reached_by(it.carried))?.tunnel;
+    let message = format!(
+        "the route opts out, but is still reachable, because a TCP port of tunnel {tunnel} is sent to Gateway {gateway}"
+    );
+    let help = "attach it to a Gateway that is not public, or stop publishing that port";
+    Some(Fault::new(Code::StillReachable, message, help).about(gateway))
 }
 
 fn advise_bystander(lookup: &Lookup, Attachment { gateway, served, bystander, .. }: &Attachment) -> Option<Fault> {

@@ -43,6 +43,7 @@ pub(super) enum Topic<'a> {
     HoldersOf(&'a Address),
     Kept,
     Openings(&'a NamespacedName, &'a str),
+    Bystanders(&'a NamespacedName),
     BystandersAt(&'a NamespacedName, &'a str),
     BystandersUnder(&'a NamespacedName, &'a str),
 }

@@ -5,13 +5,8 @@ use std::sync::Arc;
 use rpds::RedBlackTreeMapSync;
 
 use super::{
-    Backends, Lookup, Outcome, PlannedRoute, Profile, Settings, Snapshot, TunnelPlan,
-    contest::try_on,
-    context::PlanContext,
-    facts::Facts,
-    reach::{self, Reached},
-    request::request,
-    table::Limits,
+    Backends, Lookup, Outcome, PlannedRoute, Profile, Settings, Snapshot, TunnelPlan, bystanders::Reached,
+    contest::try_on, context::PlanContext, facts::Facts, reach, request::request, table::Limits,
 };
 use crate::{
     api::{NamespacedName, ObjectRef, TunnelId},

@@ -30,3 +30,16 @@ spec: {parentRefs: [{name: inner, sectionName: tls}], hostnames: [admin.internal
 kind: HTTPRoute
 metadata: {namespace: net, name: plain, annotations: {towonel.io/tunnel: "false"}}
 spec: {parentRefs: [{name: inner, sectionName: plain}], hostnames: [plain.internal]}
+---
+kind: HTTPRoute
+metadata: {namespace: net, name: secret, annotations: {towonel.io/tunnel: "false"}}
+spec: {parentRefs: [{name: inner, sectionName: tls}], hostnames: [secret.internal]}
+---
+# Only visitors reach this port, so it draws no warning.
+kind: Service
+metadata:
+  namespace: net
+  name: private
+  labels: {gateway.networking.k8s.io/gateway-name: inner}
+  annotations: {towonel.io/tunnel: "true", towonel.io/tunnel-kind: frp, towonel.io/protocol: tcp, towonel.io/visitor-secret: key}
+spec: {selector: {a: b}, ports: [{port: 80}]}
