@@ -58,7 +58,7 @@ fn route() -> impl Strategy<Value = Value> {
     (select(shapes), settings).prop_map(|(mut route, (origin, path, header, check, limit))| {
         let fields = [
             ("origin", route["origin"].is_null(), origin),
-            ("path", route["originScheme"] == "http", path),
+            ("path", route["originScheme"] == "http" && !path.is_empty(), path),
             ("hostHeader", route["originScheme"] == "http", header),
             ("healthCheck", route["protocol"] != "udp", check),
             ("bandwidthLimit", true, limit),
