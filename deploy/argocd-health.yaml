@@ -17,7 +17,7 @@ data:
     -- These reasons can pass by themselves, as while the first pod starts.
     local passing = {Reconciling = true, Pending = true, Unavailable = true}
     local health = {status = "Healthy", message = status.summary}
-    for _, name in ipairs((obj.kind == "TowonelTunnel" or obj.kind == "FrpTunnel") and {"Ready", "Serving"} or {"Ready"}) do
+    for _, name in ipairs((obj.kind == "TowonelTunnel" or obj.kind == "FrpTunnel" or obj.kind == "CloudflareTunnel") and {"Ready", "Serving"} or {"Ready"}) do
       local condition = conditions[name] or {reason = "Pending", message = name .. " is not reported yet"}
       if condition.status ~= "True" and not passing[condition.reason] then
         return {status = "Degraded", message = condition.message}
@@ -30,3 +30,4 @@ data:
   resource.customizations.health.towonel.io_FrpTunnel: *check
   resource.customizations.health.towonel.io_FrpServer: *check
   resource.customizations.health.towonel.io_FrpVisitor: *check
+  resource.customizations.health.towonel.io_CloudflareTunnel: *check

@@ -82,9 +82,9 @@ impl Meta {
         lookup(&self.foreign, key)
     }
 
-    /// The value of `towonel.io/tunnel` where nothing reads it: as a label, or with capitals.
-    pub fn misplaced_switch(&self) -> Option<&str> {
-        self.foreign.iter().find(|(key, _)| key.eq_ignore_ascii_case(names::SWITCH)).map(|(_, value)| &**value)
+    /// The value of one of our keys where nothing reads it: as a label, or with capitals.
+    pub fn misplaced(&self, ours: &str) -> Option<&str> {
+        self.foreign.iter().find(|(key, _)| key.eq_ignore_ascii_case(ours)).map(|(_, value)| &**value)
     }
 
     fn find_gateway(&self, owners: &[Owner]) -> Option<NamespacedName> {
@@ -198,7 +198,7 @@ fn kept_pairs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Pairs
             while let Some(Text(key)) = map.next_key()? {
                 if key.starts_with(names::PREFIX)
                     || FOREIGN_KEYS.contains(&&*key)
-                    || key.eq_ignore_ascii_case(names::SWITCH)
+                    || [names::SWITCH, names::ACCESS].iter().any(|ours| key.eq_ignore_ascii_case(ours))
                 {
                     // The API server stores a null as the empty string.
                     let Text(value) = map.next_value::<Option<Text>>()?.unwrap_or_default();

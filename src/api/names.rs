@@ -5,6 +5,8 @@ pub const VERSION: &str = "v1alpha1";
 pub const PREFIX: &str = "towonel.io/";
 pub const SWITCH: &str = "towonel.io/tunnel";
 pub const VISITOR_SECRET: &str = "towonel.io/visitor-secret";
+pub const ACCESS: &str = "towonel.io/access";
+pub const TAKEOVER: &str = "towonel.io/takeover";
 pub const STATUS: &str = "towonel.io/status";
 pub const GENERATED_AGENT: &str = "towonel.io/generated-agent";
 /// Outside [`PREFIX`], where earlier releases take any key that they do not know for a fault.

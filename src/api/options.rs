@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{OriginCall, is_default};
 
 // A status stores them whole, so that a source which cannot be read keeps a private route private.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -24,6 +24,12 @@ pub struct RouteOptions {
     /// The most that one pod carries in a second.
     #[serde(skip_serializing_if = "is_default")]
     pub bandwidth_limit: String,
+    /// The Access policies that a visitor must pass, in the order in which they are tried.
+    #[serde(skip_serializing_if = "is_default")]
+    pub access: Vec<String>,
+    /// How the origin is called, where the tunnel ends TLS.
+    #[serde(skip_serializing_if = "is_default")]
+    pub origin_call: OriginCall,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

@@ -1,5 +1,6 @@
 //! The back ends. Each has a folder, and a place in [`ALL`].
 
+pub mod cloudflare;
 pub mod frp;
 mod registration;
 pub mod towonel;
@@ -13,7 +14,7 @@ pub use self::registration::Imported;
 use crate::{plan::Backends, reconcile::Running};
 
 /// The first is the default kind.
-const ALL: [Backend; 2] = [towonel::BACKEND, frp::BACKEND];
+const ALL: [Backend; 3] = [towonel::BACKEND, frp::BACKEND, cloudflare::BACKEND];
 
 pub fn rules() -> &'static Backends {
     static RULES: LazyLock<Backends> = LazyLock::new(|| Backends::new(ALL.map(|backend| backend.rules)));

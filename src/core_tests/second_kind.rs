@@ -31,6 +31,7 @@ const KINDS: &[Kind] = &[Kind::Tunnel(WEB)];
 static CARRIES: Carries = Carries {
     kind: WEB,
     hostnames: Some(HostnameRoutes { routing: Routing::HostAndPath, wildcard: Depth::Any }),
+    schemes: &[],
     transports: &[],
     keys: &[Key::Path],
     own_keys: &[],

@@ -56,7 +56,7 @@ codes! {
         UnknownPort "unknown-port" "A port-scoped key names a port that the Service does not have."
         WrongProtocol "wrong-protocol" "The key asks for TCP on a UDP port or the reverse, sets something that this protocol does not have, or asks for a protocol that this kind of tunnel does not carry."
         DuplicateEntry "duplicate-entry" "One object claims a hostname, entry name or public port twice. The agent would exit, or silently drop one of them."
-        NothingToExpose "nothing-to-expose" "The object opts in but names no hostname and no port."
+        NothingToExpose "nothing-to-expose" "The object opts in but names no hostname and no port, or asks for a guard but does not opt in."
         SourceRanges "source-ranges" "This kind of tunnel cannot filter clients, so a LoadBalancer Service that limits them would be open to everyone."
         UnreadableObject "unreadable-object" "A field has the wrong type. Admission denies this only for our own kinds; an object that cannot be read keeps the routes it had."
         UnknownField "unknown-field" "This resource of ours has no such field. The API server refuses it, or drops it and leaves the setting at its default."
@@ -93,6 +93,9 @@ codes! {
         AgentUnavailable "agent-unavailable" "The remote side holds the route, but an agent that should serve it cannot be started."
         OriginUnhealthy "origin-unhealthy" "The route's origin fails its health check, or is a UDP origin whose name does not resolve, so the server takes no traffic for it."
         KeyNotFound "key-not-found" "A private route's Secret, or the key in it, is missing or empty. With no key anyone on the server could visit, so the route is not served."
+        DnsConflict "dns-conflict" "A DNS record that is not this tunnel's has the hostname, and leads elsewhere. The operator never changes it, so visitors do not reach the tunnel."
+        ZoneNotFound "zone-not-found" "The hostname lies in no zone that the tunnel's API token can see, so no DNS record can be made for it."
+        AccessFailed "access-failed" "The route's Access application could not be made, usually because a policy does not exist. It is closed until then, and no wildcard serves it in its place."
         StillPublic "still-public" "The route is no longer wanted, but a pod may still serve it. It counts as public until the last such pod has gone."
     }
     Advice {
@@ -100,6 +103,11 @@ codes! {
         TlsOrigin "tls-origin" "With the origin scheme `http` the origin is sent plain HTTP, but this port is one of the usual ones for TLS."
         NoTls "no-tls" "It is served over plain HTTP, so whoever is between a visitor and the server can read and change the traffic."
         UnverifiedServer "unverified-server" "With no CA to check the server against, whoever can answer at its address gets the traffic, and can guess at the token offline."
+        UnverifiedOrigin "unverified-origin" "The origin's certificate is not checked, so whoever can answer at its address gets the traffic."
+        DeepHostname "deep-hostname" "Cloudflare's free certificate covers a zone and one label under it. A deeper name fails the TLS handshake, unless the zone has an advanced certificate for it."
+        UnguardedStream "unguarded-stream" "Clients need `cloudflared access` to reach a tcp, ssh, rdp or smb origin, but anyone can run that. Only an Access policy keeps strangers out."
+        GuardBypass "guard-bypass" "The route is guarded, but another that is not leads to the same place: under a path that the origin may resolve to this one, or through another kind of tunnel."
+        GuardRemoved "guard-removed" "This write lets anyone reach what only those who log in could before."
         PathPrefix "path-prefix" "frp compares paths as raw text, so `/api` would also open `/apiary`. It is published as `/api/`, which leaves out `/api` itself."
         TerminateIgnored "terminate-ignored" "Towonel no longer terminates TLS at the edge; `terminate` acts as `passthrough`."
         ProxyProtocolMismatch "proxy-protocol-mismatch" "The agent and the Gateway disagree on whether a connection starts with a PROXY header, which looks like a TLS version error."
@@ -113,7 +121,7 @@ codes! {
         AutoPublished "auto-published" "A Gateway's auto-routes makes this route public, although the route does not ask for it."
         WildcardRoute "wildcard-route" "Auto-routes publishes this route's wildcard, and with it every name in the zone that the Gateway serves."
         AlsoPublished "also-published" "A tunnel sends the whole hostname to the Gateway, so publishing this one also publishes another route that shares it. A TCP port publishes all of a listener's routes."
-        StillReachable "still-reachable" "The route opts out, but a public hostname, wildcard or TCP port leads to its Gateway and covers it."
+        StillReachable "still-reachable" "The route opts out, or asks for a guard that it does not get, but a public hostname, wildcard, fallback or TCP port leads to its Gateway and covers it."
         HostnameNotCovered "hostname-not-covered" "A Gateway's wildcard covers any number of labels, but on Towonel a tunnel's covers exactly one. Neither covers the zone itself."
         ShadowsWildcard "shadows-wildcard" "An exact hostname beats a wildcard, so this claim takes traffic from another namespace."
         Port80Reachable "port-80-reachable" "On Towonel, an edge may also listen on port 80. It then sends plain HTTP for the hostname to port 80 of the origin's host, whichever port the origin names, and the agent cannot turn that off."
@@ -138,6 +146,9 @@ impl Code {
                 | Code::AgentUnavailable
                 | Code::OriginUnhealthy
                 | Code::KeyNotFound
+                | Code::DnsConflict
+                | Code::ZoneNotFound
+                | Code::AccessFailed
         )
     }
 }

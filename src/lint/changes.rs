@@ -30,6 +30,8 @@ impl ExposureChange<'_> {
                 before.reach == Reach::Private
                     || new.server_addresses.iter().any(|server| !old.server_addresses.contains(server))
                     || new.host_header != old.host_header
+                    // Any other list may admit more: a policy that denies counts by its place.
+                    || !old.access.is_empty() && new.access != old.access
                     || after.origin.is_some() && address(before) != address(after)
                     || after.origin.is_some() && after.sources.iter().any(|source| !before.sources.contains(source))
                     || !after.also_reaches().iter().all(was_reached)

@@ -188,7 +188,9 @@ impl<'a> Doubts<'a> {
             }
             Code::AgentMismatch | Code::AmbiguousGateway | Code::ShadowsWildcard => is_about_unknown(),
             Code::NotAllowed => is_about_variable() || self.lacks_ports,
-            Code::GatewayUnusable | Code::IgnoredSetting | Code::ServerNotFound => is_about_variable(),
+            Code::GatewayUnusable | Code::IgnoredSetting | Code::ServerNotFound | Code::DeepHostname => {
+                is_about_variable()
+            }
             code => code.class() == Class::Invalid && is_about_variable(),
         }
     }

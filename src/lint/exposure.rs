@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Serialize;
 
 use super::unknown::Unknowns;
-use crate::api::{ObjectRef, Protocol, ProxyProtocol, is_default};
+use crate::api::{ObjectRef, Protocol, ProxyProtocol, Scheme, is_default};
 use crate::model::{Extras, Hostname, Object, Servers};
 use crate::plan::{Plan, PlannedRoute, Profile, TunnelPlan};
 
@@ -67,6 +67,11 @@ pub struct Details {
     pub host_header: String,
     #[serde(skip_serializing_if = "is_default")]
     pub visitor_users: Vec<String>,
+    /// The policies that guard it. It still counts as public, since a policy may admit anyone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub access: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub origin_scheme: Scheme,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -121,6 +126,8 @@ impl Details {
             server_addresses: tunnel.iter().flat_map(|it| it.identities(servers)).map(&show).collect(),
             host_header: show(&options.host_header),
             visitor_users: options.visitors.iter().flat_map(|it| &it.users).map(|it| show(it)).collect(),
+            access: options.access.iter().map(|it| show(it)).collect(),
+            origin_scheme: options.origin_call.scheme,
         };
         (!is_default(&details)).then(|| details.into())
     }

@@ -7,23 +7,18 @@ use std::{
 
 use super::{Origin, value};
 use crate::{
-    api::{HealthCheck, RouteOptions, is_default},
-    finding::{Code, Fault, quote},
+    api::{HealthCheck, OriginTuning, RouteOptions, Scheme, is_default},
+    finding::{Code, Fault, list, nearest, quote},
 };
 
 const MAX_HEALTH_PATH_BYTES: usize = 256;
 const MAX_PINNED_SERVERS: usize = 16;
+const MAX_POLICIES: usize = 10;
+const MAX_POLICY_BYTES: usize = 128;
 
 /// One word in size, since most routes have none and a plan has very many.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Extras(Option<Arc<RouteOptions>>);
-
-/// What a hostname's origin speaks.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scheme {
-    Http,
-    Https,
-}
 
 impl From<RouteOptions> for Extras {
     fn from(options: RouteOptions) -> Extras {
@@ -40,22 +35,85 @@ impl Deref for Extras {
     }
 }
 
-impl Scheme {
-    pub fn parse(text: &str) -> Result<Scheme, Fault> {
-        value::choice(text, &[("http", Scheme::Http), ("https", Scheme::Https)])
-    }
-}
-
 impl Extras {
     pub fn is_private(&self) -> bool {
         self.0.as_ref().is_some_and(|options| options.visitors.is_some())
     }
 
-    pub fn pinned_to(&self, servers: &[String]) -> Extras {
-        if self.pinned_servers == servers {
-            return self.clone();
+    pub fn is_guarded(&self) -> bool {
+        self.0.as_ref().is_some_and(|options| !options.access.is_empty())
+    }
+
+    /// It stays shared with its clones if nothing changes.
+    pub fn with(&self, change: impl FnOnce(&mut RouteOptions)) -> Extras {
+        let mut options = (**self).clone();
+        change(&mut options);
+        if options == **self { self.clone() } else { options.into() }
+    }
+
+    pub fn parse_scheme(text: &str, allowed: &[Scheme]) -> Result<Scheme, Fault> {
+        value::choice(text, &Vec::from_iter(allowed.iter().map(|scheme| (scheme.as_str(), *scheme))))
+    }
+
+    /// Names with commas between them. Their order and their case count.
+    pub fn parse_access(text: &str) -> Result<Vec<String>, Fault> {
+        let text = value::substituted(text)?;
+        let names: Vec<String> = text.split(',').map(|name| name.trim().into()).collect();
+        let is_name = |(index, name): (usize, &String)| {
+            (1..=MAX_POLICY_BYTES).contains(&name.len())
+                && !name.contains(char::is_control)
+                && !names[..index].contains(name)
+        };
+        if names.len() <= MAX_POLICIES && names.iter().enumerate().all(is_name) {
+            return Ok(names);
         }
-        RouteOptions { pinned_servers: servers.into(), ..(**self).clone() }.into()
+        let fault =
+            invalid(text, "a list of Access policies", "write up to 10 different names, with commas between them");
+        Err(Fault { help: value::help(text, fault.help.to_string()).into(), ..fault })
+    }
+
+    pub fn parse_server_name(text: &str) -> Result<String, Fault> {
+        let text = value::substituted(text)?;
+        let name = Origin::parse_any(text).ok().filter(|it| it.port().is_none()).map(|it| it.host().into());
+        name.ok_or_else(|| {
+            invalid(text, "a server name", "write a name from the origin's certificate, with no * or port")
+        })
+    }
+
+    /// `name=value`, with commas between them.
+    pub fn parse_tuning(text: &str) -> Result<OriginTuning, Fault> {
+        let mut it = OriginTuning::default();
+        let mut switches = [
+            ("http2Origin", &mut it.http2_origin),
+            ("disableChunkedEncoding", &mut it.disable_chunked_encoding),
+            ("noHappyEyeballs", &mut it.no_happy_eyeballs),
+        ];
+        let mut numbers = [
+            ("connectTimeout", &mut it.connect_timeout),
+            ("tlsTimeout", &mut it.tls_timeout),
+            ("tcpKeepAlive", &mut it.tcp_keep_alive),
+            ("keepAliveTimeout", &mut it.keep_alive_timeout),
+            ("keepAliveConnections", &mut it.keep_alive_connections),
+        ];
+        for item in value::substituted(text)?.split(',').map(str::trim) {
+            let no_pair =
+                || invalid(item, "an origin option", "write name=value, as in http2Origin=true, connectTimeout=10");
+            let (name, given) =
+                item.split_once('=').map(|(name, given)| (name.trim(), given.trim())).ok_or_else(no_pair)?;
+            if let Some((_, switch)) = switches.iter_mut().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+                **switch = value::boolean(given)?;
+            } else if let Some((_, number)) = numbers.iter_mut().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+                let no_number =
+                    || invalid(given, "a number from 1 to 65535", "write a time in whole seconds, with no unit");
+                **number = Some(value::number(given, 1..=u16::MAX).ok_or_else(no_number)?);
+            } else {
+                let known = || switches.iter().map(|it| it.0).chain(numbers.iter().map(|it| it.0));
+                let help = nearest(name, known())
+                    .map_or_else(|| format!("use one of {}", list(known())), |near| format!("did you mean {near}?"));
+                return Err(Fault { help: help.into(), ..invalid(name, "an origin option", "") });
+            }
+        }
+        Ok(it)
     }
 
     /// Names with commas between them. Their order means nothing.

@@ -37,6 +37,15 @@ impl Hostname {
         Hostname(text.to_ascii_lowercase().into())
     }
 
+    /// What a fallback or a TCP port takes.
+    pub fn any() -> Hostname {
+        Hostname("*".into())
+    }
+
+    pub fn is_any(&self) -> bool {
+        &*self.0 == "*"
+    }
+
     /// What a CNAME may point at: no wildcard, and a final dot is dropped.
     pub fn parse_target(text: &str) -> Result<Hostname, Fault> {
         let target = Hostname::parse(text.trim().strip_suffix('.').unwrap_or(text))?;
@@ -68,6 +77,12 @@ impl Hostname {
     pub fn covers(&self, other: &Hostname, depth: Depth) -> bool {
         let levels = if depth == Depth::OneLabel { 1 } else { usize::MAX };
         self == other || self.0.strip_prefix("*.").is_some_and(|ours| other.zones().take(levels).any(|it| it == ours))
+    }
+
+    /// Itself, then each wildcard that covers it at any depth, the nearest first, and last [`any`](Self::any).
+    pub fn and_wider(&self) -> impl Iterator<Item = Hostname> {
+        let wider = self.zones().map(Hostname::wildcard_over).chain([Hostname::any()]);
+        [self.clone()].into_iter().chain(wider.filter(move |it| it != self))
     }
 
     pub fn wildcard_over(zone: &str) -> Hostname {

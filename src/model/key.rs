@@ -101,7 +101,7 @@ impl Path {
         Err(Fault::new(Code::InvalidValue, format!("{} is not a path", quote(text)), help).about(text))
     }
 
-    pub(super) fn recorded(prefix: &str) -> Path {
+    pub fn recorded(prefix: &str) -> Path {
         Path((!prefix.is_empty()).then(|| Arc::new(prefix.into())))
     }
 

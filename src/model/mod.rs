@@ -14,9 +14,9 @@ mod record;
 mod status;
 pub mod value;
 
-pub use body::Body;
+pub use body::{Body, Parts};
 pub use claim::{Claim, Entry, TlsMode};
-pub use extras::{Extras, Scheme};
+pub use extras::Extras;
 pub use hostname::{Depth, Hostname};
 pub use key::{Address, Path, RouteKey};
 pub use object::{Companion, Object, Tunnel};

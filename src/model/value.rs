@@ -35,7 +35,7 @@ pub fn choice<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, Fault> {
     })
 }
 
-fn help(text: &str, fix: String) -> String {
+pub(super) fn help(text: &str, fix: String) -> String {
     if text.is_empty() { format!("{fix}; {EMPTY_SUBSTITUTION}") } else { fix }
 }
 

@@ -11,6 +11,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Bystander {
     pub route: ObjectRef,
+    /// Or asks for a guard, which it does not get.
     pub opts_out: bool,
     /// Whether a listener that speaks TLS serves it.
     pub has_tls: bool,
@@ -22,6 +23,7 @@ pub(super) struct Opening {
     pub carried: HostnameRoutes,
     /// Its source, if it has only one.
     pub only_source: Option<ObjectRef>,
+    pub is_port: bool,
 }
 
 /// A route that claims nothing, but that a public hostname, wildcard or port makes reachable.

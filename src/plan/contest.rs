@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Table,
+    Table, guard_advice,
     naming::keys_of,
     outcome::{Award, Request},
     placement::Asked,
@@ -16,7 +16,7 @@ use crate::{
     api::{ObjectRef, RouteState},
     finding::{Code, Fault, Report},
     model::{Claim, Entry, Hostname, Origin, Pool, Record, RouteKey},
-    source::Carries,
+    source::{Carries, Key},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,11 +121,12 @@ pub(super) fn award(
             changed.get_or_insert_with(|| request.claims[..index].to_vec()).extend(granted);
         }
     }
+    let guards_routes = carries.keys.contains(&Key::Access);
     for claim in changed.as_ref().unwrap_or(&request.claims).iter().filter(|claim| !claim.entry.key.is_port()) {
         let advice = differs_from_holder(table, source, &claim.entry, carries);
-        if let Some(fault) = advice.or_else(|| shadows_wildcard(table, source, &claim.entry, carries)) {
-            report.add(&claim.field, fault);
-        }
+        let advice = advice.or_else(|| shadows_wildcard(table, source, &claim.entry, carries));
+        let on_guards = guards_routes.then(|| guard_advice::of_claim(table, source, &claim.entry)).flatten();
+        advice.into_iter().chain(on_guards).for_each(|fault| report.add(&claim.field, fault));
     }
     Award { claims: changed, findings: report.findings }
 }
@@ -174,7 +175,8 @@ pub(super) fn kept_requests(records: &[Record], is_kept: impl Fn(&ObjectRef) -> 
 /// A claim that shares a route, but not its settings.
 fn differs_from_holder(table: &Table, source: &ObjectRef, entry: &Entry, carries: &Carries) -> Option<Fault> {
     let shared = table.routes.get(&entry.key).filter(|route| route.holder != *source && !source.kind.is_companion())?;
-    if shared.entry.options.pinned_to(&[]) != entry.options.pinned_to(&[]) {
+    let settings = |it: &Entry| it.options.with(|it| (it.pinned_servers, it.access) = Default::default());
+    if settings(&shared.entry) != settings(entry) {
         let message = format!("{} shares {} with other settings, and those hold", shared.holder, entry.key);
         return Some(
             Fault::new(Code::IgnoredSetting, message, "make the two agree").about(&shared.holder).about(&entry.key),

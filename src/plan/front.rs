@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::{
-    api::{Kind, ObjectRef, ProxyProtocol, TunnelKind},
+    api::{Kind, ObjectRef, OriginCall, ProxyProtocol, Scheme, TunnelKind},
     finding::Fault,
-    model::{Claim, Entry, Extras, Origin, Path, Scheme},
+    model::{Claim, Entry, Extras, Origin, Path},
     source::{Carries, Key, NamedHostname, NamespaceList, Targeting},
 };
 
@@ -19,6 +19,8 @@ pub(super) struct Front {
     pub proxy_protocol: Option<ProxyProtocol>,
     pub scheme: Option<Scheme>,
     pub options: Extras,
+    /// Why its `access` cannot be read. No route may then do without it.
+    pub broken_guard: Option<Fault>,
     pub proxy: ProxySetting,
     /// The hostnames that a Gateway publishes itself.
     pub hostnames: Vec<NamedHostname>,
@@ -37,6 +39,8 @@ pub(super) enum ProxySetting {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Proxy {
     pub origin: Origin,
+    /// What it most likely speaks.
+    pub usual_scheme: Scheme,
     /// The namespace that chose it, if that takes a right.
     pub author: Option<Arc<str>>,
 }
@@ -56,7 +60,13 @@ impl Front {
     pub fn claim(&self, proxy: &Proxy, named: &NamedHostname, carries: &Carries) -> Claim {
         let key = carries.hostname_key(named.hostname.clone(), Path::default(), self.scheme);
         // A route may be on another kind of tunnel than its Gateway.
-        let options = if carries.takes_key(Key::Server) { self.options.clone() } else { Extras::default() };
+        let options = self.options.with(|options| {
+            options.pinned_servers.retain(|_| carries.takes_key(Key::Server));
+            options.origin_call = match carries.calls_origins() {
+                true => OriginCall { scheme: self.scheme.unwrap_or(proxy.usual_scheme), ..options.origin_call.clone() },
+                false => OriginCall::default(),
+            };
+        });
         let entry = Entry { proxy_protocol: self.proxy_protocol, options, ..Entry::new(key, proxy.origin.clone()) };
         let gateway = (self.object.kind == Kind::Gateway).then(|| self.object.id());
         Claim { entry, field: named.field.clone(), origin_author: proxy.author.clone(), gateway }

@@ -1,10 +1,11 @@
-//! The routes that a write would take off the internet.
+//! The routes that a write would take off the internet, or leave without their guard.
 
-use super::{Outcome, Plan, PlannedRoute, TunnelPlan, plan};
+use super::{Outcome, Plan, PlannedRoute, TunnelPlan, guard_advice::open_way, plan};
 use crate::{
     api::{Kind, ObjectRef},
     finding::{Code, Fault, list},
-    model::{Object, Record, RouteKey},
+    model::{Claim, Entry, Object, Record, RouteKey},
+    source::Key,
 };
 
 /// `outcome` is the object's review.
@@ -48,6 +49,34 @@ pub fn warning(withdrawn: &[Record]) -> Option<Fault> {
     };
     let message = format!("this withdraws {count}: {}", list(withdrawn.iter().map(Record::public_name)));
     Some(Fault::new(Code::WithdrawsRoutes, message, "undo it if that is not meant"))
+}
+
+/// Tells of what anyone could reach after this write, and only those who log in could before.
+pub fn guards_removed(plan: &Plan, object: &Object, now: &Outcome) -> Option<Fault> {
+    let fault = |what: String| {
+        Fault::new(Code::GuardRemoved, format!("this lets anyone reach {what}"), "undo it if that is not meant")
+    };
+    if matches!(object.kind(), Kind::Gateway | Kind::IngressClass) {
+        let has_guard = |it: &Object| Key::Access.value_on(it.meta()).is_some();
+        let is_lost = plan.snapshot().get(now.object()).is_some_and(has_guard) && !has_guard(object);
+        return is_lost
+            .then(|| fault("what it publishes, and the routes behind it that have no guard of their own".into()));
+    }
+    let before = plan.outcomes.get(now.object())?;
+    let is_opened = |old: &&Entry| {
+        let is_open = |it: &Claim| it.entry.origin == old.origin && !it.entry.options.is_guarded();
+        match now.claims().iter().find(|it| it.entry.key == old.key) {
+            Some(claim) => !claim.entry.options.is_guarded(),
+            None => {
+                let table = before.request.tunnel.as_ref().and_then(|id| plan.tunnels.get(id)).map(|it| &it.table);
+                !object.kind().is_tunnel() && now.claims().iter().any(is_open)
+                    || table.is_some_and(|it| open_way(it, old).is_some())
+            }
+        }
+    };
+    let guarded = before.claims().iter().map(|claim| &claim.entry).filter(|entry| entry.options.is_guarded());
+    let opened: Vec<_> = guarded.filter(is_opened).map(|entry| &entry.key).collect();
+    (!opened.is_empty()).then(|| fault(list(&opened)).about_all(&opened))
 }
 
 /// Others' routes depend on these kinds in many ways, so only a second plan can tell. Such writes are rare.

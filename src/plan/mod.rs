@@ -12,6 +12,7 @@ mod facts;
 mod fallback;
 mod front;
 mod gateway_index;
+mod guard_advice;
 pub mod impact;
 mod lookup;
 pub mod naming;

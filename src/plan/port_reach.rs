@@ -12,20 +12,15 @@ use crate::{
     source::{HostnameRoutes, Routing},
 };
 
-/// The name under which a port's opening is kept, and under which a route with no hostname is shown.
-pub(super) fn every_name() -> Hostname {
-    Hostname::recorded("*")
-}
-
 pub(super) fn opening(lookup: &Lookup, tunnel: &TunnelId, route: &PlannedRoute) -> Option<(NamespacedName, Opening)> {
     let (gateway, carried) = listener_at(lookup, &is_public_tcp(&route.entry).then(|| route.origin())?)?;
-    Some((gateway, Opening { tunnel: tunnel.clone(), carried, only_source: None }))
+    Some((gateway, Opening { tunnel: tunnel.clone(), carried, only_source: None, is_port: true }))
 }
 
 /// Sorted.
 pub(super) fn reached_by(lookup: &Lookup, route: &PlannedRoute) -> Vec<Reached> {
     let reached = behind(lookup, &route.origin()).map(|(hostname, bystander)| Reached {
-        hostname: hostname.cloned().unwrap_or_else(every_name),
+        hostname: hostname.cloned().unwrap_or_else(Hostname::any),
         source: bystander.route.clone(),
     });
     BTreeSet::from_iter(reached).into_iter().collect()

@@ -1,6 +1,6 @@
 //! Reads a Gateway or an IngressClass, and finds its proxy Service.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     Lookup, Profile, Rules, Table,
@@ -8,10 +8,10 @@ use super::{
     front::{Front, Proxy, ProxySetting},
 };
 use crate::{
-    api::{Gateway, Kind, Listener, Meta, NamespacedName, ObjectRef, Service, Transport, names},
+    api::{Gateway, Kind, Listener, Meta, NamespacedName, ObjectRef, Scheme, Service, ServicePort, Transport, names},
     finding::{Code, Fault, Finding, Report, list},
-    model::{Extras, Origin, RouteKey, Scheme},
-    source::{Key, Keys, ProxyRef, is_local_alias, listener_hostnames, plain_http},
+    model::{Extras, Origin, RouteKey},
+    source::{Key, Keys, ProxyRef, is_local_alias, listener_hostnames, plain_http, usual_scheme},
 };
 
 /// Where Envoy Gateway puts its proxies unless it is told otherwise.
@@ -37,6 +37,7 @@ pub(super) fn read_front(context: &PlanContext, meta: &Meta, search: Search, rep
         if keys.has(Key::TunnelKind) && context.backends.carriers.named_on(meta).is_none() {
             front.kind = Err(passed_on(finding));
         }
+        front.broken_guard = Key::Access.value_on(meta).map(|_| passed_on(finding));
     }
     Front { hostnames, ..front }
 }
@@ -74,7 +75,8 @@ pub(super) fn front_with(
         dns_record: keys.dns_record,
         proxy_protocol: keys.unscoped.proxy_protocol,
         scheme: keys.scheme,
-        options: Extras::default().pinned_to(&keys.options.pinned_servers),
+        options: Extras::default().with(|options| keys.lay_over(options, rules.carries())),
+        broken_guard: None,
         proxy,
         hostnames: Vec::new(),
         auto_routes: keys.auto_routes.then(|| keys.auto_routes_namespaces.clone()),
@@ -92,7 +94,7 @@ fn find_proxy(
     let owner = report.object.clone();
     let Some(id) = named.service.clone().map_or_else(|| labelled_proxy(lookup, &owner, tunnel), |id| Ok(Some(id)))?
     else {
-        return Ok(Proxy { origin: Origin::proxy_of(&owner.id(), named.port), author: None });
+        return Ok(proxy_at(Origin::proxy_of(&owner.id(), named.port), None, gateway, None));
     };
     let mut author = match &named.service {
         Some(_) => Some(&owner.namespace).filter(|ours| !ours.is_empty() && **ours != id.namespace),
@@ -108,7 +110,7 @@ fn find_proxy(
             (false, Some(_)) => report.add(Key::GatewayService.field(), missing),
             (false, None) => return Err(missing),
         }
-        return Ok(Proxy { origin: Origin::of_service(&id, named.port), author });
+        return Ok(proxy_at(Origin::of_service(&id, named.port), None, gateway, author));
     };
     if is_local_alias(service) {
         return Err(unusable(&id, "leads to a loopback or link-local address", "name another Service"));
@@ -146,7 +148,16 @@ fn find_proxy(
     if let Some(fault) = rules.advise_on_origin(&origin, service) {
         report.add(Key::GatewayService.field(), fault);
     }
-    Ok(Proxy { origin, author })
+    Ok(proxy_at(origin, port, gateway, author))
+}
+
+/// A listener knows what its port speaks. Files may not give the port, which is then one with TLS if there is one.
+fn proxy_at(origin: Origin, port: Option<&ServicePort>, gateway: Option<&Gateway>, author: Option<Arc<str>>) -> Proxy {
+    let number = port.map(|port| port.port).or(origin.port());
+    let listeners = gateway.into_iter().flat_map(|gateway| &gateway.spec.listeners);
+    let on_it = listeners.filter(|it| number.is_none_or(|number| it.port == number));
+    let has_tls = on_it.map(Listener::speaks_tls).max().unwrap_or_else(|| usual_scheme(&origin, port) == Scheme::Https);
+    Proxy { usual_scheme: if has_tls { Scheme::Https } else { Scheme::Http }, origin, author }
 }
 
 /// The routes in the table whose proxy nothing can dial.

@@ -9,10 +9,10 @@ use super::{
     port_reach,
 };
 use crate::{
-    api::{NamespacedName, ObjectRef, Protocol, Route},
+    api::{NamespacedName, ObjectRef, Protocol, Route, TunnelKind},
     finding::{Code, Fault, Finding, Report, list},
     model::{Claim, Depth, Hostname, Object},
-    source::{HostnameRoutes, opts_out},
+    source::{HostnameRoutes, Key, opts_out},
 };
 
 /// Of the routes that one name also publishes.
@@ -23,6 +23,8 @@ struct Attachment {
     gateway: NamespacedName,
     served: Served,
     bystander: Bystander,
+    /// How it said no, if it did.
+    wish: &'static str,
     field: String,
 }
 
@@ -38,11 +40,11 @@ pub(super) fn openings(lookup: &Lookup, tunnel: &TunnelPlan) -> Vec<((Namespaced
     }
     let openings = tunnel.table.routes.values().filter_map(|route| {
         if let Some((gateway, opening)) = port_reach::opening(lookup, tunnel.id(), route) {
-            return Some(((gateway, port_reach::every_name()), opening));
+            return Some(((gateway, Hostname::any()), opening));
         }
         let carried = tunnel.profile.carries.reach_of(&route.entry.key)?;
         let only_source = route.sharers.is_empty().then(|| route.holder.clone());
-        let opening = Opening { tunnel: tunnel.id().clone(), carried, only_source };
+        let opening = Opening { tunnel: tunnel.id().clone(), carried, only_source, is_port: false };
         Some(((gateway_of(lookup, route)?, route.entry.hostname_at_origin()?.into_owned()), opening))
     });
     openings.collect()
@@ -95,13 +97,13 @@ pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) 
         } else {
             carries.reach_of(&claim.entry.key).and_then(|it| also_published(lookup, claim, &report.object, it))
         };
-        if let Some(fault) = fault {
+        for fault in fault.into_iter().chain(around_the_guard(lookup, claim, carries.kind)) {
             report.add(&claim.field, fault);
         }
     }
     if let (Object::Route(route), []) = (object, outcome.claims()) {
         for attachment in attachments(lookup, route) {
-            if let Some(fault) = behind_a_port(lookup, &attachment).or_else(|| advise_bystander(lookup, &attachment)) {
+            if let Some(fault) = under_any_name(lookup, &attachment).or_else(|| advise_bystander(lookup, &attachment)) {
                 report.add(attachment.field, fault);
             }
         }
@@ -125,6 +127,19 @@ fn also_published(lookup: &Lookup, claim: &Claim, source: &ObjectRef, carried: H
     })
 }
 
+/// A visitor can ask any other tunnel's edge for the name, whatever DNS says.
+fn around_the_guard(lookup: &Lookup, claim: &Claim, kind: TunnelKind) -> Option<Fault> {
+    let hostname = claim.entry.key.hostname().filter(|_| claim.entry.options.is_guarded())?;
+    let gateway = lookup.standing_for(claim.gateway.as_ref()?);
+    let Opening { tunnel, .. } = hostname.and_wider().find_map(|name| {
+        let covers = |it: &&Opening| name.is_any() || name.covers(hostname, it.carried.wildcard);
+        lookup.openings(&gateway, &name).iter().filter(|it| it.tunnel.kind != kind).find(covers)
+    })?;
+    let message = format!("tunnel {tunnel} also leads to {hostname} on Gateway {gateway}, with no guard");
+    let help = "attach it to a Gateway that only this kind of tunnel reaches";
+    Some(Fault::new(Code::GuardBypass, message, help).about(hostname).about(&gateway))
+}
+
 fn also_published_by_port(lookup: &Lookup, claim: &Claim, source: &ObjectRef) -> Option<Fault> {
     let routes =
         BTreeSet::from_iter(port_reach::opted_out(lookup, claim, &source.namespace).iter().map(|it| &it.route));
@@ -137,17 +152,21 @@ fn also_published_by_port(lookup: &Lookup, claim: &Claim, source: &ObjectRef) ->
     })
 }
 
-fn behind_a_port(lookup: &Lookup, Attachment { gateway, bystander, .. }: &Attachment) -> Option<Fault> {
-    let openings = bystander.opts_out.then(|| lookup.openings(gateway, &port_reach::every_name()))?;
-    let tunnel = &openings.iter().find(|it| bystander.is_reached_by(it.carried))?.tunnel;
+fn under_any_name(lookup: &Lookup, Attachment { gateway, bystander, wish, .. }: &Attachment) -> Option<Fault> {
+    let openings = bystander.opts_out.then(|| lookup.openings(gateway, &Hostname::any()))?;
+    let Opening { tunnel, is_port, .. } = openings.iter().find(|it| bystander.is_reached_by(it.carried))?;
+    let (way, it) = if *is_port { ("a TCP port", "that port") } else { ("the fallback", "that fallback") };
     let message = format!(
-        "the route opts out, but is still reachable, because a TCP port of tunnel {tunnel} is sent to Gateway {gateway}"
+        "the route {wish}, but is still reachable, because {way} of tunnel {tunnel} is sent to Gateway {gateway}"
     );
-    let help = "attach it to a Gateway that is not public, or stop publishing that port";
+    let help = format!("attach it to a Gateway that is not public, or stop publishing {it}");
     Some(Fault::new(Code::StillReachable, message, help).about(gateway))
 }
 
-fn advise_bystander(lookup: &Lookup, Attachment { gateway, served, bystander, .. }: &Attachment) -> Option<Fault> {
+fn advise_bystander(
+    lookup: &Lookup,
+    Attachment { gateway, served, bystander, wish, .. }: &Attachment,
+) -> Option<Fault> {
     let hostname = served.0.as_ref()?;
     let wildcards = [hostname.as_str()].into_iter().chain(hostname.zones()).map(Hostname::wildcard_over);
     let public = [hostname.clone()].into_iter().chain(wildcards).flat_map(|name| {
@@ -159,7 +178,7 @@ fn advise_bystander(lookup: &Lookup, Attachment { gateway, served, bystander, ..
     match (covering.first(), near.first()) {
         (Some((through, _)), _) if bystander.opts_out => {
             let message = format!(
-                "the route opts out, but {hostname} is still reachable, because {through} is sent to Gateway {gateway}"
+                "the route {wish}, but {hostname} is still reachable, because {through} is sent to Gateway {gateway}"
             );
             let help = "attach it to a Gateway that is not public, or stop publishing that name";
             Some(Fault::new(Code::StillReachable, message, help).about_all([hostname, through]).about(gateway))
@@ -183,6 +202,10 @@ fn bystanders_of<'a>(
 ) -> Vec<(&'a Hostname, &'a Bystander)> {
     let at = |hostname: Option<Hostname>| lookup.bystanders_at(gateway, Served(hostname)).iter().map(|it| (name, it));
     let mut found: Vec<_> = match name.as_str().strip_prefix("*.") {
+        None if name.is_any() => lookup
+            .bystanders_at_all_names(gateway)
+            .map(|(served, it)| (served.0.as_ref().unwrap_or(name), it))
+            .collect(),
         Some(zone) => {
             let under = lookup.bystanders_under(gateway, zone).filter(|(it, _)| name.covers(it, carried.wildcard));
             at(None).chain(under.flat_map(|(hostname, all)| all.iter().map(move |it| (hostname, it)))).collect()
@@ -198,7 +221,12 @@ fn bystanders_of<'a>(
 }
 
 fn attachments(lookup: &Lookup, route: &Route) -> Vec<Attachment> {
-    let (reference, opts_out) = (route.meta.id.of_kind(route.kind), opts_out(&route.meta));
+    let wish = if opts_out(&route.meta) {
+        Some("opts out")
+    } else {
+        Key::Access.value_on(&route.meta).map(|_| "asks for a guard")
+    };
+    let (reference, opts_out, wish) = (route.meta.id.of_kind(route.kind), wish.is_some(), wish.unwrap_or_default());
     let mut found: Vec<Attachment> = Vec::new();
     for parent in &route.parents {
         let Some(gateway) = lookup.gateway(&parent.gateway) else { continue };
@@ -210,7 +238,7 @@ fn attachments(lookup: &Lookup, route: &Route) -> Vec<Attachment> {
             let inherited = || (listener.hostname.as_deref().and_then(|it| Hostname::parse(it).ok()), parent.field());
             for (hostname, field) in named.chain(route.hostnames.is_empty().then(inherited)) {
                 let bystander = Bystander { route: reference.clone(), opts_out, has_tls: listener.speaks_tls() };
-                let new = Attachment { gateway: id.clone(), served: Served(hostname), bystander, field };
+                let new = Attachment { gateway: id.clone(), served: Served(hostname), bystander, wish, field };
                 match found.iter_mut().find(|other| other.gateway == id && other.served == new.served) {
                     Some(other) if !other.bystander.has_tls && new.bystander.has_tls => *other = new,
                     Some(_) => {}

@@ -67,13 +67,16 @@ impl Reader<'_> {
     fn read(&mut self, parents: &Parents, class: Option<Result<&Front, Fault>>) -> Targeting {
         let (route, keys) = (self.route, self.keys);
         // It may be an opt-out, so the safe reading is to publish nothing.
-        if !keys.opts_in() && route.meta.misplaced_switch().is_some() {
+        if !keys.opts_in() && route.meta.misplaced(names::SWITCH).is_some() {
             self.request.report.add("metadata", misplaced_switch("auto-routes leaves the route out"));
             return Targeting::default();
         }
         self.hostnames = route_hostnames(route, keys.opts_in(), &mut self.request.report);
         self.request.is_source = route.hostnames.iter().any(|hostname| !hostname.is_empty());
-        let chosen = match (self.check_kind(parents, class.as_ref()), class) {
+        let chosen = match (
+            self.check_kind(parents, class.as_ref()).and_then(|()| self.check_guards(parents, class.as_ref())),
+            class,
+        ) {
             (Err((field, fault)), _) => {
                 self.refuse(field, fault);
                 None
@@ -116,6 +119,26 @@ impl Reader<'_> {
         })
     }
 
+    /// The guard of what stands in front of it must hold, or the route is not published.
+    fn check_guards(&self, parents: &Parents, class: Option<&Result<&Front, Fault>>) -> Result<(), (String, Fault)> {
+        let carries = self.rules.carries();
+        let unmet = |front: &Front| {
+            front.broken_guard.clone().or_else(|| {
+                (front.options.is_guarded() && !carries.takes_key(Key::Access)).then(|| {
+                    let message = format!(
+                        "{} guards its routes, which a tunnel of kind {} cannot do",
+                        front.object, carries.kind
+                    );
+                    let help = format!("remove {}{} from the route", names::PREFIX, Key::TunnelKind.as_str());
+                    Fault::new(Code::GatewayUnusable, message, help).about(&front.object)
+                })
+            })
+        };
+        let of_class = class.and_then(|class| Some((CLASS_FIELD.into(), unmet(class.as_ref().ok()?)?)));
+        let of_parent = || parents.iter().find_map(|(parent, front)| unmet(front).map(|fault| (parent.field(), fault)));
+        of_class.or_else(of_parent).map_or(Ok(()), Err)
+    }
+
     /// `selector` is the Gateway whose auto-routes publishes the route.
     fn apply_settings(&mut self, selector: Option<&Front>) {
         let keys = self.keys;
@@ -123,9 +146,7 @@ impl Reader<'_> {
             if let Some(hostname) = claim.entry.key.hostname().filter(|_| keys.scheme.is_some()) {
                 claim.entry.key = self.rules.carries().hostname_key(hostname.clone(), Path::default(), keys.scheme);
             }
-            if keys.has(Key::Server) {
-                claim.entry.options = claim.entry.options.pinned_to(&keys.options.pinned_servers);
-            }
+            claim.entry.options = claim.entry.options.with(|options| keys.lay_over(options, self.rules.carries()));
             self.rules.check_claim(claim, &mut self.request.report);
             let key = &claim.entry.key;
             if selector.is_some() && key.hostname().is_some_and(Hostname::is_wildcard) {
@@ -154,6 +175,7 @@ impl Reader<'_> {
             }
             let chosen = *chosen.get_or_insert(front);
             let agrees = (chosen.origin(), chosen.scheme) == (front.origin(), front.scheme)
+                && chosen.options.access == front.options.access
                 && (self.keys.opts_in() || chosen.targeting == front.targeting);
             let fault = match &front.proxy {
                 ProxySetting::Found(proxy) if agrees => {
@@ -207,8 +229,11 @@ impl Reader<'_> {
     fn claim_through_class(&mut self, class: Result<&Front, Fault>) {
         let names_own_proxy = self.keys.has(Key::GatewayService);
         let search = Search { gateway: None, tunnel: None };
-        let own = names_own_proxy
-            .then(|| front_with(&self.context.lookup, self.keys, self.rules, search, &mut self.request.report));
+        let own = names_own_proxy.then(|| {
+            let own = front_with(&self.context.lookup, self.keys, self.rules, search, &mut self.request.report);
+            let guard = class.iter().flat_map(|class| class.options.access.clone()).collect();
+            Front { options: own.options.with(|options| options.access = guard), ..own }
+        });
         let front = match own.as_ref().map_or(class, Ok) {
             Ok(front) => front,
             Err(fault) => return self.refuse(CLASS_FIELD, fault),

@@ -44,6 +44,8 @@ pub struct PlannedRoute {
     pub sharers: BTreeSet<ObjectRef>,
     /// The entries of other hand-written agents that list this route, each for itself.
     pub own: BTreeMap<NamespacedName, Entry>,
+    /// The first of its sources that asked for a guard, which then holds for them all. Boxed, since most have none.
+    pub(super) guardian: Option<Box<ObjectRef>>,
     /// The Gateway that gave the holder its origin.
     pub(super) through: Option<NamespacedName>,
 }
@@ -95,6 +97,14 @@ impl PlannedRoute {
 
     pub(super) fn belongs_only_to(&self, source: &ObjectRef) -> bool {
         self.holder == *source && self.sharers.is_empty()
+    }
+
+    fn check_same_guard(&self, source: &ObjectRef, entry: &Entry) -> Result<(), Fault> {
+        let differs = entry.options.is_guarded() && entry.options.access != self.entry.options.access;
+        let Some(guardian) = self.guardian.as_deref().filter(|it| differs && *it != source) else { return Ok(()) };
+        let message = format!("{guardian} guards {} with {}", entry.key, self.entry.options.access.join(", "));
+        let help = "name the same policies in the same order, or pick another hostname";
+        Err(Fault::new(Code::HostnameConflict, message, help).about(&entry.key).about(guardian))
     }
 
     fn is_between_agents(&self, source: &ObjectRef) -> bool {
@@ -157,6 +167,7 @@ impl Table {
             return self.judge_pin(asked, &key, servers, limits).map(|()| key);
         };
         self.judge_hostname(source, entry, hostname, limits)?;
+        self.routes.get(&entry.key).map_or(Ok(()), |route| route.check_same_guard(source, entry))?;
         match self.servers_of_hostname(source, entry).filter(|other| other.servers != *servers) {
             None => Ok(entry.key.clone()),
             Some(PlannedRoute { holder, servers, .. }) => {
@@ -214,6 +225,7 @@ impl Table {
         let Some(route) = self.routes.get_mut(&key) else {
             let route = PlannedRoute {
                 ports: entry.pin.or(earlier),
+                guardian: entry.options.is_guarded().then(|| source.clone().into()),
                 entry,
                 servers,
                 holder: source.clone(),
@@ -223,6 +235,10 @@ impl Table {
             };
             return drop(self.routes.insert(key, route));
         };
+        if entry.options.is_guarded() && route.guardian.is_none() {
+            route.entry.options = route.entry.options.with(|options| options.access.clone_from(&entry.options.access));
+            route.guardian = Some(source.clone().into());
+        }
         route.entry.dns_record &= entry.dns_record;
         route.entry.pin = route.entry.pin.or(entry.pin);
         route.ports = route.entry.pin.or(route.ports);

@@ -52,7 +52,7 @@ impl TunnelPlan {
         self.table.routes.iter().flat_map(|(key, route)| {
             let ports = route.ports.into_iter().flat_map(Ports::numbers);
             let ports = ports.flat_map(|number| self.profile.addresses_of(&route.servers, key.protocol(), number));
-            key.hostname().cloned().map(Address::Hostname).into_iter().chain(ports)
+            key.hostname().filter(|it| !it.is_any()).cloned().map(Address::Hostname).into_iter().chain(ports)
         })
     }
 }

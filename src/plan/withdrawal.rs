@@ -27,6 +27,8 @@ pub(super) fn unwanted(tunnel: &Tunnel, record: &[Record], table: &Table) -> Vec
             let is_same_origin = tunnel.is_inherited || has_origin_of(route, old);
             is_same_origin
                 && old.options.visitors == route.entry.options.visitors
+                // Whoever the new guard keeps out gets in until it is there.
+                && (!route.entry.options.is_guarded() || old.options.access == route.entry.options.access)
                 && old.servers.iter().all(|server| route.servers.contains(server))
                 && old.ports.is_none_or(|ports| route.ports == Some(ports))
         })

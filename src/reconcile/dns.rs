@@ -11,6 +11,17 @@ use crate::{
     render::{DnsEndpoint, Endpoint, dns_endpoint, dns_endpoint_id, is_endpoint_of},
 };
 
+/// A faulty setting leaves records as they are, unless the tunnel has no right to have them there.
+pub async fn publish_unless_faulty<D: Driver>(
+    pass: &mut Pass<'_, D>,
+    dns: &Dns,
+    records: Vec<Endpoint>,
+) -> Result<(), StoreError> {
+    let Some(finding) = pass.fault_in("spec.dns") else { return publish(pass, dns, records).await };
+    describe(pass, dns, false, conditions::INVALID_CONFIG, &finding.to_string());
+    if finding.field == "spec.dns.namespace" { delete_endpoints(pass, dns, None).await } else { Ok(()) }
+}
+
 pub async fn publish<D: Driver>(pass: &mut Pass<'_, D>, dns: &Dns, records: Vec<Endpoint>) -> Result<(), StoreError> {
     let (store, message) = (&pass.leader.store, format!("{} records are published", records.len()));
     // An empty DNSEndpoint is refused.

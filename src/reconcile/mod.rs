@@ -15,6 +15,7 @@ mod pass;
 mod refusals;
 pub mod rollout;
 mod running;
+pub mod secrets;
 mod stop;
 mod store;
 mod term;

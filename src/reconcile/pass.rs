@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::{Child, ChildKind, Leader, POLL, Place, STALE_RETRY, Stop, stop::Failures};
 use crate::{
     api::{
-        AgentRecord, ObjectRef, TunnelId, TunnelKind, TunnelPhase,
+        AgentRecord, Kind, NamespacedName, ObjectRef, TunnelId, TunnelKind, TunnelPhase,
         conditions::{self, Conditions},
         names,
     },
@@ -52,7 +52,9 @@ pub trait Driver: Sized + 'static {
     fn is_child_of(plan: &Plan, tunnel: &TunnelId, child: &Child) -> bool;
 
     /// Reasons and messages for Events on one of its own resources.
-    fn warnings(&self, object: &Object) -> Vec<(String, String)>;
+    fn warnings(&self, _: &Object) -> Vec<(String, String)> {
+        Vec::new()
+    }
 
     /// Makes the remote side and the workloads agree with the plan.
     async fn sync(pass: &mut Pass<'_, Self>, planned: &TunnelPlan) -> Result<(), Stop>;
@@ -60,8 +62,8 @@ pub trait Driver: Sized + 'static {
     /// For a tunnel that is being deleted. It ends by letting the finalizer go.
     async fn finalize(pass: &mut Pass<'_, Self>) -> Result<(), Stop>;
 
-    /// Looks after what belongs to no one tunnel. Never returns.
-    async fn tidy(&self, leader: &Leader);
+    /// Looks after what belongs to no one tunnel, for as long as there is any.
+    async fn tidy(&self, _: &Leader<'_>) {}
 }
 
 /// Each changes when there is more to do.
@@ -264,6 +266,12 @@ impl<'a, D: Driver> Pass<'a, D> {
     /// A finding on the tunnel that rules out using this field.
     pub fn fault_in(&self, field: &str) -> Option<&'a Finding> {
         self.assignment.findings.iter().find(|it| it.code.class() != Class::Advice && it.field.starts_with(field))
+    }
+
+    /// Nothing can be created in it then, so a Secret that has gone will never come back.
+    pub fn namespace_is_terminating(&self) -> bool {
+        let namespace = NamespacedName::new("", self.id.namespace.clone()).of_kind(Kind::Namespace);
+        self.leader.mirror.plan().snapshot().get(&namespace).is_some_and(|namespace| namespace.meta().deleting)
     }
 
     pub fn has_finalizer(&self) -> bool {

@@ -6,7 +6,10 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use reqwest::{Certificate, Method, RequestBuilder, StatusCode, Url, header::HeaderValue};
+use reqwest::{
+    Certificate, Method, RequestBuilder, StatusCode, Url,
+    header::{HeaderMap, HeaderValue},
+};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::pause::Pauses;
@@ -43,6 +46,7 @@ pub struct Remote {
 /// Any answer but a 401 or a 429.
 pub struct Answer<'a> {
     pub status: StatusCode,
+    pub headers: HeaderMap,
     pub body: Vec<u8>,
     key: &'a SecretString,
 }
@@ -83,6 +87,11 @@ impl Remote {
 
     pub fn request(&self, method: Method, url: Url) -> RequestBuilder {
         self.http.request(method, url)
+    }
+
+    /// For a remote side that tells of its limit before it is reached.
+    pub fn pause(&self, key: &SecretString, wait: Duration) {
+        self.pauses.begin(key, Some(wait));
     }
 
     /// Sends the request with `key`, unless that key has been told to wait.
@@ -134,7 +143,7 @@ impl Remote {
                 tracing::warn!(seconds = wait.map(|wait| wait.as_secs()), "the {} asks us to wait", self.peer.name);
                 Err(Failure::RateLimited(wait))
             }
-            status => Ok(Answer { status, body, key }),
+            status => Ok(Answer { status, headers: std::mem::take(response.headers_mut()), body, key }),
         }
     }
 
@@ -164,4 +173,10 @@ impl Answer<'_> {
     pub fn shown(&self, text: &str) -> String {
         format!("{:.MAX_SHOWN_CHARS$}", one_line(&text.replace(self.key.expose_secret(), "<key>")))
     }
+}
+
+/// For a flag. `wanted` says what to write instead.
+pub fn web_url(text: &str, wanted: &str) -> Result<Url, String> {
+    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| format!("write {wanted}"))
 }

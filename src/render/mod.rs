@@ -5,6 +5,7 @@ mod pods;
 mod progress;
 mod stamps;
 mod verdict;
+mod workload;
 mod written;
 
 pub use dns::{DnsEndpoint, Endpoint, dns_endpoint, dns_endpoint_id, is_endpoint_of, owner_label};
@@ -12,4 +13,5 @@ pub use pods::{restricted_container, restricted_pod, with_default_memory};
 pub use progress::Progress;
 pub use stamps::{is_stamped, stamps};
 pub use verdict::{Verdict, verdict_at_admission};
+pub use workload::{Files, Need, Owner, Program, given, pods_of};
 pub use written::{noted_as_written, remove_written};

@@ -2,9 +2,9 @@
 
 use super::{Key, OwnKey, key::Unlisted};
 use crate::{
-    api::{Protocol, ProxyProtocol, Service, Transport, TunnelKind, names::PREFIX},
+    api::{Protocol, ProxyProtocol, Scheme, Service, Transport, TunnelKind, names::PREFIX},
     finding::{Fault, Report},
-    model::{Claim, Depth, Entry, Hostname, Origin, Path, Ports, RouteKey, Scheme},
+    model::{Claim, Depth, Entry, Hostname, Origin, Path, Ports, RouteKey},
 };
 
 #[derive(Debug, PartialEq)]
@@ -12,6 +12,8 @@ pub struct Carries {
     pub kind: TunnelKind,
     /// Nothing when it publishes no hostnames.
     pub hostnames: Option<HostnameRoutes>,
+    /// The values of `origin-scheme`.
+    pub schemes: &'static [Scheme],
     pub transports: &'static [Transport],
     /// The keys that it takes, of those that not every kind does.
     pub keys: &'static [Key],
@@ -81,6 +83,11 @@ impl Carries {
             Some(Routing::HostAndPath) => false,
             Some(Routing::OriginScheme) => scheme != Some(Scheme::Http),
         }
+    }
+
+    /// Whether a route must say what its origin speaks. Where TLS can pass through, its key says so.
+    pub fn calls_origins(&self) -> bool {
+        !self.passes_tls(None) && !self.schemes.is_empty()
     }
 
     /// Whether one hostname can have several routes.

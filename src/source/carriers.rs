@@ -52,7 +52,7 @@ impl Carriers {
 
     /// The kinds of object that read an annotation, which are none if it is not one of ours.
     pub fn kinds_taking(&self, annotation: &str) -> &'static [Kind] {
-        annotation.strip_prefix(PREFIX).and_then(|name| self.look_up(name)).map_or(&[], Field::kinds)
+        annotation.strip_prefix(PREFIX).and_then(|name| self.look_up(name).next()).map_or(&[], Field::kinds)
     }
 
     /// Why `carries` cannot have the route.
@@ -84,15 +84,18 @@ impl Carriers {
 
     /// `name` is without the prefix.
     pub(super) fn identify<'a>(&self, name: &'a str, kind: Kind) -> Result<Field<'a>, Fault> {
-        let fault = match self.look_up(name).map(|field| (field, field.kinds())) {
-            Some((field, kinds)) if kinds.contains(&kind) => return Ok(field),
+        if let Some(field) = self.look_up(name).find(|field| field.kinds().contains(&kind)) {
+            return Ok(field);
+        }
+        let takers = self.look_up(name).map(|field| field.kinds().to_vec()).reduce(|all, more| [all, more].concat());
+        let fault = match takers.as_deref() {
             None => self.unknown(name, kind),
-            Some((_, [])) => {
+            Some([]) => {
                 let help =
                     format!("put a Service port's name in front, as in {PREFIX}ssh.{name}, or use {PREFIX}protocol");
                 Fault::new(Code::UnknownAnnotation, format!("{} names no port", quote(name)), help)
             }
-            Some((_, kinds)) => {
+            Some(kinds) => {
                 let message = format!("kind {kind} does not take {}", quote(name));
                 Fault::new(Code::MisplacedAnnotation, message, format!("remove it; it belongs on {}", list(kinds)))
             }
@@ -100,10 +103,11 @@ impl Carriers {
         Err(fault.about(name))
     }
 
-    fn look_up<'a>(&self, name: &'a str) -> Option<Field<'a>> {
+    /// Several back ends may each have a key of one spelling on their own resources.
+    fn look_up<'a>(&self, name: &'a str) -> impl Iterator<Item = Field<'a>> {
         let (port, suffix) = split_port(name);
-        let (_, key) = self.keys.iter().find(|(spelling, _)| *spelling == suffix)?;
-        (port.is_none() || SCOPED.contains(key)).then_some(Field { port, key: *key })
+        let spelt_so = self.keys.iter().filter(move |(spelling, _)| *spelling == suffix).map(|(_, key)| *key);
+        spelt_so.filter(move |key| port.is_none() || SCOPED.contains(key)).map(move |key| Field { port, key })
     }
 
     fn unknown(&self, name: &str, kind: Kind) -> Fault {

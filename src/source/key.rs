@@ -35,6 +35,10 @@ pub enum Key {
     PeerToPeer,
     HealthCheck,
     BandwidthLimit,
+    Access,
+    OriginServerName,
+    OriginTlsVerify,
+    OriginOptions,
     Own(&'static OwnKey),
 }
 
@@ -72,7 +76,7 @@ const WITH_ORIGIN: &[Kind] = &[Kind::Service, Kind::Gateway, Kind::Ingress, Kind
 const SERVICE: &[Kind] = &[Kind::Service];
 
 /// Each key, its spelling, and the kinds that take it without a port in front.
-const KEYS: [(Key, &str, &[Kind], Unlisted); 26] = [
+const KEYS: [(Key, &str, &[Kind], Unlisted); 30] = [
     (Key::Tunnel, "tunnel", SOURCES, Unlisted::Taken),
     (Key::TunnelKind, "tunnel-kind", SOURCES_AND_CLASSES, Unlisted::Taken),
     (Key::TunnelRef, "tunnel-ref", SOURCES, Unlisted::Taken),
@@ -99,6 +103,10 @@ const KEYS: [(Key, &str, &[Kind], Unlisted); 26] = [
     (Key::PeerToPeer, "peer-to-peer", SERVICE, Unlisted::Ignored),
     (Key::HealthCheck, "health-check", SERVICE, Unlisted::Ignored),
     (Key::BandwidthLimit, "bandwidth-limit", SERVICE, Unlisted::Ignored),
+    (Key::Access, "access", SOURCES_AND_CLASSES, Unlisted::Denied),
+    (Key::OriginServerName, "origin-server-name", WITH_ORIGIN, Unlisted::Ignored),
+    (Key::OriginTlsVerify, "origin-tls-verify", WITH_ORIGIN, Unlisted::Ignored),
+    (Key::OriginOptions, "origin-options", WITH_ORIGIN, Unlisted::Ignored),
 ];
 
 /// The keys that may follow a Service port's name and a dot.

@@ -2,11 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Carrier, Carriers, Field, Key};
+use super::{Carrier, Carriers, Carries, Field, Key};
 use crate::{
-    api::{Kind, Meta, NamespacedName, ProxyProtocol, RouteOptions, Transport, Visitors, names::PREFIX},
+    api::{
+        Kind, Meta, NamespacedName, ProxyProtocol, RouteOptions, Scheme, Transport, Visitors,
+        names::{ACCESS, PREFIX},
+    },
     finding::{Code, Fault, Report, quote},
-    model::{Extras, Hostname, Origin, Path, Ports, Scheme, TlsMode, value},
+    model::{Extras, Hostname, Origin, Path, Ports, TlsMode, value},
 };
 
 const MAX_ANNOTATIONS: usize = 512;
@@ -99,7 +102,30 @@ impl<'a> Keys<'a> {
             });
             report.check(field, read);
         }
+        if meta.misplaced(ACCESS).is_some() && carrier.carries().takes_key(Key::Access) && !keys.has(Key::Access) {
+            let message = format!("nothing would be guarded, because {ACCESS} is a label or has capitals");
+            report.add(
+                "metadata",
+                Fault::new(Code::MisplacedAnnotation, message, "write it as an annotation, in lower case"),
+            );
+        }
         keys
+    }
+
+    /// Replaces the options of a hostname's route by those that the object sets, and leaves the rest.
+    pub fn lay_over(&self, options: &mut RouteOptions, carries: &Carries) {
+        let (given, call) = (&self.options, &mut options.origin_call);
+        for field in &self.given {
+            match field.key {
+                Key::Server => options.pinned_servers.clone_from(&given.pinned_servers),
+                Key::Access => options.access.clone_from(&given.access),
+                Key::OriginScheme if carries.calls_origins() => call.scheme = self.scheme.unwrap_or_default(),
+                Key::OriginServerName => call.server_name.clone_from(&given.origin_call.server_name),
+                Key::OriginTlsVerify => call.unverified = given.origin_call.unverified,
+                Key::OriginOptions => call.tuning.clone_from(&given.origin_call.tuning),
+                _ => {}
+            }
+        }
     }
 
     pub fn has(&self, key: Key) -> bool {
@@ -115,10 +141,16 @@ impl<'a> Keys<'a> {
     pub fn advise_opt_in(&self, report: &mut Report) {
         if let Some(field) = self.given.first().filter(|_| !self.has(Key::Tunnel) && !report.is_invalid()) {
             let help = format!("add {PREFIX}tunnel: \"true\" to publish it, or \"false\" to keep it private");
-            report.add(
-                field,
-                Fault::new(Code::NotOptedIn, "nothing is published, because the object does not opt in", help),
-            );
+            // A wildcard may reach it all the same, and its author would take it for guarded.
+            let (field, code, message) = match self.has(Key::Access) {
+                true => (
+                    Key::Access.field(),
+                    Code::NothingToExpose,
+                    "nothing is guarded, because the object does not opt in",
+                ),
+                false => (*field, Code::NotOptedIn, "nothing is published, because the object does not opt in"),
+            };
+            report.add(field, Fault::new(code, message, help));
         }
     }
 
@@ -160,7 +192,7 @@ impl<'a> Keys<'a> {
             Key::GatewayService => self.gateway_service = Some(proxy_ref(text, report.object.kind, namespace)?),
             Key::AutoRoutes => self.auto_routes = value::boolean(text)?,
             Key::AutoRoutesNamespaces => self.auto_routes_namespaces = namespace_list(text)?,
-            Key::OriginScheme => self.scheme = Some(Scheme::parse(text)?),
+            Key::OriginScheme => self.scheme = Some(Extras::parse_scheme(text, carries.schemes)?),
             Key::HostHeader => self.options.host_header = Extras::parse_host_header(text)?,
             Key::Server => self.options.pinned_servers = Extras::parse_servers(text)?,
             Key::VisitorSecret => {
@@ -170,6 +202,10 @@ impl<'a> Keys<'a> {
             Key::PeerToPeer => self.peer_to_peer = value::boolean(text)?,
             Key::HealthCheck => self.options.health_check = Some(Extras::parse_health_check(text)?),
             Key::BandwidthLimit => self.options.bandwidth_limit = Extras::parse_bandwidth(text)?,
+            Key::Access => self.options.access = Extras::parse_access(text)?,
+            Key::OriginServerName => self.options.origin_call.server_name = Extras::parse_server_name(text)?,
+            Key::OriginTlsVerify => self.options.origin_call.unverified = !value::boolean(text)?,
+            Key::OriginOptions => self.options.origin_call.tuning = Extras::parse_tuning(text)?,
             Key::Own(own) => (own.check)(text)?,
         }
         Ok(())

@@ -3,13 +3,16 @@
 use super::{
     Carrier, Carriers, Field, Key, Keys, Targeting, check_duplicates,
     keys::{PortKeys, misplaced_switch},
-    service_checks::{check_scoped_ports, check_source_ranges, check_udp_to_pods, plain_http},
+    service_checks::{check_scoped_ports, check_source_ranges, check_udp_to_pods, plain_http, usual_scheme},
     service_options::{apply_options, check_restrictions, name_for_visitors},
 };
 use crate::{
-    api::{Protocol, Service, ServicePort, Transport, names::PREFIX},
+    api::{
+        Protocol, Scheme, Service, ServicePort, Transport,
+        names::{self, PREFIX},
+    },
     finding::{Code, Fault, Report},
-    model::{Claim, Entry, Hostname, Origin, Ports, RouteKey, Scheme, value},
+    model::{Claim, Entry, Hostname, Origin, Ports, RouteKey, value},
 };
 
 const HTTP_PORT: u16 = 80;
@@ -34,7 +37,7 @@ pub fn service_claims(
         keys.advise_opt_in(report);
         return Default::default();
     }
-    match service.meta.misplaced_switch().filter(|_| !keys.has(Key::Tunnel)).map(value::boolean) {
+    match service.meta.misplaced(names::SWITCH).filter(|_| !keys.has(Key::Tunnel)).map(value::boolean) {
         Some(Ok(false)) => {
             report.add("metadata", misplaced_switch("the load balancer is left out"));
             return Default::default();
@@ -274,7 +277,11 @@ impl<'a> Reader<'a, '_> {
         self.used.extend(tls_mode.map(|_| Key::EdgeTlsMode.field()));
         self.used.extend([Key::DnsRecord, Key::Path, Key::OriginScheme].map(Key::field));
         let dns_record = self.keys.dns_record.unwrap_or(true);
-        self.claim(Entry { tls_mode, dns_record, ..Entry::new(key, origin) }, field);
+        let mut entry = Entry { tls_mode, dns_record, ..Entry::new(key, origin) };
+        if self.carrier.carries().calls_origins() {
+            entry.options = entry.options.with(|it| it.origin_call.scheme = usual_scheme(&entry.origin, port));
+        }
+        self.claim(entry, field);
     }
 
     fn claim(&mut self, mut entry: Entry, mut field: Field<'a>) {
@@ -295,7 +302,7 @@ impl<'a> Reader<'a, '_> {
             entry.proxy_protocol =
                 scopes.iter().find_map(|scope| self.setting(*scope, Key::ProxyProtocol, |keys| keys.proxy_protocol));
         }
-        apply_options(&mut entry, self.keys, &mut self.used);
+        apply_options(&mut entry, self.keys, self.carrier.carries(), &mut self.used);
         name_for_visitors(&mut entry, &self.service.meta.id, scope);
         let chose_origin = self.used.contains(&Key::Origin.field()) || self.service.leads_anywhere();
         let origin_author = chose_origin.then(|| self.service.meta.id.namespace.clone());

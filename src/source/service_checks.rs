@@ -2,13 +2,14 @@
 
 use super::{Key, Keys};
 use crate::{
-    api::{Protocol, Service, ServicePort, Transport, names::SOURCE_RANGES},
+    api::{Protocol, Scheme, Service, ServicePort, Transport, names::SOURCE_RANGES},
     finding::{Code, Fault, Report, list, nearest, quote},
     model::{Claim, Origin},
 };
 
 /// Of the ports that a misspelt name may have meant.
 const MAX_SUBJECTS: usize = 10;
+const TLS_WORDS: [&str; 4] = ["https", "tls", "secure", "wss"];
 
 /// Some Gateway controllers copy a Gateway's annotations to the Service that they make for it.
 pub fn is_gateway_copy(service: &Service) -> bool {
@@ -25,10 +26,8 @@ pub fn is_local_alias(service: &Service) -> bool {
 /// Warns of an HTTPS origin that does not look as if it speaks TLS.
 pub fn plain_http(origin: &Origin, port: Option<&ServicePort>) -> Option<Fault> {
     let label = port.map_or("", |port| port.app_protocol.as_deref().unwrap_or(&port.name));
-    let says_tls = ["https", "tls", "secure", "wss"].iter().any(|word| label.contains(word));
-    let says_plain =
-        matches!(label, "http" | "web" | "kubernetes.io/h2c" | "kubernetes.io/ws") || label.starts_with("http-");
-    (!says_tls && (says_plain || matches!(origin.port(), Some(80 | 8080)))).then(|| {
+    let says_tls = TLS_WORDS.iter().any(|word| label.contains(word));
+    (!says_tls && (says_plain_http(label) || matches!(origin.port(), Some(80 | 8080)))).then(|| {
         Fault::new(
             Code::PlainHttpOrigin,
             format!("{origin} looks like plain HTTP, but the tunnel passes TLS through"),
@@ -36,6 +35,30 @@ pub fn plain_http(origin: &Origin, port: Option<&ServicePort>) -> Option<Fault> 
         )
         .about(origin)
     })
+}
+
+/// What an origin most likely speaks: by its port's `appProtocol`, else by that port's name, else by its number.
+pub fn usual_scheme(origin: &Origin, port: Option<&ServicePort>) -> Scheme {
+    let named = |label: &str| {
+        let words = || label.split(['-', '/']);
+        let stream = Scheme::ALL
+            .iter()
+            .find(|it| it.is_stream() && **it != Scheme::Tcp && words().any(|word| word == it.as_str()));
+        let says_tls = words().any(|word| TLS_WORDS.contains(&word) || word == "websecure");
+        says_tls.then_some(Scheme::Https).or(says_plain_http(label).then_some(Scheme::Http)).or(stream.copied())
+    };
+    let labelled = port.and_then(|port| port.app_protocol.as_deref().and_then(named).or_else(|| named(&port.name)));
+    labelled.unwrap_or(match origin.port() {
+        Some(443 | 8443) => Scheme::Https,
+        Some(22) => Scheme::Ssh,
+        Some(3389) => Scheme::Rdp,
+        Some(139 | 445) => Scheme::Smb,
+        _ => Scheme::Http,
+    })
+}
+
+fn says_plain_http(label: &str) -> bool {
+    matches!(label, "http" | "web" | "kubernetes.io/h2c" | "kubernetes.io/ws") || label.starts_with("http-")
 }
 
 pub(super) fn check_scoped_ports(service: &Service, keys: &Keys, report: &mut Report) {

@@ -1,6 +1,6 @@
 //! The keys of a Service that only some kinds of tunnel have, as they apply to each of its claims.
 
-use super::{Field, Key, Keys};
+use super::{Carries, Field, Key, Keys};
 use crate::{
     api::{
         Meta, NamespacedName, Protocol, RouteOptions, Visitors,
@@ -11,17 +11,17 @@ use crate::{
 };
 
 /// Gives the entry the options that can apply to it, and adds their keys to `used`.
-pub(super) fn apply_options(entry: &mut Entry, keys: &Keys, used: &mut Vec<Field>) {
+pub(super) fn apply_options(entry: &mut Entry, keys: &Keys, carries: &Carries, used: &mut Vec<Field>) {
     let (given, protocol) = (&keys.options, entry.key.protocol());
     let mut takes = |key: Key, applies: bool| {
         let is_used = applies && keys.has(key);
         used.extend(is_used.then(|| key.field()));
         is_used
     };
-    let mut options = RouteOptions::default();
-    if takes(Key::Server, true) {
-        options.pinned_servers.clone_from(&given.pinned_servers);
-    }
+    let mut options = RouteOptions::clone(&entry.options);
+    let shared = [Key::Server, Key::Access, Key::OriginServerName, Key::OriginTlsVerify, Key::OriginOptions];
+    shared.into_iter().for_each(|key| _ = takes(key, true));
+    keys.lay_over(&mut options, carries);
     if takes(Key::VisitorSecret, true) {
         let peer_to_peer = takes(Key::PeerToPeer, protocol == Protocol::Tcp) && keys.peer_to_peer;
         options.visitors = given.visitors.clone().map(|visitors| Visitors { peer_to_peer, ..visitors });

@@ -3270,8 +3270,8 @@ spec:
                     type: object
                   image:
                     description: >-
-                      The image, with a shell and with frpc or frps on its path; by default the
-                      version that this operator pins.
+                      The image; by default the version that this operator pins. For frp it needs a
+                      shell, and frpc or frps on its path.
                     type: string
                   imagePullSecrets:
                     description: The pod's image pull secrets.
@@ -3288,7 +3288,9 @@ spec:
                       type: object
                     type: array
                   logLevel:
-                    description: How much frp logs. At info, frpc logs every probe.
+                    description: >-
+                      How much it logs. At info frpc logs every probe, and at debug cloudflared logs
+                      the headers of every request.
                     enum:
                     - warn
                     - error
@@ -4342,8 +4344,8 @@ spec:
                     type: object
                   image:
                     description: >-
-                      The image, with a shell and with frpc or frps on its path; by default the
-                      version that this operator pins.
+                      The image; by default the version that this operator pins. For frp it needs a
+                      shell, and frpc or frps on its path.
                     type: string
                   imagePullSecrets:
                     description: The pod's image pull secrets.
@@ -4360,7 +4362,9 @@ spec:
                       type: object
                     type: array
                   logLevel:
-                    description: How much frp logs. At info, frpc logs every probe.
+                    description: >-
+                      How much it logs. At info frpc logs every probe, and at debug cloudflared logs
+                      the headers of every request.
                     enum:
                     - warn
                     - error
@@ -5328,6 +5332,13 @@ spec:
                     options:
                       description: Its other settings.
                       properties:
+                        access:
+                          description: >-
+                            The Access policies that a visitor must pass, in the order in which they are
+                            tried.
+                          items:
+                            type: string
+                          type: array
                         bandwidthLimit:
                           description: The most that one pod carries in a second.
                           type: string
@@ -5341,6 +5352,63 @@ spec:
                         hostHeader:
                           description: The Host header that the origin is sent.
                           type: string
+                        originCall:
+                          description: How the origin is called, where the tunnel ends TLS.
+                          properties:
+                            scheme:
+                              description: What the origin speaks.
+                              enum:
+                              - http
+                              - https
+                              - tcp
+                              - ssh
+                              - rdp
+                              - smb
+                              type: string
+                            serverName:
+                              description: >-
+                                The name that its certificate must have; by default the one that it is asked
+                                for.
+                              type: string
+                            tuning:
+                              description: Timeouts and the like.
+                              properties:
+                                connectTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                disableChunkedEncoding:
+                                  type: boolean
+                                http2Origin:
+                                  type: boolean
+                                keepAliveConnections:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                keepAliveTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                noHappyEyeballs:
+                                  type: boolean
+                                tcpKeepAlive:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                tlsTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                              type: object
+                            unverified:
+                              description: Its certificate is not checked.
+                              type: boolean
+                          type: object
                         pinnedServers:
                           description: The servers that its source asked for.
                           items:
@@ -5477,6 +5545,13 @@ spec:
                     options:
                       description: Its other settings.
                       properties:
+                        access:
+                          description: >-
+                            The Access policies that a visitor must pass, in the order in which they are
+                            tried.
+                          items:
+                            type: string
+                          type: array
                         bandwidthLimit:
                           description: The most that one pod carries in a second.
                           type: string
@@ -5490,6 +5565,63 @@ spec:
                         hostHeader:
                           description: The Host header that the origin is sent.
                           type: string
+                        originCall:
+                          description: How the origin is called, where the tunnel ends TLS.
+                          properties:
+                            scheme:
+                              description: What the origin speaks.
+                              enum:
+                              - http
+                              - https
+                              - tcp
+                              - ssh
+                              - rdp
+                              - smb
+                              type: string
+                            serverName:
+                              description: >-
+                                The name that its certificate must have; by default the one that it is asked
+                                for.
+                              type: string
+                            tuning:
+                              description: Timeouts and the like.
+                              properties:
+                                connectTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                disableChunkedEncoding:
+                                  type: boolean
+                                http2Origin:
+                                  type: boolean
+                                keepAliveConnections:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                keepAliveTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                noHappyEyeballs:
+                                  type: boolean
+                                tcpKeepAlive:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                tlsTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                              type: object
+                            unverified:
+                              description: Its certificate is not checked.
+                              type: boolean
+                          type: object
                         pinnedServers:
                           description: The servers that its source asked for.
                           items:
@@ -6099,8 +6231,8 @@ spec:
                     type: object
                   image:
                     description: >-
-                      The image, with a shell and with frpc or frps on its path; by default the
-                      version that this operator pins.
+                      The image; by default the version that this operator pins. For frp it needs a
+                      shell, and frpc or frps on its path.
                     type: string
                   imagePullSecrets:
                     description: The pod's image pull secrets.
@@ -6117,7 +6249,9 @@ spec:
                       type: object
                     type: array
                   logLevel:
-                    description: How much frp logs. At info, frpc logs every probe.
+                    description: >-
+                      How much it logs. At info frpc logs every probe, and at debug cloudflared logs
+                      the headers of every request.
                     enum:
                     - warn
                     - error
@@ -6708,6 +6842,1782 @@ spec:
         - spec
         title: FrpVisitor
         type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: cloudflaretunnels.towonel.io
+spec:
+  group: towonel.io
+  names:
+    categories:
+    - tunnels
+    kind: CloudflareTunnel
+    plural: cloudflaretunnels
+    singular: cloudflaretunnel
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Serving")].status
+      name: Serving
+      type: string
+    - jsonPath: .status.summary
+      name: Routes
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.cnameTarget
+      name: Target
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          A CloudflareTunnel publishes hostnames through Cloudflare, with their DNS
+          records and Access applications.
+        properties:
+          spec:
+            description: What the tunnel should be.
+            properties:
+              accountId:
+                description: "The Cloudflare account's id: 32 hexadecimal digits."
+                type: string
+              apiTokenSecretRef:
+                description: The Secret with an API token for that account.
+                properties:
+                  key:
+                    description: The key in the Secret; "token" when empty.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                required:
+                - name
+                type: object
+              connector:
+                description: The cloudflared pods.
+                properties:
+                  affinity:
+                    description: The pod's affinity.
+                    properties:
+                      nodeAffinity:
+                        description: Describes node affinity scheduling rules for the pod.
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              The scheduler will prefer to schedule pods to nodes that satisfy the affinity
+                              expressions specified by this field, but it may choose a node that violates one or
+                              more of the expressions. The node that is most preferred is the one with the
+                              greatest sum of weights, i.e. for each node that meets all of the scheduling
+                              requirements (resource request, requiredDuringScheduling affinity expressions, etc.),
+                              compute a sum by iterating through the elements of this field and adding "weight"
+                              to the sum if the node matches the corresponding matchExpressions; the node(s)
+                              with the highest sum are the most preferred.
+                            items:
+                              description: >-
+                                An empty preferred scheduling term matches all objects with implicit weight 0
+                                (i.e. it's a no-op). A null preferred scheduling term matches no objects (i.e. is
+                                also a no-op).
+                              properties:
+                                preference:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchFields:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                  type: object
+                                weight:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - preference
+                              - weight
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              If the affinity requirements specified by this field are not met at scheduling
+                              time, the pod will not be scheduled onto the node. If the affinity requirements
+                              specified by this field cease to be met at some point during pod execution (e.g.
+                              due to an update), the system may or may not try to eventually evict the pod from
+                              its node.
+                            properties:
+                              nodeSelectorTerms:
+                                items:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchFields:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                  type: object
+                                type: array
+                            required:
+                            - nodeSelectorTerms
+                            type: object
+                        type: object
+                      podAffinity:
+                        description: >-
+                          Describes pod affinity scheduling rules (e.g. co-locate this pod in the same
+                          node, zone, etc. as some other pod(s)).
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              The scheduler will prefer to schedule pods to nodes that satisfy the affinity
+                              expressions specified by this field, but it may choose a node that violates one or
+                              more of the expressions. The node that is most preferred is the one with the
+                              greatest sum of weights, i.e. for each node that meets all of the scheduling
+                              requirements (resource request, requiredDuringScheduling affinity expressions, etc.),
+                              compute a sum by iterating through the elements of this field and adding "weight"
+                              to the sum if the node has pods which matches the corresponding podAffinityTerm;
+                              the node(s) with the highest sum are the most preferred.
+                            items:
+                              description: >-
+                                The weights of all of the matched WeightedPodAffinityTerm fields are added
+                                per-node to find the most preferred node(s)
+                              properties:
+                                podAffinityTerm:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    mismatchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    namespaces:
+                                      items:
+                                        type: string
+                                      type: array
+                                    topologyKey:
+                                      type: string
+                                  required:
+                                  - topologyKey
+                                  type: object
+                                weight:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - podAffinityTerm
+                              - weight
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              If the affinity requirements specified by this field are not met at scheduling
+                              time, the pod will not be scheduled onto the node. If the affinity requirements
+                              specified by this field cease to be met at some point during pod execution (e.g.
+                              due to a pod label update), the system may or may not try to eventually evict the
+                              pod from its node. When there are multiple elements, the lists of nodes
+                              corresponding to each podAffinityTerm are intersected, i.e. all terms must be satisfied.
+                            items:
+                              description: >-
+                                Defines a set of pods (namely those matching the labelSelector relative to the
+                                given namespace(s)) that this pod should be co-located (affinity) or not
+                                co-located (anti-affinity) with, where co-located is defined as running on a node whose
+                                value of the label with key <topologyKey> matches that of any node on which a pod
+                                of the set of pods is running
+                              properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                mismatchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                namespaceSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                namespaces:
+                                  items:
+                                    type: string
+                                  type: array
+                                topologyKey:
+                                  type: string
+                              required:
+                              - topologyKey
+                              type: object
+                            type: array
+                        type: object
+                      podAntiAffinity:
+                        description: >-
+                          Describes pod anti-affinity scheduling rules (e.g. avoid putting this pod in
+                          the same node, zone, etc. as some other pod(s)).
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              The scheduler will prefer to schedule pods to nodes that satisfy the
+                              anti-affinity expressions specified by this field, but it may choose a node that violates
+                              one or more of the expressions. The node that is most preferred is the one with
+                              the greatest sum of weights, i.e. for each node that meets all of the scheduling
+                              requirements (resource request, requiredDuringScheduling anti-affinity expressions,
+                              etc.), compute a sum by iterating through the elements of this field and adding
+                              "weight" to the sum if the node has pods which matches the corresponding
+                              podAffinityTerm; the node(s) with the highest sum are the most preferred.
+                            items:
+                              description: >-
+                                The weights of all of the matched WeightedPodAffinityTerm fields are added
+                                per-node to find the most preferred node(s)
+                              properties:
+                                podAffinityTerm:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    mismatchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    namespaces:
+                                      items:
+                                        type: string
+                                      type: array
+                                    topologyKey:
+                                      type: string
+                                  required:
+                                  - topologyKey
+                                  type: object
+                                weight:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - podAffinityTerm
+                              - weight
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              If the anti-affinity requirements specified by this field are not met at
+                              scheduling time, the pod will not be scheduled onto the node. If the anti-affinity
+                              requirements specified by this field cease to be met at some point during pod
+                              execution (e.g. due to a pod label update), the system may or may not try to eventually
+                              evict the pod from its node. When there are multiple elements, the lists of nodes
+                              corresponding to each podAffinityTerm are intersected, i.e. all terms must be
+                              satisfied.
+                            items:
+                              description: >-
+                                Defines a set of pods (namely those matching the labelSelector relative to the
+                                given namespace(s)) that this pod should be co-located (affinity) or not
+                                co-located (anti-affinity) with, where co-located is defined as running on a node whose
+                                value of the label with key <topologyKey> matches that of any node on which a pod
+                                of the set of pods is running
+                              properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                mismatchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                namespaceSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                namespaces:
+                                  items:
+                                    type: string
+                                  type: array
+                                topologyKey:
+                                  type: string
+                              required:
+                              - topologyKey
+                              type: object
+                            type: array
+                        type: object
+                    type: object
+                  image:
+                    description: >-
+                      The image; by default the version that this operator pins. For frp it needs a
+                      shell, and frpc or frps on its path.
+                    type: string
+                  imagePullSecrets:
+                    description: The pod's image pull secrets.
+                    items:
+                      description: >-
+                        LocalObjectReference contains enough information to let you locate the
+                        referenced object inside the same namespace.
+                      properties:
+                        name:
+                          description: "Name of the referent. This field is effectively required, but due to backwards compatibility is allowed to be empty. Instances of this type with an empty value here are almost certainly wrong. More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names"
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  logLevel:
+                    description: >-
+                      How much it logs. At info frpc logs every probe, and at debug cloudflared logs
+                      the headers of every request.
+                    enum:
+                    - warn
+                    - error
+                    - info
+                    - debug
+                    type: string
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: The pod's node selector.
+                    type: object
+                  podAnnotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations for the pods.
+                    type: object
+                  podLabels:
+                    additionalProperties:
+                      type: string
+                    description: More labels for the pods.
+                    type: object
+                  podSecurityContext:
+                    description: >-
+                      Replaces the pod's default security context, which meets the restricted Pod
+                      Security level.
+                    properties:
+                      appArmorProfile:
+                        description: >-
+                          appArmorProfile is the AppArmor options to use by the containers in this pod.
+                          Note that this field cannot be set when spec.os.name is windows.
+                        properties:
+                          localhostProfile:
+                            description: >-
+                              localhostProfile indicates a profile loaded on the node that should be used.
+                              The profile must be preconfigured on the node to work. Must match the loaded name
+                              of the profile. Must be set if and only if type is "Localhost".
+                            type: string
+                          type:
+                            description: |-
+                              type indicates which kind of AppArmor profile will be applied. Valid options are:
+                                Localhost - a profile pre-loaded on the node.
+                                RuntimeDefault - the container runtime's default profile.
+                                Unconfined - no AppArmor enforcement.
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      fsGroup:
+                        description: |-
+                          A special supplemental group that applies to all containers in a pod. Some volume types allow the Kubelet to change the ownership of that volume to be owned by the pod:
+
+                          1. The owning GID will be the FSGroup 2. The setgid bit is set (new files created in the volume will be owned by FSGroup) 3. The permission bits are OR'd with rw-rw----
+
+                          If unset, the Kubelet will not modify the ownership and permissions of any volume. Note that this field cannot be set when spec.os.name is windows.
+                        format: int64
+                        type: integer
+                      fsGroupChangePolicy:
+                        description: "fsGroupChangePolicy defines behavior of changing ownership and permission of the volume before being exposed inside Pod. This field will only apply to volume types which support fsGroup based ownership(and permissions). It will have no effect on ephemeral volume types such as: secret, configmaps and emptydir. Valid values are \"OnRootMismatch\" and \"Always\". If not specified, \"Always\" is used. Note that this field cannot be set when spec.os.name is windows."
+                        type: string
+                      runAsGroup:
+                        description: >-
+                          The GID to run the entrypoint of the container process. Uses runtime default if
+                          unset. May also be set in SecurityContext.  If set in both SecurityContext and
+                          PodSecurityContext, the value specified in SecurityContext takes precedence for
+                          that container. Note that this field cannot be set when spec.os.name is windows.
+                        format: int64
+                        type: integer
+                      runAsNonRoot:
+                        description: >-
+                          Indicates that the container must run as a non-root user. If true, the Kubelet
+                          will validate the image at runtime to ensure that it does not run as UID 0 (root)
+                          and fail to start the container if it does. If unset or false, no such
+                          validation will be performed. May also be set in SecurityContext.  If set in both
+                          SecurityContext and PodSecurityContext, the value specified in SecurityContext takes
+                          precedence.
+                        type: boolean
+                      runAsUser:
+                        description: >-
+                          The UID to run the entrypoint of the container process. Defaults to user
+                          specified in image metadata if unspecified. May also be set in SecurityContext.  If set
+                          in both SecurityContext and PodSecurityContext, the value specified in
+                          SecurityContext takes precedence for that container. Note that this field cannot be set
+                          when spec.os.name is windows.
+                        format: int64
+                        type: integer
+                      seLinuxChangePolicy:
+                        description: |-
+                          seLinuxChangePolicy defines how the container's SELinux label is applied to all volumes used by the Pod. It has no effect on nodes that do not support SELinux or to volumes does not support SELinux. Valid values are "MountOption" and "Recursive".
+
+                          "Recursive" means relabeling of all files on all Pod volumes by the container runtime. This may be slow for large volumes, but allows mixing privileged and unprivileged Pods sharing the same volume on the same node.
+
+                          "MountOption" mounts all eligible Pod volumes with `-o context` mount option. This requires all Pods that share the same volume to use the same SELinux label. It is not possible to share the same volume among privileged and unprivileged Pods. Eligible volumes are in-tree FibreChannel and iSCSI volumes, and all CSI volumes whose CSI driver announces SELinux support by setting spec.seLinuxMount: true in their CSIDriver instance. Other volumes are always re-labelled recursively. "MountOption" value is allowed only when SELinuxMount feature gate is enabled.
+
+                          If not specified and SELinuxMount feature gate is enabled, "MountOption" is used. If not specified and SELinuxMount feature gate is disabled, "MountOption" is used for ReadWriteOncePod volumes and "Recursive" for all other volumes.
+
+                          This field affects only Pods that have SELinux label set, either in PodSecurityContext or in SecurityContext of all containers.
+
+                          All Pods that use the same volume should use the same seLinuxChangePolicy, otherwise some pods can get stuck in ContainerCreating state. Note that this field cannot be set when spec.os.name is windows.
+                        type: string
+                      seLinuxOptions:
+                        description: >-
+                          The SELinux context to be applied to all containers. If unspecified, the
+                          container runtime will allocate a random SELinux context for each container.  May also
+                          be set in SecurityContext.  If set in both SecurityContext and
+                          PodSecurityContext, the value specified in SecurityContext takes precedence for that container.
+                          Note that this field cannot be set when spec.os.name is windows.
+                        properties:
+                          level:
+                            description: Level is SELinux level label that applies to the container.
+                            type: string
+                          role:
+                            description: Role is a SELinux role label that applies to the container.
+                            type: string
+                          type:
+                            description: Type is a SELinux type label that applies to the container.
+                            type: string
+                          user:
+                            description: User is a SELinux user label that applies to the container.
+                            type: string
+                        type: object
+                      seccompProfile:
+                        description: >-
+                          The seccomp options to use by the containers in this pod. Note that this field
+                          cannot be set when spec.os.name is windows.
+                        properties:
+                          localhostProfile:
+                            description: >-
+                              localhostProfile indicates a profile defined in a file on the node should be
+                              used. The profile must be preconfigured on the node to work. Must be a descending
+                              path, relative to the kubelet's configured seccomp profile location. Must be set
+                              if type is "Localhost". Must NOT be set for any other type.
+                            type: string
+                          type:
+                            description: |-
+                              type indicates which kind of seccomp profile will be applied. Valid options are:
+
+                              Localhost - a profile defined in a file on the node should be used. RuntimeDefault - the container runtime default profile should be used. Unconfined - no profile should be applied.
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      supplementalGroups:
+                        description: >-
+                          A list of groups applied to the first process run in each container, in
+                          addition to the container's primary GID and fsGroup (if specified).  If the
+                          SupplementalGroupsPolicy feature is enabled, the supplementalGroupsPolicy field determines
+                          whether these are in addition to or instead of any group memberships defined in the
+                          container image. If unspecified, no additional groups are added, though group
+                          memberships defined in the container image may still be used, depending on the
+                          supplementalGroupsPolicy field. Note that this field cannot be set when spec.os.name
+                          is windows.
+                        items:
+                          format: int64
+                          type: integer
+                        type: array
+                      supplementalGroupsPolicy:
+                        description: >-
+                          Defines how supplemental groups of the first container processes are
+                          calculated. Valid values are "Merge" and "Strict". If not specified, "Merge" is used.
+                          (Alpha) Using the field requires the SupplementalGroupsPolicy feature gate to be
+                          enabled and the container runtime must implement support for this feature. Note that
+                          this field cannot be set when spec.os.name is windows.
+                        type: string
+                      sysctls:
+                        description: >-
+                          Sysctls hold a list of namespaced sysctls used for the pod. Pods with
+                          unsupported sysctls (by the container runtime) might fail to launch. Note that this field
+                          cannot be set when spec.os.name is windows.
+                        items:
+                          description: Sysctl defines a kernel parameter to be set
+                          properties:
+                            name:
+                              description: Name of a property to set
+                              type: string
+                            value:
+                              description: Value of a property to set
+                              type: string
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                      windowsOptions:
+                        description: >-
+                          The Windows specific settings applied to all containers. If unspecified, the
+                          options within a container's SecurityContext will be used. If set in both
+                          SecurityContext and PodSecurityContext, the value specified in SecurityContext takes
+                          precedence. Note that this field cannot be set when spec.os.name is linux.
+                        properties:
+                          gmsaCredentialSpec:
+                            description: >-
+                              GMSACredentialSpec is where the GMSA admission webhook
+                              (https://github.com/kubernetes-sigs/windows-gmsa) inlines the contents of the GMSA credential spec named
+                              by the GMSACredentialSpecName field.
+                            type: string
+                          gmsaCredentialSpecName:
+                            description: GMSACredentialSpecName is the name of the GMSA credential spec to use.
+                            type: string
+                          hostProcess:
+                            description: >-
+                              HostProcess determines if a container should be run as a 'Host Process'
+                              container. All of a Pod's containers must have the same effective HostProcess value (it
+                              is not allowed to have a mix of HostProcess containers and non-HostProcess
+                              containers). In addition, if HostProcess is true then HostNetwork must also be set to
+                              true.
+                            type: boolean
+                          runAsUserName:
+                            description: >-
+                              The UserName in Windows to run the entrypoint of the container process.
+                              Defaults to the user specified in image metadata if unspecified. May also be set in
+                              PodSecurityContext. If set in both SecurityContext and PodSecurityContext, the value
+                              specified in SecurityContext takes precedence.
+                            type: string
+                        type: object
+                    type: object
+                  priorityClassName:
+                    description: The pod's priority class.
+                    type: string
+                  replicas:
+                    description: The number of pods; by default one.
+                    format: int32
+                    type: integer
+                  resources:
+                    description: >-
+                      The container's resources. Memory defaults to a request of 128Mi and a limit of
+                      512Mi.
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims, that are used by this container.
+
+                          This is an alpha field and requires enabling the DynamicResourceAllocation feature gate.
+
+                          This field is immutable. It can only be set for containers.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: >-
+                                Name must match the name of one entry in pod.spec.resourceClaims of the Pod
+                                where this field is used. It makes that resource available inside a container.
+                              type: string
+                            request:
+                              description: >-
+                                Request is the name chosen for a request in the referenced claim. If empty,
+                                everything from the claim is made available, otherwise only the result of this
+                                request.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                      limits:
+                        additionalProperties:
+                          x-kubernetes-int-or-string: true
+                        description: "Limits describes the maximum amount of compute resources allowed. More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/"
+                        type: object
+                      requests:
+                        additionalProperties:
+                          x-kubernetes-int-or-string: true
+                        description: "Requests describes the minimum amount of compute resources required. If Requests is omitted for a container, it defaults to Limits if that is explicitly specified, otherwise to an implementation-defined value. Requests cannot exceed Limits. More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/"
+                        type: object
+                    type: object
+                  securityContext:
+                    description: Replaces the container's default security context.
+                    properties:
+                      allowPrivilegeEscalation:
+                        description: "AllowPrivilegeEscalation controls whether a process can gain more privileges than its parent process. This bool directly controls if the no_new_privs flag will be set on the container process. AllowPrivilegeEscalation is true always when the container is: 1) run as Privileged 2) has CAP_SYS_ADMIN Note that this field cannot be set when spec.os.name is windows."
+                        type: boolean
+                      appArmorProfile:
+                        description: >-
+                          appArmorProfile is the AppArmor options to use by this container. If set, this
+                          profile overrides the pod's appArmorProfile. Note that this field cannot be set
+                          when spec.os.name is windows.
+                        properties:
+                          localhostProfile:
+                            description: >-
+                              localhostProfile indicates a profile loaded on the node that should be used.
+                              The profile must be preconfigured on the node to work. Must match the loaded name
+                              of the profile. Must be set if and only if type is "Localhost".
+                            type: string
+                          type:
+                            description: |-
+                              type indicates which kind of AppArmor profile will be applied. Valid options are:
+                                Localhost - a profile pre-loaded on the node.
+                                RuntimeDefault - the container runtime's default profile.
+                                Unconfined - no AppArmor enforcement.
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      capabilities:
+                        description: >-
+                          The capabilities to add/drop when running containers. Defaults to the default
+                          set of capabilities granted by the container runtime. Note that this field cannot
+                          be set when spec.os.name is windows.
+                        properties:
+                          add:
+                            description: Added capabilities
+                            items:
+                              type: string
+                            type: array
+                          drop:
+                            description: Removed capabilities
+                            items:
+                              type: string
+                            type: array
+                        type: object
+                      privileged:
+                        description: >-
+                          Run container in privileged mode. Processes in privileged containers are
+                          essentially equivalent to root on the host. Defaults to false. Note that this field
+                          cannot be set when spec.os.name is windows.
+                        type: boolean
+                      procMount:
+                        description: >-
+                          procMount denotes the type of proc mount to use for the containers. The default
+                          value is Default which uses the container runtime defaults for readonly paths
+                          and masked paths. This requires the ProcMountType feature flag to be enabled. Note
+                          that this field cannot be set when spec.os.name is windows.
+                        type: string
+                      readOnlyRootFilesystem:
+                        description: >-
+                          Whether this container has a read-only root filesystem. Default is false. Note
+                          that this field cannot be set when spec.os.name is windows.
+                        type: boolean
+                      runAsGroup:
+                        description: >-
+                          The GID to run the entrypoint of the container process. Uses runtime default if
+                          unset. May also be set in PodSecurityContext.  If set in both SecurityContext
+                          and PodSecurityContext, the value specified in SecurityContext takes precedence.
+                          Note that this field cannot be set when spec.os.name is windows.
+                        format: int64
+                        type: integer
+                      runAsNonRoot:
+                        description: >-
+                          Indicates that the container must run as a non-root user. If true, the Kubelet
+                          will validate the image at runtime to ensure that it does not run as UID 0 (root)
+                          and fail to start the container if it does. If unset or false, no such
+                          validation will be performed. May also be set in PodSecurityContext.  If set in both
+                          SecurityContext and PodSecurityContext, the value specified in SecurityContext takes
+                          precedence.
+                        type: boolean
+                      runAsUser:
+                        description: >-
+                          The UID to run the entrypoint of the container process. Defaults to user
+                          specified in image metadata if unspecified. May also be set in PodSecurityContext.  If
+                          set in both SecurityContext and PodSecurityContext, the value specified in
+                          SecurityContext takes precedence. Note that this field cannot be set when spec.os.name
+                          is windows.
+                        format: int64
+                        type: integer
+                      seLinuxOptions:
+                        description: >-
+                          The SELinux context to be applied to the container. If unspecified, the
+                          container runtime will allocate a random SELinux context for each container.  May also
+                          be set in PodSecurityContext.  If set in both SecurityContext and
+                          PodSecurityContext, the value specified in SecurityContext takes precedence. Note that this field
+                          cannot be set when spec.os.name is windows.
+                        properties:
+                          level:
+                            description: Level is SELinux level label that applies to the container.
+                            type: string
+                          role:
+                            description: Role is a SELinux role label that applies to the container.
+                            type: string
+                          type:
+                            description: Type is a SELinux type label that applies to the container.
+                            type: string
+                          user:
+                            description: User is a SELinux user label that applies to the container.
+                            type: string
+                        type: object
+                      seccompProfile:
+                        description: >-
+                          The seccomp options to use by this container. If seccomp options are provided
+                          at both the pod & container level, the container options override the pod options.
+                          Note that this field cannot be set when spec.os.name is windows.
+                        properties:
+                          localhostProfile:
+                            description: >-
+                              localhostProfile indicates a profile defined in a file on the node should be
+                              used. The profile must be preconfigured on the node to work. Must be a descending
+                              path, relative to the kubelet's configured seccomp profile location. Must be set
+                              if type is "Localhost". Must NOT be set for any other type.
+                            type: string
+                          type:
+                            description: |-
+                              type indicates which kind of seccomp profile will be applied. Valid options are:
+
+                              Localhost - a profile defined in a file on the node should be used. RuntimeDefault - the container runtime default profile should be used. Unconfined - no profile should be applied.
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      windowsOptions:
+                        description: >-
+                          The Windows specific settings applied to all containers. If unspecified, the
+                          options from the PodSecurityContext will be used. If set in both SecurityContext
+                          and PodSecurityContext, the value specified in SecurityContext takes precedence.
+                          Note that this field cannot be set when spec.os.name is linux.
+                        properties:
+                          gmsaCredentialSpec:
+                            description: >-
+                              GMSACredentialSpec is where the GMSA admission webhook
+                              (https://github.com/kubernetes-sigs/windows-gmsa) inlines the contents of the GMSA credential spec named
+                              by the GMSACredentialSpecName field.
+                            type: string
+                          gmsaCredentialSpecName:
+                            description: GMSACredentialSpecName is the name of the GMSA credential spec to use.
+                            type: string
+                          hostProcess:
+                            description: >-
+                              HostProcess determines if a container should be run as a 'Host Process'
+                              container. All of a Pod's containers must have the same effective HostProcess value (it
+                              is not allowed to have a mix of HostProcess containers and non-HostProcess
+                              containers). In addition, if HostProcess is true then HostNetwork must also be set to
+                              true.
+                            type: boolean
+                          runAsUserName:
+                            description: >-
+                              The UserName in Windows to run the entrypoint of the container process.
+                              Defaults to the user specified in image metadata if unspecified. May also be set in
+                              PodSecurityContext. If set in both SecurityContext and PodSecurityContext, the value
+                              specified in SecurityContext takes precedence.
+                            type: string
+                        type: object
+                    type: object
+                  tolerations:
+                    description: The pod's tolerations.
+                    items:
+                      description: >-
+                        The pod this Toleration is attached to tolerates any taint that matches the
+                        triple <key,value,effect> using the matching operator <operator>.
+                      properties:
+                        effect:
+                          description: >-
+                            Effect indicates the taint effect to match. Empty means match all taint
+                            effects. When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                          type: string
+                        key:
+                          description: >-
+                            Key is the taint key that the toleration applies to. Empty means match all
+                            taint keys. If the key is empty, operator must be Exists; this combination means to
+                            match all values and all keys.
+                          type: string
+                        operator:
+                          description: >-
+                            Operator represents a key's relationship to the value. Valid operators are
+                            Exists and Equal. Defaults to Equal. Exists is equivalent to wildcard for value, so
+                            that a pod can tolerate all taints of a particular category.
+                          type: string
+                        tolerationSeconds:
+                          description: >-
+                            TolerationSeconds represents the period of time the toleration (which must be
+                            of effect NoExecute, otherwise this field is ignored) tolerates the taint. By
+                            default, it is not set, which means tolerate the taint forever (do not evict). Zero
+                            and negative values will be treated as 0 (evict immediately) by the system.
+                          format: int64
+                          type: integer
+                        value:
+                          description: >-
+                            Value is the taint value the toleration matches to. If the operator is Exists,
+                            the value should be empty, otherwise just a regular string.
+                          type: string
+                      type: object
+                    type: array
+                type: object
+              default:
+                description: >-
+                  Takes the new sources of this kind that name no tunnel, when several tunnels
+                  would admit them.
+                type: boolean
+              deletionPolicy:
+                description: >-
+                  Whether deleting it also deletes its DNS records, its Access applications and
+                  the tunnel at Cloudflare. Its pods always stop.
+                enum:
+                - Delete
+                - Retain
+                type: string
+              dns:
+                description: Who writes the hostnames' DNS records.
+                properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations for the DNSEndpoint.
+                    type: object
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels for the DNSEndpoint.
+                    type: object
+                  mode:
+                    description: >-
+                      API (the default) writes records through Cloudflare's API, DNSEndpoint hands
+                      them to external-dns, and Disabled leaves them to you.
+                    enum:
+                    - API
+                    - DNSEndpoint
+                    - Disabled
+                    type: string
+                  namespace:
+                    description: The namespace of the DNSEndpoint; the tunnel's by default.
+                    type: string
+                  providerSpecific:
+                    description: >-
+                      Provider settings for every record of the DNSEndpoint; by default the one that
+                      makes it proxied.
+                    items:
+                      properties:
+                        name:
+                          description: The setting's name, as external-dns spells it.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        value:
+                          description: Its value.
+                          maxLength: 4096
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 100
+                    type: array
+                type: object
+              fallbackStatus:
+                description: The HTTP status for a request that no route takes; by default 404.
+                format: int32
+                maximum: 599.0
+                minimum: 200.0
+                type: integer
+              originCaSecretRef:
+                description: >-
+                  A Secret with a CA that https origins are checked against, beside the public
+                  ones. Its key is ca.crt by default.
+                properties:
+                  key:
+                    description: The key in the Secret; "token" when empty.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                required:
+                - name
+                type: object
+              policy:
+                description: >-
+                  What other namespaces may do with this tunnel; its own namespace may do
+                  everything. When absent, the operator's --default-policy decides. An empty list allows
+                  no other namespace.
+                items:
+                  properties:
+                    allowAgents:
+                      description: >-
+                        Whether they may run agents. An agent is given the token, and so controls the
+                        whole tunnel.
+                      type: boolean
+                    allowOrigin:
+                      description: Whether they may send traffic to any address, not only to their own pods.
+                      type: boolean
+                    hostnames:
+                      description: "Hostnames they may claim: an exact name, \"*.zone\" for every name under a zone, or \"*\"."
+                      items:
+                        type: string
+                      type: array
+                    namespaces:
+                      description: The namespaces that the rule is for, or "*" for all.
+                      items:
+                        type: string
+                      type: array
+                    ports:
+                      description: "Public ports they may claim: a number, a range such as \"30000-30100\", \"auto\" for one that is picked for them, or \"*\"."
+                      items:
+                        x-kubernetes-int-or-string: true
+                      type: array
+                  required:
+                  - namespaces
+                  type: object
+                type: array
+              protocol:
+                description: "How cloudflared connects to Cloudflare: auto (the default), quic or http2."
+                enum:
+                - auto
+                - quic
+                - http2
+                type: string
+              routes:
+                description: Routes that no annotated object stands behind.
+                items:
+                  properties:
+                    access:
+                      description: >-
+                        Access policies that a visitor must pass, by name or id, with commas between
+                        them.
+                      minLength: 1
+                      type: string
+                    dnsRecord:
+                      description: false keeps the hostname out of DNS.
+                      type: boolean
+                    hostHeader:
+                      description: The Host header that the origin is sent.
+                      type: string
+                    hostname:
+                      description: >-
+                        A public hostname. "*.example.com" covers any depth. "*" is the fallback, for
+                        every other name whose DNS leads to the tunnel.
+                      type: string
+                    origin:
+                      description: host:port to send the traffic to.
+                      type: string
+                    originOptions:
+                      description: Timeouts and the like, under cloudflared's own names.
+                      properties:
+                        connectTimeout:
+                          description: Seconds to wait for a connection; by default 30.
+                          format: int32
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                        disableChunkedEncoding:
+                          description: Send request bodies with their length, as some WSGI servers need.
+                          type: boolean
+                        http2Origin:
+                          description: Speak HTTP/2 to an https origin.
+                          type: boolean
+                        keepAliveConnections:
+                          description: How many idle connections are kept; by default 100.
+                          format: int32
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                        keepAliveTimeout:
+                          description: Seconds for which an idle connection is kept; by default 90.
+                          format: int32
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                        noHappyEyeballs:
+                          description: Do not try IPv4 and IPv6 side by side.
+                          type: boolean
+                        tcpKeepAlive:
+                          description: Seconds between TCP keep-alives; by default 30.
+                          format: int32
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                        tlsTimeout:
+                          description: Seconds to wait for the TLS handshake; by default 10.
+                          format: int32
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                      type: object
+                    originScheme:
+                      description: http, https, tcp, ssh, rdp or smb; by default it follows the origin's port.
+                      type: string
+                    originServerName:
+                      description: >-
+                        The name that an https origin's certificate must have; by default the hostname
+                        that it is asked for.
+                      type: string
+                    originTlsVerify:
+                      description: false accepts any certificate from an https origin.
+                      type: boolean
+                    path:
+                      description: Only requests under this prefix.
+                      minLength: 1
+                      type: string
+                  required:
+                  - hostname
+                  - origin
+                  type: object
+                type: array
+              tunnelId:
+                description: >-
+                  The id of an existing, remotely configured tunnel, in place of a name. That
+                  tunnel is never created or deleted.
+                type: string
+              tunnelName:
+                description: >-
+                  The tunnel's name at Cloudflare; by default <namespace>.<name>. It is created
+                  unless it exists.
+                type: string
+            required:
+            - accountId
+            - apiTokenSecretRef
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: What the operator last saw and did.
+            properties:
+              agents:
+                description: The agents whose pods may serve this tunnel.
+                items:
+                  properties:
+                    generated:
+                      description: Whether the operator made it.
+                      type: boolean
+                    name:
+                      description: Their name.
+                      type: string
+                    namespace:
+                      description: The namespace of the agent and its Deployment.
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              closed:
+                description: >-
+                  Guarded routes whose source has a fault. They answer 403, so that no wildcard
+                  serves them unguarded.
+                items:
+                  properties:
+                    hostname:
+                      description: Its hostname.
+                      type: string
+                    path:
+                      description: Its path.
+                      type: string
+                    source:
+                      description: The object that claimed it, as Kind/namespace/name.
+                      type: string
+                  required:
+                  - hostname
+                  - source
+                  type: object
+                type: array
+              cnameTarget:
+                description: What a proxied CNAME must point at.
+                type: string
+              conditions:
+                description: What works and what does not, with the fix.
+                items:
+                  description: >-
+                    Condition contains details for one aspect of the current state of this API
+                    Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: >-
+                        lastTransitionTime is the last time the condition transitioned from one status
+                        to another. This should be when the underlying condition changed.  If that is not
+                        known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: >-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: >-
+                        observedGeneration represents the .metadata.generation that the condition was
+                        set based upon. For instance, if .metadata.generation is currently 12, but the
+                        .status.conditions[x].observedGeneration is 9, the condition is out of date with
+                        respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: >-
+                        reason contains a programmatic identifier indicating the reason for the
+                        condition's last transition. Producers of specific condition types may define expected
+                        values and meanings for this field, and whether the values are considered a
+                        guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              hasApplications:
+                description: Whether it may have Access applications.
+                type: boolean
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              phase:
+                description: Follows the Ready condition.
+                enum:
+                - Pending
+                - Ready
+                - Error
+                type: string
+              readyConnectors:
+                description: How many pods are connected to Cloudflare.
+                format: int32
+                type: integer
+              routes:
+                description: >-
+                  Every route, with its origin, sources and state. The first source of a route
+                  holds it against newcomers.
+                items:
+                  properties:
+                    address:
+                      description: The public address that clients connect to, with port.
+                      type: string
+                    hostname:
+                      description: The public hostname of an https route.
+                      type: string
+                    idleTimeoutSeconds:
+                      description: Seconds after which a silent UDP flow is forgotten, when that was set.
+                      format: int32
+                      type: integer
+                    message:
+                      description: What is wrong, and the fix.
+                      type: string
+                    name:
+                      description: The entry name of a tcp or udp route.
+                      type: string
+                    options:
+                      description: Its other settings.
+                      properties:
+                        access:
+                          description: >-
+                            The Access policies that a visitor must pass, in the order in which they are
+                            tried.
+                          items:
+                            type: string
+                          type: array
+                        bandwidthLimit:
+                          description: The most that one pod carries in a second.
+                          type: string
+                        healthCheck:
+                          description: The route is served only while its origin passes this check.
+                          properties:
+                            path:
+                              description: What is asked for over plain HTTP. Without it, a TCP connection is enough.
+                              type: string
+                          type: object
+                        hostHeader:
+                          description: The Host header that the origin is sent.
+                          type: string
+                        originCall:
+                          description: How the origin is called, where the tunnel ends TLS.
+                          properties:
+                            scheme:
+                              description: What the origin speaks.
+                              enum:
+                              - http
+                              - https
+                              - tcp
+                              - ssh
+                              - rdp
+                              - smb
+                              type: string
+                            serverName:
+                              description: >-
+                                The name that its certificate must have; by default the one that it is asked
+                                for.
+                              type: string
+                            tuning:
+                              description: Timeouts and the like.
+                              properties:
+                                connectTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                disableChunkedEncoding:
+                                  type: boolean
+                                http2Origin:
+                                  type: boolean
+                                keepAliveConnections:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                keepAliveTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                noHappyEyeballs:
+                                  type: boolean
+                                tcpKeepAlive:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                tlsTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                              type: object
+                            unverified:
+                              description: Its certificate is not checked.
+                              type: boolean
+                          type: object
+                        pinnedServers:
+                          description: The servers that its source asked for.
+                          items:
+                            type: string
+                          type: array
+                        visitors:
+                          description: "Makes the route private: it has no public port, and only holders of a key reach it."
+                          properties:
+                            key:
+                              default: ""
+                              description: The entry of that Secret.
+                              type: string
+                            peerToPeer:
+                              description: Visitors connect directly, not through the server.
+                              type: boolean
+                            secret:
+                              default: ""
+                              description: The Secret with the key, in the namespace of the route's source.
+                              type: string
+                            users:
+                              description: The users that may visit, beside holding the key.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                      type: object
+                    origin:
+                      description: Where agents send the traffic.
+                      type: string
+                    path:
+                      description: The prefix of the paths that an http route takes.
+                      type: string
+                    port:
+                      description: The public port, or the first of a range.
+                      format: int32
+                      type: integer
+                    portEnd:
+                      description: The last public port of a range.
+                      format: int32
+                      type: integer
+                    protocol:
+                      description: How clients reach it.
+                      enum:
+                      - http
+                      type: string
+                    proxyProtocol:
+                      description: Whether a PROXY header is sent to the origin, when that was set.
+                      enum:
+                      - none
+                      - v2
+                      type: string
+                    reason:
+                      description: The code of the finding that explains the state.
+                      type: string
+                    servers:
+                      description: The servers of the pool that it is on.
+                      items:
+                        type: string
+                      type: array
+                    sources:
+                      description: The objects that claim it, as Kind/namespace/name.
+                      items:
+                        type: string
+                      type: array
+                    state:
+                      description: "Ready: it is being served. Held: its source is gone, and its port is kept for a while."
+                      enum:
+                      - Pending
+                      - Ready
+                      - Refused
+                      - Held
+                      type: string
+                    until:
+                      description: >-
+                        When a held port is released, a port that could not be bound is tried again, or
+                        a withdrawal counts as late.
+                      format: date-time
+                      type: string
+                  required:
+                  - protocol
+                  - sources
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              summary:
+                description: How many routes are ready, pending, refused and being withdrawn.
+                type: string
+              tunnelId:
+                description: Cloudflare's id of the tunnel, once the operator runs it.
+                type: string
+              withdrawing:
+                description: >-
+                  Routes that are no longer wanted, but that a pod may still serve. They count as
+                  public until they leave this list.
+                items:
+                  properties:
+                    address:
+                      description: The public address that clients connect to, with port.
+                      type: string
+                    hostname:
+                      description: The public hostname of an https route.
+                      type: string
+                    idleTimeoutSeconds:
+                      description: Seconds after which a silent UDP flow is forgotten, when that was set.
+                      format: int32
+                      type: integer
+                    message:
+                      description: What is wrong, and the fix.
+                      type: string
+                    name:
+                      description: The entry name of a tcp or udp route.
+                      type: string
+                    options:
+                      description: Its other settings.
+                      properties:
+                        access:
+                          description: >-
+                            The Access policies that a visitor must pass, in the order in which they are
+                            tried.
+                          items:
+                            type: string
+                          type: array
+                        bandwidthLimit:
+                          description: The most that one pod carries in a second.
+                          type: string
+                        healthCheck:
+                          description: The route is served only while its origin passes this check.
+                          properties:
+                            path:
+                              description: What is asked for over plain HTTP. Without it, a TCP connection is enough.
+                              type: string
+                          type: object
+                        hostHeader:
+                          description: The Host header that the origin is sent.
+                          type: string
+                        originCall:
+                          description: How the origin is called, where the tunnel ends TLS.
+                          properties:
+                            scheme:
+                              description: What the origin speaks.
+                              enum:
+                              - http
+                              - https
+                              - tcp
+                              - ssh
+                              - rdp
+                              - smb
+                              type: string
+                            serverName:
+                              description: >-
+                                The name that its certificate must have; by default the one that it is asked
+                                for.
+                              type: string
+                            tuning:
+                              description: Timeouts and the like.
+                              properties:
+                                connectTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                disableChunkedEncoding:
+                                  type: boolean
+                                http2Origin:
+                                  type: boolean
+                                keepAliveConnections:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                keepAliveTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                noHappyEyeballs:
+                                  type: boolean
+                                tcpKeepAlive:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                tlsTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                              type: object
+                            unverified:
+                              description: Its certificate is not checked.
+                              type: boolean
+                          type: object
+                        pinnedServers:
+                          description: The servers that its source asked for.
+                          items:
+                            type: string
+                          type: array
+                        visitors:
+                          description: "Makes the route private: it has no public port, and only holders of a key reach it."
+                          properties:
+                            key:
+                              default: ""
+                              description: The entry of that Secret.
+                              type: string
+                            peerToPeer:
+                              description: Visitors connect directly, not through the server.
+                              type: boolean
+                            secret:
+                              default: ""
+                              description: The Secret with the key, in the namespace of the route's source.
+                              type: string
+                            users:
+                              description: The users that may visit, beside holding the key.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                      type: object
+                    origin:
+                      description: Where agents send the traffic.
+                      type: string
+                    path:
+                      description: The prefix of the paths that an http route takes.
+                      type: string
+                    port:
+                      description: The public port, or the first of a range.
+                      format: int32
+                      type: integer
+                    portEnd:
+                      description: The last public port of a range.
+                      format: int32
+                      type: integer
+                    protocol:
+                      description: How clients reach it.
+                      enum:
+                      - http
+                      type: string
+                    proxyProtocol:
+                      description: Whether a PROXY header is sent to the origin, when that was set.
+                      enum:
+                      - none
+                      - v2
+                      type: string
+                    reason:
+                      description: The code of the finding that explains the state.
+                      type: string
+                    servers:
+                      description: The servers of the pool that it is on.
+                      items:
+                        type: string
+                      type: array
+                    sources:
+                      description: The objects that claim it, as Kind/namespace/name.
+                      items:
+                        type: string
+                      type: array
+                    state:
+                      description: "Ready: it is being served. Held: its source is gone, and its port is kept for a while."
+                      enum:
+                      - Pending
+                      - Ready
+                      - Refused
+                      - Held
+                      type: string
+                    until:
+                      description: >-
+                        When a held port is released, a port that could not be bound is tried again, or
+                        a withdrawal counts as late.
+                      format: date-time
+                      type: string
+                  required:
+                  - protocol
+                  - sources
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              writtenRules:
+                description: >-
+                  Digests of the last lists of rules that the operator wrote, by which it knows
+                  its own from anyone else's.
+                items:
+                  type: string
+                type: array
+              zones:
+                description: The ids of the zones that may hold its DNS records.
+                items:
+                  type: string
+                type: array
+            type: object
+        required:
+        - spec
+        title: CloudflareTunnel
+        type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.accountId
+          message: >-
+            cannot change once the tunnel runs; create another CloudflareTunnel, and move
+            the sources
+          rule: "!oldSelf.?status.?tunnelId.hasValue() || self.spec.?accountId == oldSelf.spec.?accountId"
+        - fieldPath: .spec.tunnelName
+          message: >-
+            cannot change once the tunnel runs; create another CloudflareTunnel, and move
+            the sources
+          rule: "!oldSelf.?status.?tunnelId.hasValue() || self.spec.?tunnelName == oldSelf.spec.?tunnelName"
+        - fieldPath: .spec.tunnelId
+          message: >-
+            cannot change once the tunnel runs; create another CloudflareTunnel, and move
+            the sources
+          rule: "!oldSelf.?status.?tunnelId.hasValue() || self.spec.?tunnelId == oldSelf.spec.?tunnelId"
     served: true
     storage: true
     subresources:

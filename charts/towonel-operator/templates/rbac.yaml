@@ -25,7 +25,7 @@ rules:
     verbs: [patch]
   # Our own resources.
   - apiGroups: [towonel.io]
-    resources: [towoneltunnels, frptunnels]
+    resources: [towoneltunnels, frptunnels, cloudflaretunnels]
     verbs: [get, list, watch, patch]
   - apiGroups: [towonel.io]
     resources: [frpservers, frpvisitors]
@@ -34,7 +34,13 @@ rules:
     resources: [towonelagents]
     verbs: [get, list, watch, create, patch, update, delete]
   - apiGroups: [towonel.io]
-    resources: [towoneltunnels/status, towonelagents/status, frptunnels/status, frpservers/status, frpvisitors/status]
+    resources:
+      - towoneltunnels/status
+      - towonelagents/status
+      - frptunnels/status
+      - frpservers/status
+      - frpvisitors/status
+      - cloudflaretunnels/status
     verbs: [update]
   # Some clusters ask for this before an agent may own its Deployment.
   - apiGroups: [towonel.io]
@@ -56,7 +62,7 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
-  # Finds the frpc pods that a route change is pushed to.
+  # Finds the frpc pods that a route change is pushed to, and the cloudflared pods that confirm one.
   - apiGroups: [""]
     resources: [pods]
     verbs: [list]

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{
     api::ServerEntry,
-    render::{ClientConfig, Files, Login, proxies_of},
+    render::{ClientConfig, Login, proxies_of},
     rules::{FrpRules, LONGEST_KEY_BYTES},
 };
 use crate::{
@@ -18,6 +18,7 @@ use crate::{
     },
     model::{Ports, Record},
     plan::{Outcome, Plan, Planner, Settings, Snapshot},
+    render::Files,
     source::Carrier,
 };
 

@@ -10,6 +10,7 @@ use super::{
     render::{AgentVariable, EdgeTarget, ExtraEnvironment},
     sync::Towonel,
 };
+use crate::remote::web_url;
 
 const PUBLIC_HUB: &str = "https://hub.towonel.dev/";
 const PUBLIC_HUB_EDGES: [&str; 2] = ["EU=edge-eu.towonel.dev", "CA=edge-na.towonel.dev"];
@@ -19,7 +20,7 @@ const PUBLIC_HUB_EDGES: [&str; 2] = ["EU=edge-eu.towonel.dev", "CA=edge-na.towon
 #[command(next_help_heading = "Towonel")]
 pub struct Flags {
     /// The hub. Tunnels with no key of their own use the one in $TOWONEL_API_KEY
-    #[arg(long, value_name = "URL", default_value = PUBLIC_HUB, value_parser = hub_url)]
+    #[arg(long, value_name = "URL", default_value = PUBLIC_HUB, value_parser = |text: &str| web_url(text, "the hub's address, such as https://hub.example.com"))]
     towonel_api_url: Url,
 
     /// PEM file with the private CA of a self-hosted hub
@@ -67,9 +68,4 @@ fn refuse_repeats<'a>(flag: &str, mut names: impl Iterator<Item = &'a String>) -
         Some(name) => bail!("{flag} gives {name} twice; remove one"),
         None => Ok(()),
     }
-}
-
-fn hub_url(text: &str) -> Result<Url, String> {
-    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| "write the hub's address, such as https://hub.example.com".into())
 }

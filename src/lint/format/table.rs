@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::{printable, text};
+use crate::api::Scheme;
 use crate::lint::changes::ExposureChange;
 use crate::lint::exposure::{CoveredRoute, Details, Exposure, Reach};
 use crate::lint::report::CheckReport;
@@ -132,7 +133,7 @@ fn with_covers(exposure: &Exposure, change: &'static str) -> impl Iterator<Item 
 }
 
 fn cells(exposure: &Exposure, with_addresses: bool) -> Cells {
-    let Details { server_addresses, host_header, visitor_users, .. } = exposure.details();
+    let Details { server_addresses, host_header, visitor_users, access, origin_scheme, .. } = exposure.details();
     let with =
         |cell: String, word: &str, text: &str| if text.is_empty() { cell } else { format!("{cell} {word} {text}") };
     let addresses = if with_addresses { server_addresses.join(",") } else { String::new() };
@@ -144,11 +145,17 @@ fn cells(exposure: &Exposure, with_addresses: bool) -> Cells {
         (None, _, None) => "auto".to_owned(),
     };
     let name = exposure.name.as_deref().unwrap_or_default();
+    let public = exposure.address().unwrap_or_else(|| format!("{port} ({name})"));
+    let origin = match (&exposure.origin, origin_scheme) {
+        (None, _) => "(authorized only)".to_owned(),
+        (Some(origin), Scheme::Http) => origin.clone(),
+        (Some(origin), scheme) => format!("{}://{origin}", scheme.as_str()),
+    };
     [
         exposure.protocol.to_string(),
-        with(exposure.address().unwrap_or_else(|| format!("{port} ({name})")), "for", &visitor_users.join(",")),
+        with(with(public, "for", &visitor_users.join(",")), "behind", &access.join(",")),
         with(tunnel_cell(exposure), "at", &addresses),
-        with(exposure.origin.clone().unwrap_or_else(|| "(authorized only)".to_owned()), "as", host_header),
+        with(origin, "as", host_header),
         exposure.proxy_protocol.unwrap_or(NONE).to_owned(),
         match (marked(&exposure.sources.join(", "), exposure.inferred), exposure.withdrawing) {
             (sources, true) => format!("{sources} (still public, being withdrawn)").trim_start().to_owned(),

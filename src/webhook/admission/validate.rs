@@ -30,6 +30,7 @@ pub(super) fn judge(
     if outcome.request.selected_by.is_some() || object.kind().is_ours() {
         outcome.add(advice_on_change(plan, object, old.as_ref(), &outcome));
     }
+    outcome.add(impact::guards_removed(plan, object, &outcome).map(|it| it.at(&object.reference(), "metadata.name")));
     let inherited = LazyCell::new(|| {
         let before = old.as_ref().map(|old| plan.review(old));
         before.iter().flat_map(Outcome::findings).map(identity).collect::<HashSet<_>>()

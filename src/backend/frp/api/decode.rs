@@ -1,10 +1,9 @@
 //! frp's three resources as the core sees them, and their CustomResourceDefinitions.
 
-use std::{any::Any, fmt::Debug, sync::Arc};
+use std::sync::Arc;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
-use serde::Deserialize;
 
 use super::{
     FRP, FrpServer, FrpServerSpec, FrpTunnel, FrpTunnelSpec, FrpVisitor, FrpVisitorSpec, KINDS, PoolStatus, SERVER,
@@ -12,33 +11,14 @@ use super::{
 };
 use crate::{
     api::{
-        DecodeError, Kind, Meta, MetadataOnly, NamespacedName, Protocol, RouteState, StatusOnly, TunnelId,
-        crds::finish, decode,
+        DecodeError, Kind, Meta, MetadataOnly, NamespacedName, Protocol, RouteState, TunnelId, crds::finish, decode,
     },
-    model::{Address, Body, Companion, Object, Ports, Record, Status, Tunnel},
+    model::{Address, Companion, Object, Parts, Ports, Record, Status, Tunnel},
 };
-
-/// What the core does not read of a resource.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Parts<S: Default, T: Default> {
-    pub spec: S,
-    pub status: T,
-}
 
 pub type TunnelBody = Parts<FrpTunnelSpec, PoolStatus>;
 pub type ServerBody = Parts<FrpServerSpec, WorkloadStatus>;
 pub type VisitorBody = Parts<FrpVisitorSpec, WorkloadStatus>;
-
-impl<S, T> Body for Parts<S, T>
-where
-    S: Default + Debug + PartialEq + Send + Sync + 'static,
-    T: Default + Debug + Send + Sync + 'static,
-{
-    fn same_inputs(&self, other: &dyn Any) -> bool {
-        other.downcast_ref::<Self>().is_some_and(|other| self.spec == other.spec)
-    }
-}
 
 pub fn crds() -> [CustomResourceDefinition; 3] {
     let protocols = [Protocol::Https, Protocol::Http, Protocol::Tcp, Protocol::Udp];
@@ -66,10 +46,7 @@ pub fn decode_object(kind: Kind, json: &str) -> Result<Object, DecodeError> {
 /// With a `spec_error` the spec is left at its defaults.
 pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
     let meta = decode::<MetadataOnly<Meta>>(json)?.metadata;
-    let body: TunnelBody = match spec_error {
-        None => decode(json)?,
-        Some(_) => Parts { status: decode::<StatusOnly<PoolStatus>>(json)?.status, ..Parts::default() },
-    };
+    let body = TunnelBody::decode(json, spec_error.is_none())?;
     let status = Status::decode(json, KINDS)?;
     let identities: Vec<(&String, Arc<str>)> =
         body.spec.servers.iter().map(|it| (&it.name, it.identity(&meta.id.namespace).into())).collect();

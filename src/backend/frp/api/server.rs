@@ -7,8 +7,8 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{DEFAULT_PORT, PodSettings, WorkloadStatus};
-use crate::api::{SecretKeyRef, Transport, is_default};
+use super::{DEFAULT_PORT, WorkloadStatus};
+use crate::api::{PodSettings, SecretKeyRef, Transport, is_default};
 
 pub const DASHBOARD_PORT: u16 = 7500;
 /// On a generated certificate. Each is its own CA, so the name need not tell servers apart.

@@ -4,9 +4,9 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{PodSettings, RouteEntry, ServerEntry};
+use super::{RouteEntry, ServerEntry};
 use crate::{
-    api::{DeletionPolicy, Dns, PolicyRule, StoredRoute, is_default},
+    api::{DeletionPolicy, Dns, PodSettings, PolicyRule, StoredRoute, is_default},
     model::Status,
 };
 

@@ -4,8 +4,8 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{LocalRef, PodSettings, PortProtocol, WorkloadStatus};
-use crate::api::{SecretKeyRef, is_default};
+use super::{LocalRef, PortProtocol, WorkloadStatus};
+use crate::api::{PodSettings, SecretKeyRef, is_default};
 
 /// What the visitor should be.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

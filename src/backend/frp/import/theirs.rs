@@ -8,10 +8,7 @@ use k8s_openapi::api::core::v1::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use crate::{
-    api::{SecretKeyRef, decode, names},
-    backend::frp::api::PodSettings,
-};
+use crate::api::{PodSettings, SecretKeyRef, decode, names};
 
 /// Of its resources, its annotations and its load balancer class.
 pub const PREFIX: &str = "frp.zufardhiyaulhaq.com/";

@@ -19,13 +19,12 @@ use super::{
     login::{Login, Settings},
     proxies::Proxy,
     text::{FromPod, to_text},
-    workload::{FOLDER, Files, Owner},
+    workload::FOLDER,
 };
 use crate::{
-    api::{TunnelId, names},
-    backend::frp::api::PodSettings,
+    api::{PodSettings, names},
     plan::naming::{sha256_hex, short_hash},
-    render::owner_label,
+    render::{Files, Owner},
 };
 
 pub const ADMIN_PORT: u16 = 7400;
@@ -118,11 +117,6 @@ impl ClientConfig {
         files.set("admin.json", &self.admin);
         files
     }
-}
-
-/// The labels of all the pods that serve a tunnel's routes.
-pub fn pods_of(tunnel: &TunnelId) -> BTreeMap<String, String> {
-    [(names::OWNER_TUNNEL.into(), owner_label(tunnel))].into()
 }
 
 /// New pods start when the login or `fixed` changes. Nothing in it depends on a tunnel's routes.

@@ -3,11 +3,13 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::workload::{Files, Need, mounted};
+use super::workload::mounted;
 use crate::{
+    api::LogLevel,
     api::is_default,
-    backend::frp::api::{CA, CERTIFICATE, LogLevel, PRIVATE_KEY, ServerEntry, TOKEN, Wire, plain_name},
+    backend::frp::api::{CA, CERTIFICATE, PRIVATE_KEY, ServerEntry, TOKEN, Wire, plain_name},
     plan::naming::sha256_hex,
+    render::{Files, Need},
 };
 
 const SYSTEM_CAS: &str = "/etc/ssl/certs/ca-certificates.crt";

@@ -14,7 +14,7 @@ use super::{
     login::{Auth, Log, TlsFiles},
     service::{port, service},
     text::to_text,
-    workload::{Files, Objects, Owner, mounted},
+    workload::{Objects, mounted},
 };
 use crate::{
     api::{Transport, names::CONFIG_HASH},
@@ -28,6 +28,7 @@ use crate::{
     model::PortList,
     plan::naming::sha256_hex,
     render::restricted_pod,
+    render::{Files, Owner},
 };
 
 pub const CLIENT_CA: &str = "client-ca.crt";

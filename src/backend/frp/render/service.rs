@@ -5,10 +5,10 @@ use k8s_openapi::{
     apimachinery::pkg::util::intstr::IntOrString,
 };
 
-use super::workload::{Owner, given};
 use crate::{
     api::{Protocol, Transport},
     backend::frp::api::{ServiceSettings, ServiceType, TrafficPolicy},
+    render::{Owner, given},
     render::{noted_as_written, remove_written},
 };
 

@@ -9,9 +9,10 @@ use super::{
     login::Login,
     server::EVERY_ADDRESS,
     service::{port, service},
-    workload::{Objects, Owner},
+    workload::Objects,
 };
 use crate::backend::frp::api::{FrpVisitorSpec, PortProtocol, ServiceSettings, ServiceType};
+use crate::render::Owner;
 
 const LISTEN_PORT: u16 = 7401;
 const FALLBACK: &str = "fallback";

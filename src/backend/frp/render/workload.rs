@@ -1,48 +1,17 @@
-//! What every pod that runs frp has, and how objects are marked as made for one of our resources.
+//! The two programs, and the objects that run one of them.
 
-use std::collections::BTreeMap;
-
-use k8s_openapi::{
-    ByteString,
-    api::{
-        apps::v1::{Deployment, DeploymentSpec},
-        core::v1::{Container, PodSpec, PodTemplateSpec, Secret, SecretVolumeSource, Service, Volume, VolumeMount},
-    },
-    apimachinery::pkg::apis::meta::v1::{LabelSelector, OwnerReference},
-};
-use kube::api::ObjectMeta;
-
-use crate::{
-    api::{Kind, Meta, SecretKeyRef, is_default, names},
-    backend::frp::api::PodSettings,
-    render::{noted_as_written, restricted_container, restricted_pod, with_default_memory},
+use k8s_openapi::api::{
+    apps::v1::Deployment,
+    core::v1::{Secret, Service},
 };
 
-const VERSION: &str = "v0.70.1";
+use crate::render::Program;
+
 /// Paths in the configuration are relative to it.
 pub(super) const FOLDER: &str = "/frp";
-/// How long a login may fail before the rollout counts as stuck.
-const PROGRESS_DEADLINE_SECONDS: i32 = 120;
 
-/// The entries of a Secret, all of which are text. It has no `Debug`, so that none can be printed by accident.
-#[derive(Clone, Default, PartialEq)]
-pub struct Files(pub BTreeMap<String, String>);
-
-/// A value from one of the user's Secrets.
-pub struct Need<'a> {
-    /// What it is called among the [`Files`].
-    pub file: &'static str,
-    pub secret: &'a str,
-    pub key: &'a str,
-}
-
-/// One of our resources, with the program and the name of one workload of it.
-pub struct Owner<'a> {
-    pub kind: Kind,
-    pub meta: &'a Meta,
-    pub program: &'static str,
-    pub workload: String,
-}
+pub static FRPC_PROGRAM: Program = Program { name: "frpc", image: "ghcr.io/fatedier/frpc:v0.70.1", folder: FOLDER };
+pub static FRPS_PROGRAM: Program = Program { name: "frps", image: "ghcr.io/fatedier/frps:v0.70.1", folder: FOLDER };
 
 /// In the order in which they are written.
 pub struct Objects {
@@ -51,150 +20,7 @@ pub struct Objects {
     pub deployment: Deployment,
 }
 
-impl Files {
-    pub fn of(secret: &Secret) -> Files {
-        let entries = secret.data.iter().flatten();
-        Files(
-            entries
-                .filter_map(|(name, bytes)| Some((name.clone(), String::from_utf8(bytes.0.clone()).ok()?)))
-                .collect(),
-        )
-    }
-
-    /// Empty when it is absent.
-    pub fn get(&self, name: &str) -> &str {
-        self.0.get(name).map_or("", String::as_str)
-    }
-
-    pub fn set(&mut self, name: &str, text: impl Into<String>) {
-        self.0.insert(name.into(), text.into());
-    }
-
-    pub fn only(&self, names: &[&str]) -> Files {
-        Files(
-            self.0
-                .iter()
-                .filter(|(name, _)| names.contains(&name.as_str()))
-                .map(|(name, text)| (name.clone(), text.clone()))
-                .collect(),
-        )
-    }
-}
-
-impl<'a> Need<'a> {
-    /// `usual` is the key when the reference gives none.
-    pub fn of(file: &'static str, secret: &'a SecretKeyRef, usual: &'static str) -> Need<'a> {
-        Need { file, secret: &secret.name, key: secret.key_or(usual) }
-    }
-
-    pub fn entry(file: &'static str, secret: &'a str) -> Need<'a> {
-        Need { file, secret, key: file }
-    }
-}
-
 /// Where a pod finds an entry of its Secret.
 pub(super) fn mounted(file: &str) -> String {
     format!("secret/{file}")
-}
-
-impl Owner<'_> {
-    pub(super) fn selector(&self) -> BTreeMap<String, String> {
-        [("app.kubernetes.io/name".into(), self.program.into()), (names::INSTANCE.into(), self.workload.clone())].into()
-    }
-
-    pub fn metadata(&self, name: &str) -> ObjectMeta {
-        let owner = OwnerReference {
-            api_version: self.kind.api_version(names::VERSION),
-            kind: self.kind.to_string(),
-            name: self.meta.id.name.to_string(),
-            uid: self.meta.uid.to_string(),
-            controller: Some(true),
-            block_owner_deletion: None,
-        };
-        ObjectMeta {
-            name: Some(name.into()),
-            namespace: Some(self.meta.id.namespace.to_string()),
-            labels: Some(
-                self.selector().into_iter().chain([(names::PART_OF.into(), names::OPERATOR.into())]).collect(),
-            ),
-            owner_references: Some(vec![owner]),
-            ..ObjectMeta::default()
-        }
-    }
-
-    pub fn secret(&self, name: &str, Files(files): Files) -> Secret {
-        let data = files.into_iter().map(|(name, text)| (name, ByteString(text.into()))).collect();
-        Secret { metadata: self.metadata(name), data: Some(data), ..Secret::default() }
-    }
-
-    /// The pods mount the Secret that has the workload's name. `marks` has their own labels and annotations.
-    pub(super) fn deployment(
-        &self,
-        pods: &PodSettings,
-        container: Container,
-        mut pod: PodSpec,
-        marks: ObjectMeta,
-    ) -> Deployment {
-        let default_image = format!("ghcr.io/fatedier/{}:{VERSION}", self.program);
-        let mut container = Container {
-            name: self.program.into(),
-            image: Some(given(&pods.image.trim().to_owned()).unwrap_or(default_image)),
-            working_dir: Some(FOLDER.into()),
-            resources: Some(with_default_memory(pods.resources.clone())),
-            security_context: Some(pods.security_context.clone().unwrap_or_else(restricted_container)),
-            ..container
-        };
-        let mount = VolumeMount {
-            name: "secret".into(),
-            mount_path: format!("{FOLDER}/secret"),
-            read_only: Some(true),
-            ..VolumeMount::default()
-        };
-        container.volume_mounts.get_or_insert_default().push(mount);
-        let secret = SecretVolumeSource { secret_name: Some(self.workload.clone()), ..SecretVolumeSource::default() };
-        pod.volumes.get_or_insert_default().push(Volume {
-            name: "secret".into(),
-            secret: Some(secret),
-            ..Volume::default()
-        });
-        let pod = PodSpec {
-            containers: vec![container],
-            automount_service_account_token: Some(false),
-            enable_service_links: Some(false),
-            security_context: pods
-                .pod_security_context
-                .clone()
-                .or(pod.security_context)
-                .or_else(|| Some(restricted_pod())),
-            image_pull_secrets: given(&pods.image_pull_secrets),
-            node_selector: given(&pods.node_selector),
-            tolerations: given(&pods.tolerations),
-            affinity: pods.affinity.clone(),
-            priority_class_name: given(&pods.priority_class_name),
-            ..pod
-        };
-        let metadata = self.metadata(&self.workload);
-        let labels =
-            pods.pod_labels.clone().into_iter().chain(self.selector()).chain(marks.labels.into_iter().flatten());
-        let annotations =
-            noted_as_written(&pods.pod_annotations).into_iter().chain(marks.annotations.into_iter().flatten());
-        let marks = ObjectMeta {
-            labels: Some(labels.collect()),
-            annotations: Some(annotations.collect()),
-            ..ObjectMeta::default()
-        };
-        let spec = DeploymentSpec {
-            replicas: Some(pods.replicas.unwrap_or(1)),
-            selector: LabelSelector { match_labels: Some(self.selector()), match_expressions: None },
-            progress_deadline_seconds: Some(PROGRESS_DEADLINE_SECONDS),
-            revision_history_limit: Some(2),
-            template: PodTemplateSpec { metadata: Some(marks), spec: Some(pod) },
-            ..DeploymentSpec::default()
-        };
-        Deployment { metadata, spec: Some(spec), status: None }
-    }
-}
-
-pub(super) fn given<T: Clone + Default + PartialEq>(value: &T) -> Option<T> {
-    (!is_default(value)).then(|| value.clone())
 }

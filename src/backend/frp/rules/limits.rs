@@ -1,7 +1,7 @@
 //! What an frp tunnel carries, and what to say of a route on it.
 
 use crate::{
-    api::Transport,
+    api::{Scheme, Transport},
     backend::frp::api::FRP,
     finding::{Code, Fault, Report},
     model::{Claim, Depth, Entry, Origin, RouteKey},
@@ -16,6 +16,7 @@ pub const LONGEST_KEY_BYTES: usize = 256;
 pub static CARRIES: Carries = Carries {
     kind: FRP,
     hostnames: Some(HostnameRoutes { routing: Routing::OriginScheme, wildcard: Depth::Any }),
+    schemes: Scheme::WEB,
     transports: &[Transport::Tcp, Transport::Udp],
     keys: &[
         Key::ProxyProtocol,

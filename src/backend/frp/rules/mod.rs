@@ -1,6 +1,6 @@
 //! What frpc and frps accept, and which server a route can be on.
 
-mod fields;
+mod checks;
 mod gauges;
 mod limits;
 mod pool;

@@ -2,7 +2,7 @@
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
-use super::{fields, server_entry, server_spec::allowed_ports};
+use super::{checks, server_entry, server_spec::allowed_ports};
 use crate::{
     api::{NamespacedName, ObjectRef, SecretKeyRef, Transport},
     backend::frp::api::{
@@ -12,6 +12,7 @@ use crate::{
     finding::{Code, Fault, Report},
     model::{Object, Pool, PortList, Server, Tunnel},
     plan::{Lookup, Settings, not_found},
+    source::fields,
 };
 
 /// A server that is at fault or missing keeps its place, so that its routes do not move to another meanwhile.
@@ -75,7 +76,7 @@ fn read_server(entry: &ServerEntry, at: &str, lookup: &Lookup, report: &mut Repo
 }
 
 fn listed(written: &[IntOrString], at: &str, report: &mut Report) -> PortList {
-    if written.is_empty() { PortList::any() } else { fields::ports(report, format_args!("{at}.allowedPorts"), written) }
+    if written.is_empty() { PortList::any() } else { checks::ports(report, format_args!("{at}.allowedPorts"), written) }
 }
 
 fn external(entry: &ServerEntry, allowed: PortList, open: Server) -> Server {

@@ -1,45 +1,19 @@
-//! The claims of `spec.routes`. A route at fault is left out, and the others stand.
+//! The claim of one of `spec.routes`.
 
-use std::collections::HashMap;
-
-use super::{
-    fields::{self, optional},
-    limits::{CARRIES, check_claim},
-};
+use super::limits::CARRIES;
 use crate::{
-    api::{RouteOptions, Visitors},
+    api::{RouteOptions, Scheme, Visitors},
     backend::frp::api::{PortProtocol, RouteEntry},
     finding::{Code, Fault, Report},
-    model::{Claim, Entry, Extras, Hostname, Origin, Path, Ports, RouteKey, Scheme, value},
+    model::{Entry, Extras, Hostname, Origin, Path, Ports, RouteKey, value},
+    source::fields::{self, optional},
     source::plain_http,
 };
 
-pub fn own_routes(routes: &[RouteEntry], report: &mut Report) -> Vec<Claim> {
-    let (mut claims, mut seen) = (Vec::new(), HashMap::new());
-    for (index, route) in routes.iter().enumerate() {
-        let (at, mut own) = (format!("spec.routes[{index}]"), Report::new(report.object.clone()));
-        let claim = read(route, &at, &mut own).map(|entry| Claim::new(entry, &at));
-        if let Some(claim) = &claim {
-            check_claim(claim, &mut own);
-            let key = &claim.entry.key;
-            // Visitors tell routes apart by name alone.
-            let name =
-                (Some(key.protocol()).filter(|_| !key.is_port()), key.name().to_owned(), key.path().map(String::from));
-            let first = seen.entry(name).or_insert(index);
-            if *first != index {
-                let (message, help) =
-                    (format!("{key} is used twice"), format!("change it here or in spec.routes[{first}]"));
-                own.add(&at, Fault::new(Code::DuplicateEntry, message, help).about(key.name()));
-            }
-        }
-        claims.extend(claim.filter(|_| !own.is_invalid()));
-        report.findings.append(&mut own.findings);
-    }
-    claims
-}
-
-fn read(route: &RouteEntry, at: &str, report: &mut Report) -> Option<Entry> {
-    let scheme = optional(report, format_args!("{at}.originScheme"), &route.origin_scheme, Scheme::parse);
+pub fn read_route(route: &RouteEntry, at: &str, report: &mut Report) -> Option<Entry> {
+    let scheme = optional(report, format_args!("{at}.originScheme"), &route.origin_scheme, |text| {
+        Extras::parse_scheme(text, CARRIES.schemes)
+    });
     check_fields_fit(route, scheme, at, report);
     let pin = route.port.and_then(|first| match route.port_end {
         None => Some(Ports::single(first)),
@@ -125,6 +99,7 @@ fn read_options(route: &RouteEntry, at: &str, report: &mut Report) -> RouteOptio
         health_check: optional(report, field("healthCheck"), &route.health_check, Extras::parse_health_check),
         bandwidth_limit: optional(report, field("bandwidthLimit"), &route.bandwidth_limit, Extras::parse_bandwidth)
             .unwrap_or_default(),
+        ..RouteOptions::default()
     }
 }
 

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-use super::{fields, gauges::gauges, limits, pool, routes, server_spec, visitor_spec};
+use super::{gauges::gauges, limits, pool, routes, server_spec, visitor_spec};
 use crate::{
     api::{DecodeError, Kind, Protocol},
     backend::frp::api::{self, KINDS, SERVER, ServerBody, TunnelBody, VisitorBody},
     finding::Report,
     model::{Claim, Companion, Entry, Hostname, Object, Origin, Pool, Tunnel},
     plan::{Gauge, Lookup, OwnPort, Profile, Rules, Settings, Snapshot, Table},
-    source::{Carrier, Carries, check_dns},
+    source::fields,
+    source::{Carrier, Carries, check_dns, listed_claims},
 };
 
 pub struct FrpRules;
@@ -65,7 +66,7 @@ impl Rules for FrpRules {
     }
 
     fn own_routes(&self, tunnel: &Tunnel, report: &mut Report) -> Vec<Claim> {
-        routes::own_routes(&tunnel.body::<TunnelBody>().spec.routes, report)
+        listed_claims(&tunnel.body::<TunnelBody>().spec.routes, routes::read_route, self, report)
     }
 
     fn read_companion(&self, object: &Companion, tunnel: Option<&Profile>, report: &mut Report) -> Option<Vec<Claim>> {

@@ -2,11 +2,12 @@
 
 use url::Url;
 
-use super::fields::{self, invalid, optional, secret_ref};
+use super::checks;
 use crate::{
     backend::frp::api::{EgressProxy, ServerEntry, Wire},
     finding::{Code, Fault, Report, quote},
     model::{Origin, value},
+    source::fields::{self, invalid, optional, secret_ref},
 };
 
 const MAX_POOL_COUNT: i32 = 100;
@@ -46,7 +47,7 @@ fn check_login(entry: &ServerEntry, at: &str, report: &mut Report) {
         report.add(at, invalid("it names no server", "give it a host, or a serverRef"));
     }
     optional(report, format_args!("{at}.host"), &entry.host, fields::host);
-    optional(report, format_args!("{at}.subdomainHost"), &entry.subdomain_host, fields::zone);
+    optional(report, format_args!("{at}.subdomainHost"), &entry.subdomain_host, checks::zone);
     secret_ref(report, format_args!("{at}.tokenSecretRef"), entry.token_secret_ref.as_ref());
     if entry.token_secret_ref.is_some() == entry.oidc.is_some() {
         report.add(at, invalid("it needs exactly one way to log in", "give it either tokenSecretRef or oidc"));

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::fields::{self, invalid, optional, secret_ref};
+use super::checks;
 use crate::{
     api::{NamespacedName, ObjectRef, Transport, names::PREFIX},
     backend::frp::api::{DASHBOARD_PORT, FrpServerSpec, ServiceSettings, ServiceType, dashboard_name, server_workload},
@@ -10,6 +10,7 @@ use crate::{
     model::{Origin, PortList, Ports},
     plan::OwnPort,
     source::check_metadata,
+    source::fields::{self, invalid, optional, secret_ref},
 };
 
 /// Each is a port of the Service, with a node port, and often a listener that a cloud charges for.
@@ -22,13 +23,13 @@ pub fn allowed_ports(server: ObjectRef, spec: &FrpServerSpec) -> [PortList; 2] {
 
 fn read_ports(spec: &FrpServerSpec, report: &mut Report) -> [PortList; 2] {
     [("tcp", &spec.allowed_ports.tcp), ("udp", &spec.allowed_ports.udp)]
-        .map(|(protocol, written)| fields::ports(report, format_args!("spec.allowedPorts.{protocol}"), written))
+        .map(|(protocol, written)| checks::ports(report, format_args!("spec.allowedPorts.{protocol}"), written))
 }
 
 pub fn check(spec: &FrpServerSpec, report: &mut Report) {
-    fields::own_name(report);
+    checks::own_name(report);
     check_ports(spec, report);
-    optional(report, "spec.subdomainHost", &spec.subdomain_host, fields::zone);
+    optional(report, "spec.subdomainHost", &spec.subdomain_host, checks::zone);
     optional(report, "spec.publicAddress", &spec.public_address, fields::host);
     secret_ref(report, "spec.tokenSecretRef", spec.token_secret_ref.as_ref());
     secret_ref(report, "spec.tls.clientCASecretRef", spec.tls.client_ca_secret_ref.as_ref());

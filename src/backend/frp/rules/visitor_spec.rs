@@ -1,14 +1,15 @@
 //! An FrpVisitor's own spec.
 
-use super::fields::{self, invalid, optional};
+use super::checks;
 use crate::{
     backend::frp::api::{FrpVisitorSpec, PortProtocol},
     finding::Report,
     plan::Profile,
+    source::fields::{self, invalid, optional},
 };
 
 pub fn check(spec: &FrpVisitorSpec, tunnel: Option<&Profile>, report: &mut Report) {
-    fields::own_name(report);
+    checks::own_name(report);
     report.check("spec.tunnelRef.name", fields::object_name(&spec.tunnel_ref.name));
     report.check("spec.route", fields::word(&spec.route));
     optional(report, "spec.user", &spec.user, fields::word);

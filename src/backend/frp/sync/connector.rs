@@ -8,13 +8,12 @@ use super::{
     context::{Key, Pass},
     keys::Keys,
     pod::FrpcPod,
-    secrets,
 };
 use crate::{
     api::{NamespacedName, TunnelId, conditions},
     backend::frp::{
         api::{ServerEntry, TUNNEL, connector_id},
-        render::{ClientConfig, Files, Login, Owner, Proxy, client_deployment, needs, pods_of, proxies_of},
+        render::{ClientConfig, FRPC_PROGRAM, Login, Proxy, client_deployment, needs, proxies_of},
     },
     finding::Fault,
     model::RouteKey,
@@ -23,7 +22,9 @@ use crate::{
         Ledger, Place, Stop,
         deployment::follow_up,
         rollout::{AgentHelp, Rollout},
+        secrets,
     },
+    render::{Files, Owner, pods_of},
 };
 
 pub struct Connector {
@@ -114,7 +115,8 @@ async fn write(
     routes: Routes<'_>,
 ) -> Result<(), Stop> {
     let (store, tunnel) = (&pass.leader.store, pass.tunnel);
-    let owner = Owner { kind: TUNNEL, meta: &tunnel.meta, program: "frpc", workload: connector.id.name.to_string() };
+    let owner =
+        Owner { kind: TUNNEL, meta: &tunnel.meta, program: &FRPC_PROGRAM, workload: connector.id.name.to_string() };
     let live = secrets::own(store, &owner, &owner.workload).await?;
     connector.is_stored = live.is_none();
     let files = live.as_ref().map(Files::of).unwrap_or_default();

@@ -17,7 +17,7 @@ use crate::{
         api::{FRP, KINDS, PoolStatus, TunnelBody},
         rules::resolve,
     },
-    model::{Object, Tunnel},
+    model::Tunnel,
     plan::{Plan, TunnelPlan},
     reconcile::{Child, ChildKind, Driver, Fingerprints, Leader, Stop, metadata::controller},
     render::dns_endpoint_id,
@@ -57,10 +57,6 @@ impl Driver for Frp {
             ChildKind::DnsEndpoint => plan.snapshot().tunnel(tunnel).is_some_and(|it| is_its_endpoint(it)),
             _ => child.owner == Some(tunnel.reference()),
         }
-    }
-
-    fn warnings(&self, _: &Object) -> Vec<(String, String)> {
-        Vec::new()
     }
 
     async fn sync(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop> {

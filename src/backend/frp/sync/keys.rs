@@ -7,15 +7,14 @@ use std::{
 
 use futures::{StreamExt, stream};
 
-use super::{
-    context::{Key, KeyPlace, Pass},
-    secrets,
-};
+use super::context::{Key, KeyPlace, Pass};
 use crate::{
-    backend::frp::{render::Need, rules::LONGEST_KEY_BYTES},
+    backend::frp::rules::LONGEST_KEY_BYTES,
     model::RouteKey,
     plan::{PlannedRoute, Table},
+    reconcile::secrets,
     reconcile::{POLL, Stop},
+    render::Need,
 };
 
 const CONCURRENT_READS: usize = 8;

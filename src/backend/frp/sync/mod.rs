@@ -7,7 +7,6 @@ mod keys;
 mod pick;
 mod pod;
 mod push;
-mod secrets;
 mod server;
 mod serving;
 mod standing;

@@ -2,13 +2,14 @@
 
 use k8s_openapi::api::core::v1::{Secret, Service};
 
-use super::secrets::{self, kept_or_random};
 use crate::{
     backend::frp::{
         api::{CA, CERTIFICATE, FrpServerSpec, PRIVATE_KEY, ServiceType, TOKEN, connection_secret},
-        render::{CLIENT_CA, DASHBOARD_PASSWORD, Files, Need, Objects, Owner, server_objects},
+        render::{CLIENT_CA, DASHBOARD_PASSWORD, Objects, server_objects},
     },
+    reconcile::secrets::{self, kept_or_random},
     reconcile::{Stop, Store},
+    render::{Files, Need, Owner},
 };
 
 /// Marks a certificate as generated, so that one of the user's is not kept after its reference has gone.

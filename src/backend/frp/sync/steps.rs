@@ -18,10 +18,11 @@ use super::{
 };
 use crate::{
     api::{DeletionPolicy, RouteState, conditions},
-    backend::frp::render::{endpoints, pods_of},
+    backend::frp::render::endpoints,
     model::{Pool, Record},
     plan::{Table, TunnelPlan},
     reconcile::{Ledger, POLL, Stop, dns, summary},
+    render::pods_of,
 };
 
 /// frpc tells nobody of a refusal or a failed health check, and no watch covers the user's Secrets.
@@ -106,23 +107,12 @@ fn next_look(withdrawing: &[Record], connectors: &[Connector], ledger: &Ledger) 
     }
 }
 
-/// A faulty setting leaves records as they are, unless the tunnel has no right to have them there.
 async fn sync_dns(pass: &mut Pass<'_>, table: &Table, ledger: &Ledger<'_>) -> Result<(), Stop> {
     if pass.check_readable().is_err() {
         return Ok(());
     }
     let settings = &pass.inputs.body.spec.dns;
-    let synced = match pass.fault_in("spec.dns") {
-        None => dns::publish(pass, settings, endpoints(settings, table, ledger.routes.values())).await,
-        Some(finding) => {
-            dns::describe(pass, settings, false, conditions::INVALID_CONFIG, &finding.to_string());
-            if finding.field == "spec.dns.namespace" {
-                dns::delete_endpoints(pass, settings, None).await
-            } else {
-                Ok(())
-            }
-        }
-    };
+    let synced = dns::publish_unless_faulty(pass, settings, endpoints(settings, table, ledger.routes.values())).await;
     dns::report(pass, synced)
 }
 

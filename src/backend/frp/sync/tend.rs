@@ -8,7 +8,7 @@ use std::{
 
 use k8s_openapi::{api::core::v1::Service, jiff::Timestamp};
 
-use super::{secrets, server, visitor};
+use super::{server, visitor};
 use crate::{
     api::{
         ObjectRef,
@@ -18,7 +18,7 @@ use crate::{
         api::{
             SERVER, ServerBody, ServerEntry, VISITOR, VisitorBody, WorkloadStatus, server_workload, visitor_workload,
         },
-        render::{Objects, Owner, update_service},
+        render::{FRPC_PROGRAM, FRPS_PROGRAM, Objects, update_service},
     },
     finding::Class,
     model::{Companion, Object},
@@ -28,7 +28,9 @@ use crate::{
         deployment::{DeploymentWrites, Turn},
         metadata::id_of,
         rollout::{AgentHelp, Rollout},
+        secrets,
     },
+    render::Owner,
 };
 
 /// No watch covers the user's Secrets, and a renewed certificate must get through.
@@ -157,14 +159,14 @@ async fn deploy(leader: &Leader<'_>, job: &Job, writes: &mut DeploymentWrites) -
     }
     if let Some(entry) = &job.server {
         let (spec, id) = (&object.body::<VisitorBody>().spec, &meta.id);
-        let owner = Owner { kind, meta, program: "frpc", workload: visitor_workload(&id.name) };
+        let owner = Owner { kind, meta, program: &FRPC_PROGRAM, workload: visitor_workload(&id.name) };
         let (waiting, _) = write(leader, job, writes, visitor::objects(store, &owner, spec, entry).await?).await?;
         let message = "its pod is logged in; frp checks the route and the key only when a client connects".into();
         let address = Some(format!("{}.{}.svc:{}", id.name, id.namespace, spec.port));
         return Ok(Verdict { address, ..waiting.unwrap_or(Verdict { reason: READY, message, address: None }) });
     }
     let spec = &object.body::<ServerBody>().spec;
-    let owner = Owner { kind, meta, program: "frps", workload: server_workload(&meta.id.name) };
+    let owner = Owner { kind, meta, program: &FRPS_PROGRAM, workload: server_workload(&meta.id.name) };
     let (waiting, services) = write(leader, job, writes, server::objects(store, &owner, spec).await?).await?;
     let address = services.first().and_then(|service| server::public_address(spec, service));
     let (reason, message) = match address {

@@ -1,17 +1,17 @@
 //! What an FrpVisitor is made of: its tunnel's login, and its key.
 
-use super::secrets;
 use crate::{
     api::{Visitors, conditions::INVALID_CONFIG},
     backend::frp::{
         api::{FrpVisitorSpec, ServerEntry, TunnelBody, VisitorBody},
-        render::{Files, Login, Need, Objects, Owner, needs, visitor_objects},
+        render::{Login, Objects, needs, visitor_objects},
         rules::resolve,
     },
     finding::Class,
     model::Companion,
     plan::Plan,
-    reconcile::{Stop, Store},
+    reconcile::{Stop, Store, secrets},
+    render::{Files, Need, Owner},
 };
 
 /// Nothing when the tunnel or the server is gone, or may not be used. An error when the entry is at fault.

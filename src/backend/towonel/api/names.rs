@@ -17,7 +17,6 @@ pub const KINDS: &[Kind] = &[TUNNEL, AGENT];
 pub const PROTOCOLS: [Protocol; 3] = [Protocol::Https, Protocol::Tcp, Protocol::Udp];
 
 pub const REISSUE: &str = "towonel.io/reissue";
-pub const TAKEOVER: &str = "towonel.io/takeover";
 pub const AUTO_CREATED: &str = "towonel.io/auto-created";
 /// On a generated agent whose settings came from `spec.defaultAgent`, so that removing that field resets them.
 pub const FROM_DEFAULT_AGENT: &str = "towonel.io/from-default-agent";

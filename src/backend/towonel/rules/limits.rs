@@ -5,7 +5,7 @@ use crate::{
     backend::towonel::api::{AGENT, TOWONEL, TUNNEL},
     finding::{Code, Fault},
     model::{Depth, Origin, Ports, TlsMode, value},
-    source::{Carries, HostnameRoutes, Key, OwnKey, Routing},
+    source::{Carries, HostnameRoutes, Key, OwnKey, Routing, fields::accepts_takeover},
 };
 
 /// An edge listens on these itself.
@@ -15,6 +15,7 @@ const FIRST_UNPRIVILEGED: u16 = 1024;
 pub static CARRIES: Carries = Carries {
     kind: TOWONEL,
     hostnames: Some(HostnameRoutes { routing: Routing::ServerName, wildcard: Depth::OneLabel }),
+    schemes: &[],
     transports: &[Transport::Tcp, Transport::Udp],
     keys: &[Key::AgentRef, Key::ProxyProtocol, Key::EdgeTlsMode, Key::IdleTimeout, Key::UdpRange],
     own_keys: &[
@@ -34,10 +35,6 @@ pub static CARRIES: Carries = Carries {
     widest_range: 512,
     longest_idle_seconds: 3600,
 };
-
-pub fn accepts_takeover(text: &str) -> Result<(), Fault> {
-    value::choice(text, &[("accept", ())])
-}
 
 pub fn grantable(ports: Ports) -> Result<Ports, Fault> {
     let Some(port) = RESERVED.into_iter().find(|port| ports.numbers().contains(port)) else { return Ok(ports) };

@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    Agents,
-    limits::{CARRIES, accepts_takeover},
-    looks_generated,
-};
+use super::{Agents, limits::CARRIES, looks_generated};
 use crate::{
-    api::{Protocol, names::PREFIX},
-    backend::towonel::api::{AGENT, Agent, TAKEOVER, TunnelBody},
+    api::{
+        Protocol,
+        names::{PREFIX, TAKEOVER},
+    },
+    backend::towonel::api::{AGENT, Agent, TunnelBody},
     finding::{Code, Fault, Finding, list_up_to},
     model::{Address, Ports, Record, RouteKey, value},
     plan::{Handover, Table},
+    source::fields::accepts_takeover,
 };
 
 /// A condition's message may have 32 KiB, and a hostname 253 bytes.

@@ -12,7 +12,7 @@ use super::{
     withdraw::{take_out_withdrawn, track_withdrawals},
 };
 use crate::{
-    api::{DeletionPolicy, Kind, NamespacedName, RouteState},
+    api::{DeletionPolicy, RouteState},
     backend::towonel::{api::AGENT, hub::Hub},
     plan::Table,
     reconcile::{ChildKind, Stop, dns, rollout::Rollout, summary},
@@ -99,8 +99,7 @@ async fn free_invite(pass: &mut Pass<'_>, survey: &mut Survey, secret: Option<&T
     match api_key(pass).await {
         Ok(_) if drain_ports(pass, survey).await? == Freeing::Waits => return Ok(Freeing::Waits),
         Ok(key) => delete_invites(pass, &endpoint.with_key(key), secret).await?,
-        // Nothing can be created in a terminating namespace, so the key will never come back.
-        Err(Stop::Blocked(..)) if namespace_is_terminating(pass) => match pass.memory.api_key.clone() {
+        Err(Stop::Blocked(..)) if pass.namespace_is_terminating() => match pass.memory.api_key.clone() {
             Some(key) if delete_invites(pass, &endpoint.with_key(key.clone()), secret).await.is_ok() => {}
             _ => tracing::warn!(
                 invite = pass.own_status.invite_id,
@@ -143,9 +142,4 @@ async fn drain_ports(pass: &mut Pass<'_>, survey: &mut Survey) -> Result<Freeing
     pass.again_in(left);
     let is_dropping = survey.0.values().any(|pods| pods.is_up && pods.rollout == Rollout::Progressing);
     Ok(if is_dropping { Freeing::Waits } else { Freeing::Done })
-}
-
-fn namespace_is_terminating(pass: &Pass) -> bool {
-    let namespace = NamespacedName::new("", pass.id.namespace.clone()).of_kind(Kind::Namespace);
-    pass.leader.mirror.plan().snapshot().get(&namespace).is_some_and(|namespace| namespace.meta().deleting)
 }

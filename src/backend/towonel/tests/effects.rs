@@ -78,7 +78,8 @@ const AGENT_EDITS: &str = "{tunnelRef/name: other, tunnelRef/namespace: other, m
 const SERVICE_KEYS: &str = "{tunnel: 'false', tunnel-kind: other, tunnel-ref: other, agent-ref: other, dns-record: 'false', proxy-protocol: none,
     hostname: x.example.com, origin: 'x:443', edge-tls-mode: passthrough, protocol: tcp, public-port: '2222', idle-timeout: '5',
     udp-range: 5000-5001, a.hostname: x.example.com, a.tcp: 'true', b.udp: 'true', path: /a, origin-scheme: http,
-    host-header: a, server: a, visitor-secret: a, peer-to-peer: 'true', health-check: tcp, bandwidth-limit: 1MB}";
+    host-header: a, server: a, visitor-secret: a, peer-to-peer: 'true', health-check: tcp, bandwidth-limit: 1MB,
+    access: a, origin-server-name: a, origin-tls-verify: 'false', origin-options: 'http2Origin=true'}";
 
 const GATEWAY_KEYS: &str =
     "{gateway-service: 'other:443', auto-routes: 'false', auto-routes-namespaces: web, tunnel-ref: other,

@@ -3,10 +3,10 @@
 use base64::prelude::*;
 use k8s_openapi::api::core::v1::Secret;
 
+use super::{Place, Stop, Store, StoreError, metadata::is_ours};
 use crate::{
     api::{NamespacedName, conditions},
-    backend::frp::render::{Files, Need, Owner},
-    reconcile::{Place, Stop, Store, StoreError, metadata::is_ours},
+    render::{Files, Need, Owner},
 };
 
 /// Without the spaces and line ends around each. An error never shows a value.

@@ -1,15 +1,12 @@
-//! Checks of single fields that several of frp's resources have.
+//! Checks of single fields that the resources of several back ends have.
 
 use std::fmt::Display;
 
-use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
-
+use super::spec::{check_metadata, check_pods};
 use crate::{
-    api::SecretKeyRef,
-    backend::frp::api::{LONGEST_NAME_BYTES, PodSettings},
+    api::{PodSettings, SecretKeyRef},
     finding::{Code, Fault, Report, quote},
-    model::{Hostname, Origin, PortList, value},
-    source::{check_metadata, check_pods},
+    model::{Origin, value},
 };
 
 pub fn invalid(message: impl Into<String>, help: &'static str) -> Fault {
@@ -54,29 +51,12 @@ pub fn host(text: &str) -> Result<(), Fault> {
     parsed.filter(|it| it.port().is_none() && !text.contains('[')).map(drop).ok_or_else(|| refuse().about(text))
 }
 
-pub fn zone(text: &str) -> Result<(), Fault> {
-    Hostname::parse_target(text).map(drop)
-}
-
-pub fn ports(report: &mut Report, field: impl Display, written: &[IntOrString]) -> PortList {
-    let items = written.iter().enumerate();
-    items
-        .filter_map(|(index, item)| report.check(format_args!("{field}[{index}]"), PortList::parse_item(item)))
-        .collect()
-}
-
 pub fn pods(report: &mut Report, at: &str, pods: &PodSettings) {
     check_pods(at, &pods.image, pods.replicas, &pods.resources, report);
     check_metadata(&format!("{at}.podLabels"), &pods.pod_labels, report);
     check_metadata(&format!("{at}.podAnnotations"), &pods.pod_annotations, report);
 }
 
-/// For a resource that a Service is named after.
-pub fn own_name(report: &mut Report) {
-    let name = report.object.name.clone();
-    if name.len() > LONGEST_NAME_BYTES || !value::is_service_name(&name) {
-        let help = format!("use at most {LONGEST_NAME_BYTES} letters, digits and hyphens, and begin with a letter");
-        let fault = Fault::new(Code::InvalidName, format!("a Service cannot be named after {}", quote(&name)), help);
-        report.add("metadata.name", fault.about(name));
-    }
+pub fn accepts_takeover(text: &str) -> Result<(), Fault> {
+    value::choice(text, &[("accept", ())])
 }

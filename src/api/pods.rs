@@ -1,17 +1,14 @@
-//! What all three resources share. Doc comments become the text of `kubectl explain`.
+//! The settings of the pods that we run. Doc comments become the text of `kubectl explain`.
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::{
-    api::core::v1::{
-        Affinity, LocalObjectReference, PodSecurityContext, ResourceRequirements, SecurityContext, Toleration,
-    },
-    apimachinery::pkg::apis::meta::v1::Condition,
+use k8s_openapi::api::core::v1::{
+    Affinity, LocalObjectReference, PodSecurityContext, ResourceRequirements, SecurityContext, Toleration,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::api::is_default;
+use super::is_default;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -19,13 +16,13 @@ pub struct PodSettings {
     /// The number of pods; by default one.
     #[serde(skip_serializing_if = "is_default")]
     pub replicas: Option<i32>,
-    /// The image, with a shell and with frpc or frps on its path; by default the version that this operator pins.
+    /// The image; by default the version that this operator pins. For frp it needs a shell, and frpc or frps on its path.
     #[serde(skip_serializing_if = "is_default")]
     pub image: String,
     /// The pod's image pull secrets.
     #[serde(skip_serializing_if = "is_default")]
     pub image_pull_secrets: Vec<LocalObjectReference>,
-    /// How much frp logs. At info, frpc logs every probe.
+    /// How much it logs. At info frpc logs every probe, and at debug cloudflared logs the headers of every request.
     #[serde(skip_serializing_if = "is_default")]
     pub log_level: LogLevel,
     /// The container's resources. Memory defaults to a request of 128Mi and a limit of 512Mi.
@@ -65,27 +62,4 @@ pub enum LogLevel {
     Error,
     Info,
     Debug,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct LocalRef {
-    /// Its name, in this namespace.
-    pub name: String,
-}
-
-/// What the operator last saw and did.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct WorkloadStatus {
-    /// Where clients connect.
-    #[serde(skip_serializing_if = "is_default")]
-    pub address: String,
-    /// What works and what does not, with the fix.
-    #[serde(skip_serializing_if = "is_default")]
-    #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
-    pub conditions: Vec<Condition>,
-    /// The generation of the spec that this status describes.
-    #[serde(skip_serializing_if = "is_default")]
-    pub observed_generation: i64,
 }

@@ -1,0 +1,13 @@
+//! Calls to Cloudflare's API, and to cloudflared pods.
+
+mod calls;
+mod error;
+mod exchange;
+mod pod;
+mod types;
+
+pub use calls::Account;
+pub use error::ApiError;
+pub use exchange::CloudflareApi;
+pub use pod::PodApi;
+pub use types::*;
