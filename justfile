@@ -15,7 +15,7 @@ build:
 test *args:
     cargo test --locked {{ args }}
 
-# Send real traffic through the real frp (Linux; builds it with Go)
+# Test against the real frp, cloudflared and Cloudflare's SDK (Linux; installs them with Go and Python)
 peers *args:
     scripts/with-tools peers cargo test --locked --test peers {{ args }}
 
@@ -65,7 +65,7 @@ bench *rows:
 
 # Install the chart on a one-node cluster with real pods (Linux; uses sudo unless root)
 e2e:
-    scripts/with-tools cluster scripts/with-tools peers tests/e2e/run
+    scripts/with-tools cluster scripts/with-tools frp tests/e2e/run
 
 # Build the container image, with $CONTAINER_TOOL or docker
 image name=("localhost/towonel-operator:" + version):

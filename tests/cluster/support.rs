@@ -43,7 +43,9 @@ fn annotations(words: &str) -> Value {
 pub fn manifest(id: &str, keys: &str, spec: &str) -> Value {
     let [kind, namespace, name] = id.split('/').collect::<Vec<_>>()[..] else { panic!("{id} is not an id") };
     let version = match kind {
-        "TowonelTunnel" | "TowonelAgent" | "FrpTunnel" | "FrpServer" | "FrpVisitor" => "towonel.io/v1alpha1",
+        "TowonelTunnel" | "TowonelAgent" | "FrpTunnel" | "FrpServer" | "FrpVisitor" | "CloudflareTunnel" => {
+            "towonel.io/v1alpha1"
+        }
         "Gateway" | "HTTPRoute" => "gateway.networking.k8s.io/v1",
         "Ingress" => "networking.k8s.io/v1",
         _ => "v1",

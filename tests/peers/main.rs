@@ -7,6 +7,7 @@ mod pools;
 mod private;
 mod recovery;
 mod servers;
+mod simulator;
 mod site;
 #[path = "../cluster/support.rs"]
 #[allow(dead_code, unused_imports, reason = "the cluster tests use the rest")]

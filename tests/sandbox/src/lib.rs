@@ -1,5 +1,7 @@
-//! A real Kubernetes control plane, a simulated Towonel and the real frp on loopback, for tests and the demo.
+//! A real Kubernetes control plane, a simulated Towonel and Cloudflare, and the real frp, for tests and the demo.
 
+pub mod cloudflare;
+mod faults;
 pub mod frp;
 mod kubelet;
 mod kubernetes;

@@ -39,6 +39,8 @@ impl Operator {
         let flags = [
             ("namespace", Self::NAMESPACE.into()),
             ("towonel-api-url", hub_url.into()),
+            // The hub knows none of its routes, and is at least not the real one.
+            ("cloudflare-api-url", hub_url.into()),
             ("leader-elect", "false".into()),
             ("webhook-url", format!("https://{}", webhook.address())),
             ("webhook-bind-address", webhook.address().to_string()),
@@ -71,8 +73,10 @@ impl Operator {
     /// Starts the process without waiting for it.
     pub fn spawn(&mut self) -> Result<&mut Process> {
         ensure!(self.process.is_none(), "the operator is running already");
-        // Without this flag it would call the public hub.
-        ensure!(self.flags.contains_key("towonel-api-url"), "keep --towonel-api-url");
+        // Without these flags it would call public services.
+        for flag in ["towonel-api-url", "cloudflare-api-url"] {
+            ensure!(self.flags.contains_key(flag), "keep --{flag}");
+        }
         let mut command = Process::command(if self.memory_cap.is_some() { "sh".as_ref() } else { &*self.binary });
         if let Some(cap) = self.memory_cap {
             command.args(["-c", &format!(r#"ulimit -d {} && exec "$0" "$@""#, cap << 10)]).arg(&self.binary);

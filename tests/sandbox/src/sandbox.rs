@@ -1,4 +1,4 @@
-//! Everything together: a cluster, the simulated Towonel, the stand-in kubelet and the operator.
+//! Everything together: a cluster, the simulated Towonel and Cloudflare, the stand-in kubelets and the operator.
 
 use std::path::Path;
 use std::time::Duration;
@@ -8,6 +8,8 @@ use k8s_openapi::api::core::v1::Pod;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+use crate::cloudflare::{Cloudflare, CloudflaredNode};
+use crate::faults::Request;
 use crate::towonel::{Edge, Hub, Protocol};
 use crate::{Cluster, Kubelet, Network, Operator, Proxy, eventually, visit};
 
@@ -19,6 +21,8 @@ pub struct Sandbox {
     // In the order that they must stop.
     pub operator: Operator,
     pub kubelet: Kubelet,
+    pub cloudflared: CloudflaredNode,
+    pub cloudflare: Cloudflare,
     pub edge: Edge,
     pub hub: Hub,
     pub origins: Network,
@@ -51,7 +55,7 @@ impl Sandbox {
         Self::with_pods(kube::Api::all(cluster.client()), cluster).await
     }
 
-    /// One of many on a cluster: it has a hub of its own and no webhooks, and sees only this namespace.
+    /// One of many on a cluster: it has its own hub and Cloudflare and no webhooks, and sees only this namespace.
     pub async fn within(cluster: &Cluster, namespace: &str) -> Result<(Self, Proxy)> {
         cluster.create_namespace(namespace).await?;
         let mut sandbox = Self::with_pods(kube::Api::namespaced(cluster.client(), namespace), cluster.share()).await?;
@@ -61,10 +65,14 @@ impl Sandbox {
     }
 
     async fn with_pods(pods: kube::Api<Pod>, cluster: Cluster) -> Result<Self> {
-        let (hub, origins) = (Hub::start().await?, Network::new()?);
+        let (hub, cloudflare, origins) = (Hub::start().await?, Cloudflare::start().await?, Network::new()?);
+        let mut operator = Operator::new(&cluster, hub.url()).await?;
+        operator.flag("cloudflare-api-url", cloudflare.url());
         Ok(Self {
-            operator: Operator::new(&cluster, hub.url()).await?,
-            kubelet: Kubelet::start(pods, origins.clone()),
+            operator,
+            kubelet: Kubelet::start(pods.clone(), origins.clone()),
+            cloudflared: CloudflaredNode::start(pods, &cloudflare),
+            cloudflare,
             edge: Edge::start(&hub).await?,
             hub,
             origins,
@@ -78,7 +86,7 @@ impl Sandbox {
         self.operator.admitting(&self.cluster).await
     }
 
-    /// [`eventually`], with the pods, the hub's last requests and the operator's log in the error.
+    /// [`eventually`], with the pods, the last API requests and the operator's log in the error.
     pub async fn until<T>(&self, what: &str, check: impl AsyncFnMut() -> Result<T>) -> Result<T> {
         let waited = eventually(what, check).await;
         waited.map_err(|error| anyhow::anyhow!("{error:#}\n\n{}", self.report()))
@@ -91,10 +99,9 @@ impl Sandbox {
     fn report(&self) -> String {
         let pods =
             self.kubelet.pods().into_iter().map(|pod| format!("pod {}/{}: {:?}\n", pod.namespace, pod.name, pod.state));
-        let requests = self.hub.requests("*");
-        let requests = requests[requests.len().saturating_sub(12)..].iter();
-        let requests = requests.map(|it| format!("hub: {} {} {} -> {:?}\n", it.method, it.path, it.body, it.status));
-        pods.chain(requests).chain([self.operator.log_tail()]).collect()
+        let (hub, cloudflare) = (self.hub.requests("*"), self.cloudflare.requests("*"));
+        let requests = last_requests("hub", &hub).chain(last_requests("cloudflare", &cloudflare));
+        pods.chain([self.cloudflared.report()]).chain(requests).chain([self.operator.log_tail()]).collect()
     }
 
     /// Waits until an object passes `check`, and returns it.
@@ -209,4 +216,9 @@ impl Sandbox {
     pub async fn udp(&self, port: u16, text: &str) -> Result<String> {
         visit::udp(self.edge.address(Protocol::Udp, port).await?, text).await
     }
+}
+
+fn last_requests(api: &str, all: &[Request]) -> impl Iterator<Item = String> {
+    let last = all[all.len().saturating_sub(12)..].iter();
+    last.map(move |it| format!("{api}: {} {} {} -> {:?}\n", it.method, it.path, it.body, it.status))
 }

@@ -19,7 +19,7 @@ pub async fn programs() -> Result<&'static Path> {
     static FOLDER: OnceCell<PathBuf> = OnceCell::const_new();
     let find = async || {
         let mut with_tools = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/with-tools"));
-        let found = with_tools.args(["peers", "sh", "-c", "command -v frpc"]).output().await?;
+        let found = with_tools.args(["frp", "sh", "-c", "command -v frpc"]).output().await?;
         let frpc = PathBuf::from(Output::from(found).ok().context("cannot build frp")?.stdout.trim());
         anyhow::Ok(frpc.parent().context("frpc is in no folder")?.to_owned())
     };

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use k8s_openapi::api::core::v1::{Container, Pod};
+use k8s_openapi::api::core::v1::{Container, HTTPGetAction, Pod};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use k8s_openapi::jiff::Timestamp;
 use kube::api::Patch;
@@ -179,15 +179,7 @@ fn probe(
     let Some(get) = container.readiness_probe.as_ref().and_then(|probe| probe.http_get.as_ref()) else {
         return Ok(());
     };
-    let port = match &get.port {
-        IntOrString::Int(number) => Some(*number),
-        IntOrString::String(name) => container
-            .ports
-            .iter()
-            .flatten()
-            .find(|port| port.name.as_ref() == Some(name))
-            .map(|port| port.container_port),
-    };
+    let port = probed_port(container, get);
     if !health.ip().is_unspecified() || ipv6 && health.is_ipv4() || port != Some(health.port().into()) {
         return Err(format!("the probe cannot reach {health}"));
     }
@@ -195,5 +187,13 @@ fn probe(
         Some("/readyz") => readiness,
         Some("/healthz") => Ok(()),
         other => Err(format!("the probe gets 404 for {other:?}")),
+    }
+}
+
+pub(crate) fn probed_port(container: &Container, get: &HTTPGetAction) -> Option<i32> {
+    let mut ports = container.ports.iter().flatten();
+    match &get.port {
+        IntOrString::Int(number) => Some(*number),
+        IntOrString::String(name) => ports.find(|it| it.name.as_ref() == Some(name)).map(|it| it.container_port),
     }
 }

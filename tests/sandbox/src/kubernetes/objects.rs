@@ -15,6 +15,7 @@ pub(super) const KINDS: &[[&str; 4]] = &[
     ["FrpTunnel", "towonel.io", "v1alpha1", "frptunnels"],
     ["FrpServer", "towonel.io", "v1alpha1", "frpservers"],
     ["FrpVisitor", "towonel.io", "v1alpha1", "frpvisitors"],
+    ["CloudflareTunnel", "towonel.io", "v1alpha1", "cloudflaretunnels"],
     ["Gateway", "gateway.networking.k8s.io", "v1", "gateways"],
     ["HTTPRoute", "gateway.networking.k8s.io", "v1", "httproutes"],
     ["GRPCRoute", "gateway.networking.k8s.io", "v1", "grpcroutes"],

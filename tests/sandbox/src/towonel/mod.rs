@@ -12,8 +12,10 @@ pub(crate) mod wire;
 
 pub use agent::{Agent, AgentConfig, Env};
 pub use edge::Edge;
-pub use hub::{Binding, Fault, Hub, Invite, Request, Reservation, Settings};
+pub use hub::{Binding, Hub, Invite, Reservation, Settings};
 pub use wire::Protocol;
+
+pub use crate::faults::{Fault, Request};
 
 /// The personal key that the operator gets as `TOWONEL_API_KEY`.
 pub const API_KEY: &str = "twk_sandboxSandboxSandboxSandboxSandboxSandbox0";

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::state::State;
 use super::{Shared, agents, invites, ports};
+use crate::faults::Dialect;
 use crate::lock;
 
 pub const NODE_ID: &str = "5a4db0c5a4db0c5a4db0c5a4db0c5a4db0c5a4db0c5a4db0c5a4db0c5a4db0c5";
@@ -34,6 +35,26 @@ pub fn router(state: Shared) -> Router {
         .layer(DefaultBodyLimit::max(64 * 1024))
         .with_state(state)
 }
+
+pub const DIALECT: Dialect = Dialect {
+    prefix: "",
+    refuse: |status| {
+        let code = match status {
+            400 => "invalid_request",
+            401 => "unauthorized",
+            403 => "forbidden",
+            404 => "not_found",
+            429 => "rate_limited",
+            503 => "not_ready",
+            _ => "internal",
+        };
+        Refusal::new(status, code, "a simulated fault").into_response()
+    },
+    throttle: |seconds| {
+        let headers = ["retry-after", "x-ratelimit-after"].map(|name| (name, seconds.to_string()));
+        (StatusCode::TOO_MANY_REQUESTS, headers, format!("Too Many Requests! Wait for {seconds}s")).into_response()
+    },
+};
 
 pub type Answer<T = Json<Value>> = Result<T, Refusal>;
 

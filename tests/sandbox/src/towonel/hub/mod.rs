@@ -2,7 +2,6 @@
 
 mod agents;
 mod api;
-mod faults;
 mod invites;
 mod ports;
 mod state;
@@ -13,22 +12,26 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
 use axum::Router;
+use axum::body::Body;
+use hyper::service::Service;
 use hyper_util::rt::TokioIo;
+use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
 pub(super) use self::agents::{BOOTSTRAP, ENTRIES};
-pub use self::faults::{Fault, Request};
 pub use self::state::{Binding, Invite, Reservation, Settings};
 use super::{HUB_OPERATOR_KEY, Protocol};
+use crate::faults::{Fault, Interceptor, Request};
 use crate::process::Scratch;
-use crate::{Identity, LOOPBACK, accept_all, lock};
+use crate::{Identity, LOOPBACK, accept_all, hex, lock, random};
 
 pub(super) type Shared = Arc<Mutex<state::State>>;
 
 pub struct Hub {
     pub(super) state: Shared,
+    calls: Arc<Interceptor>,
     url: String,
     listeners: JoinSet<()>,
     folders: Vec<Scratch>,
@@ -48,10 +51,11 @@ impl Hub {
         let url = format!("http://{}", listener.local_addr()?);
         let state = Shared::default();
         lock(&state).public_url = public_url.unwrap_or(url.clone());
-        let (hub, router) = (state.clone(), api::router(state.clone()));
+        let calls = Arc::new(Interceptor::new(api::DIALECT));
+        let (served, router) = (calls.clone(), api::router(state.clone()));
         let mut listeners = JoinSet::new();
-        listeners.spawn(accept_all(listener, move |stream| serve(stream, hub.clone(), router.clone())));
-        Ok(Self { state, url, listeners, folders: Vec::new() })
+        listeners.spawn(accept_all(listener, move |stream| serve(stream, served.clone(), router.clone())));
+        Ok(Self { state, calls, url, listeners, folders: Vec::new() })
     }
 
     /// Also serves HTTPS under a private CA. Returns that URL and the CA's file.
@@ -62,10 +66,10 @@ impl Hub {
         let folder = Scratch::new()?;
         let ca = folder.write("ca.crt", &identity.ca)?;
         self.folders.push(folder);
-        let (tls, hub, router) = (identity.acceptor()?, self.state.clone(), api::router(self.state.clone()));
+        let (tls, calls, router) = (identity.acceptor()?, self.calls.clone(), api::router(self.state.clone()));
         self.listeners.spawn(accept_all(listener, move |stream| {
-            let (handshake, hub, router) = (tls.accept(stream), hub.clone(), router.clone());
-            async move { serve(handshake.await?, hub, router).await }
+            let (handshake, calls, router) = (tls.accept(stream), calls.clone(), router.clone());
+            async move { serve(handshake.await?, calls, router).await }
         }));
         Ok((url, ca))
     }
@@ -84,22 +88,21 @@ impl Hub {
     }
 
     pub fn fail_times(&self, pattern: &str, fault: Fault, remaining: usize) {
-        lock(&self.state).rules.push(faults::Rule { pattern: pattern.into(), fault, remaining });
+        self.calls.fail(pattern, fault, 0, remaining);
     }
 
     pub fn heal(&self) {
-        lock(&self.state).rules.clear();
+        self.calls.heal();
     }
 
     /// The calls to the user API that fit the pattern, oldest first.
     pub fn requests(&self, pattern: &str) -> Vec<Request> {
-        lock(&self.state).requests.iter().filter(|request| request.matches(pattern)).cloned().collect()
+        self.calls.requests(pattern)
     }
 
     /// Every call but GET, as `METHOD /path`.
     pub fn writes(&self) -> Vec<String> {
-        let writes = self.requests("*").into_iter().filter(|request| request.method != "GET");
-        writes.map(|request| format!("{} {}", request.method, request.path)).collect()
+        self.calls.writes()
     }
 
     /// Everyone's invites, oldest first.
@@ -174,9 +177,17 @@ impl Hub {
     }
 }
 
-async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, hub: Shared, router: Router) -> Result<()> {
-    let service = hyper::service::service_fn(|request: hyper::Request<_>| {
-        faults::intercept(hub.clone(), router.clone(), request.map(axum::body::Body::new))
+async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, calls: Arc<Interceptor>, router: Router) -> Result<()> {
+    let router = TowerToHyperService::new(router);
+    let service = hyper::service::service_fn(|request: hyper::Request<_>| async {
+        let request = request.map(Body::new);
+        if [BOOTSTRAP, ENTRIES].contains(&request.uri().path()) {
+            return Ok(router.call(request).await?);
+        }
+        let answer = |request: hyper::Request<_>, _| async { Ok(router.call(request.map(Body::from)).await?) };
+        let mut response = calls.intercept(request, answer).await?;
+        response.headers_mut().insert("x-request-id", hex(&random::<8>()).parse()?);
+        anyhow::Ok(response)
     });
     Ok(hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service).await?)
 }

@@ -5,7 +5,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::Serialize;
 
-use super::faults::{Request, Rule};
 use crate::towonel::{API_KEY, HUB_OPERATOR_KEY, Protocol, STRANGER_KEY};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -130,8 +129,6 @@ pub struct State {
     pub invites: Vec<Invite>,
     pub reservations: Vec<Reservation>,
     pub bindings: Vec<Binding>,
-    pub rules: Vec<Rule>,
-    pub requests: Vec<Request>,
 }
 
 impl State {
