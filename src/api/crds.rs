@@ -28,8 +28,8 @@ pub fn schema(crd: &mut CustomResourceDefinition) -> Option<&mut JSONSchemaProps
 }
 
 fn trim(node: &mut JSONSchemaProps, depth: usize, carried: &[Protocol]) {
-    // Without `nullable` the API server drops a null instead of storing it.
-    node.nullable = None;
+    // Without `nullable` the API server drops a null instead of storing it. What may not be empty may not be dropped.
+    node.nullable.take_if(|_| node.min_length.is_none());
     if let Some(values) = &mut node.enum_ {
         values.retain(|value| !value.0.is_null());
     }

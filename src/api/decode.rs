@@ -1,6 +1,6 @@
 //! JSON to a typed view, or to the field that is at fault.
 
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::names::PREFIX;
@@ -31,21 +31,31 @@ pub fn decode<T: DeserializeOwned>(json: &str) -> Result<T, DecodeError> {
     serde_json::from_str(json).or_else(|_| {
         let mut value: Value = serde_json::from_str(json)
             .map_err(|error| DecodeError { field: String::new(), message: error.to_string() })?;
-        drop_nulls(&mut value);
+        drop_nulls(&mut value, "");
         serde_path_to_error::deserialize(value)
             .map_err(|error| DecodeError { field: error.path().to_string(), message: error.into_inner().to_string() })
     })
 }
 
-fn drop_nulls(value: &mut Value) {
+fn drop_nulls(value: &mut Value, parent: &str) {
     match value {
         Value::Object(map) => {
-            map.retain(|key, value| !value.is_null() || key.starts_with(PREFIX));
-            map.values_mut().for_each(drop_nulls);
+            map.retain(|key, value| !value.is_null() || key.starts_with(PREFIX) || keeps_null(parent, key));
+            map.iter_mut().for_each(|(key, value)| drop_nulls(value, key));
         }
-        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        Value::Array(items) => items.iter_mut().for_each(|item| drop_nulls(item, parent)),
         _ => {}
     }
+}
+
+/// An empty variable leaves a null. Dropped from these fields, it would open a whole host or take its guard away.
+pub fn keeps_null(parent: &str, key: &str) -> bool {
+    parent == "routes" && matches!(key, "path" | "access")
+}
+
+/// For those fields. Unlike an absent one, a blank is refused.
+pub fn null_as_blank<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_else(|| " ".into()))
 }
 
 /// For `skip_serializing_if`.

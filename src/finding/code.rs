@@ -106,7 +106,7 @@ codes! {
         UnverifiedOrigin "unverified-origin" "The origin's certificate is not checked, so whoever can answer at its address gets the traffic."
         DeepHostname "deep-hostname" "Cloudflare's free certificate covers a zone and one label under it. A deeper name fails the TLS handshake, unless the zone has an advanced certificate for it."
         UnguardedStream "unguarded-stream" "Clients need `cloudflared access` to reach a tcp, ssh, rdp or smb origin, but anyone can run that. Only an Access policy keeps strangers out."
-        GuardBypass "guard-bypass" "The route is guarded, but another that is not leads to the same place: under a path that the origin may resolve to this one, or through another kind of tunnel."
+        GuardBypass "guard-bypass" "A route with no guard leads to what another route or a Gateway guards: under a path that the origin may resolve to the guarded one, straight to the Gateway's proxy, or through another kind of tunnel."
         GuardRemoved "guard-removed" "This write lets anyone reach what only those who log in could before."
         PathPrefix "path-prefix" "frp compares paths as raw text, so `/api` would also open `/apiary`. It is published as `/api/`, which leaves out `/api` itself."
         TerminateIgnored "terminate-ignored" "Towonel no longer terminates TLS at the edge; `terminate` acts as `passthrough`."

@@ -8,6 +8,7 @@ use super::template::replace_expressions;
 use super::unchecked::Reason;
 use super::unknown::Unknowns;
 use super::variables::{Piece, Unset, Variables, reread};
+use crate::api::keeps_null;
 use crate::api::names::{GENERATED_AGENT, PREFIX, STATUS};
 use crate::finding::{Code, Fault, quote};
 
@@ -81,7 +82,7 @@ impl<'a> Filler<'a> {
                         (&**key, self.value(node, FilledField { key, matters, in_port_range }, &[]))
                     })
                     // The API server takes a null field for an absent one.
-                    .filter(|(_, value)| !value.is_null())
+                    .filter(|(key, value)| !value.is_null() || keeps_null(place.key, key))
                     .collect()
             }
         }

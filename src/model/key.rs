@@ -98,7 +98,8 @@ impl Path {
             return Ok(Path::recorded(prefix));
         }
         let help = "write a prefix such as /api, of up to 256 letters, digits, slashes and -._~";
-        Err(Fault::new(Code::InvalidValue, format!("{} is not a path", quote(text)), help).about(text))
+        Err(Fault::new(Code::InvalidValue, format!("{} is not a path", quote(text)), value::help(text, help.into()))
+            .about(text))
     }
 
     pub fn recorded(prefix: &str) -> Path {

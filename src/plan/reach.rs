@@ -97,7 +97,11 @@ pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) 
         } else {
             carries.reach_of(&claim.entry.key).and_then(|it| also_published(lookup, claim, &report.object, it))
         };
-        for fault in fault.into_iter().chain(around_the_guard(lookup, claim, carries.kind)) {
+        for fault in fault
+            .into_iter()
+            .chain(around_the_guard(lookup, claim, carries.kind))
+            .chain(past_a_gateways_guard(lookup, claim, &report.object))
+        {
             report.add(&claim.field, fault);
         }
     }
@@ -138,6 +142,16 @@ fn around_the_guard(lookup: &Lookup, claim: &Claim, kind: TunnelKind) -> Option<
     let message = format!("tunnel {tunnel} also leads to {hostname} on Gateway {gateway}, with no guard");
     let help = "attach it to a Gateway that only this kind of tunnel reaches";
     Some(Fault::new(Code::GuardBypass, message, help).about(hostname).about(&gateway))
+}
+
+/// A Gateway's guard holds for the routes that it gives an origin, and not for what is sent to its proxy by name.
+fn past_a_gateways_guard(lookup: &Lookup, claim: &Claim, source: &ObjectRef) -> Option<Fault> {
+    let is_open = claim.gateway.is_none() && !claim.entry.options.is_guarded() && !claim.entry.options.is_private();
+    let gateway = is_open.then(|| lookup.gateway_behind(&claim.entry.origin.qualified(&source.namespace)))??;
+    Key::Access.value_on(&lookup.gateway(gateway)?.meta)?;
+    let message = format!("{} leads to Gateway {gateway} without the guard that it asks for", claim.entry.key);
+    let help = "guard this route too, or send it to another Gateway";
+    Some(Fault::new(Code::GuardBypass, message, help).about(claim.entry.key.name()).about(gateway))
 }
 
 fn also_published_by_port(lookup: &Lookup, claim: &Claim, source: &ObjectRef) -> Option<Fault> {

@@ -38,12 +38,6 @@ fn a_private_route_that_becomes_public_is_newly_public_and_the_reverse_is_not() 
     }
 }
 
-fn compare(before: &str, after: &str) -> Run {
-    let earlier = tempfile::NamedTempFile::with_suffix(".yaml").unwrap();
-    std::fs::write(&earlier, before).unwrap();
-    pipe(&format!("plan - --against {} --fail-on newly-public", earlier.path().display()), &[after])
-}
-
 #[test]
 fn another_machine_host_header_or_circle_of_visitors_is_a_change() {
     let before = tunnel(

@@ -3,6 +3,7 @@
 mod action;
 mod argo;
 mod charts;
+mod cloudflare;
 mod files;
 mod flux;
 mod frp;

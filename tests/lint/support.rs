@@ -62,7 +62,7 @@ pub fn object(id: &str, annotations: &[&str], spec: &str) -> String {
     let (namespace, name) = rest.split_once('/').unwrap_or(("", rest));
     let version = match kind {
         "Service" => "v1",
-        "TowonelTunnel" | "TowonelAgent" | "FrpTunnel" | "FrpServer" => "towonel.io/v1alpha1",
+        "TowonelTunnel" | "TowonelAgent" | "FrpTunnel" | "FrpServer" | "CloudflareTunnel" => "towonel.io/v1alpha1",
         "Ingress" | "IngressClass" => "networking.k8s.io/v1",
         "ClientTrafficPolicy" => "gateway.envoyproxy.io/v1alpha1",
         _ => "gateway.networking.k8s.io/v1",
@@ -132,6 +132,13 @@ impl Repository {
 /// Runs with these documents on standard input.
 pub fn pipe(arguments: &str, documents: &[&str]) -> Run {
     Run::of(Repository::with(&[]).command(arguments), &documents.concat())
+}
+
+/// `plan --against`, which fails on what is newly public.
+pub fn compare(before: &str, after: &str) -> Run {
+    let earlier = tempfile::NamedTempFile::with_suffix(".yaml").unwrap();
+    std::fs::write(&earlier, before).unwrap();
+    pipe(&format!("plan - --against {} --fail-on newly-public", earlier.path().display()), &[after])
 }
 
 pub fn check(flags: &str, documents: &[&str]) -> Report {

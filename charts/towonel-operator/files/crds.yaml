@@ -4972,6 +4972,7 @@ spec:
                     path:
                       description: "With originScheme http: only requests under this prefix."
                       minLength: 1
+                      nullable: true
                       type: string
                     peerToPeer:
                       description: Visitors of a TCP route connect directly (xtcp), where the NATs allow it.
@@ -7997,6 +7998,7 @@ spec:
                         Access policies that a visitor must pass, by name or id, with commas between
                         them.
                       minLength: 1
+                      nullable: true
                       type: string
                     dnsRecord:
                       description: false keeps the hostname out of DNS.
@@ -8069,6 +8071,7 @@ spec:
                     path:
                       description: Only requests under this prefix.
                       minLength: 1
+                      nullable: true
                       type: string
                   required:
                   - hostname

@@ -6,18 +6,22 @@ use proptest::{collection::vec, prelude::*, sample::select};
 use serde_json::{Value, json};
 
 use super::{
-    render::{AccessCheck, Gates, IngressRule, RuleSettings, render_rules, rule_place},
+    api::{TUNNEL, TunnelBody, connector_id},
+    render::{
+        AccessCheck, CLOUDFLARED, Gates, IngressRule, RuleSettings, connector_deployment, render_rules, rule_place,
+    },
     rules::CloudflareRules,
 };
 use crate::{
-    api::RouteState,
+    api::{Protocol, RouteState},
     backend,
     core_tests::{
         arbitrary::{keys, metadata, record, seeded, tunnel},
-        decode, documents, plan_of,
+        decode, documents, golden, plan_of,
     },
     model::{Depth, Hostname, Record, RouteKey},
     plan::{Outcome, Plan, Planner, Settings, Snapshot, Table},
+    render::{Files, Owner},
     source::Carrier,
 };
 
@@ -74,6 +78,38 @@ fn takes(key: &RouteKey, hostname: &Hostname, path: &str) -> bool {
     let is_under =
         |prefix| path.strip_prefix(prefix).is_some_and(|rest: &str| rest.is_empty() || rest.starts_with('/'));
     key.hostname().is_some_and(|it| it.is_any() || it.covers(hostname, Depth::Any)) && key.path().is_none_or(is_under)
+}
+
+/// A change to the Deployment restarts every pod, and a change to the rules is one write for every tunnel.
+#[test]
+fn golden_rules_and_deployment() {
+    let (_, plan) = golden::cases().into_iter().find(|(name, _)| name == "cloudflare-sources").unwrap();
+    let (planned, check) =
+        (tunnel(&plan), AccessCheck { required: true, team_name: "team".into(), aud_tag: vec!["aud".into()] });
+    let gates = planned
+        .table
+        .routes
+        .keys()
+        .filter(|key| key.name() != "db.example.com")
+        .map(|key| (key.clone(), check.clone()));
+    let closed = [RouteKey::recorded(Protocol::Http, "closed.example.org")].into();
+    let settings =
+        RuleSettings { gates: &gates.collect(), closed: &closed, fallback_status: None, has_private_ca: true };
+    let rules = render_rules(&planned.table, &settings).into_iter().map(|rule| format!("{}\n", json!(rule)));
+
+    let stored = plan.snapshot().tunnel(planned.id()).unwrap();
+    let owner = Owner {
+        kind: TUNNEL,
+        meta: &stored.meta,
+        program: &CLOUDFLARED,
+        workload: connector_id(planned.id()).name.to_string(),
+    };
+    let deployment = connector_deployment(&owner, planned.id(), &stored.body::<TunnelBody>().spec, &Files::default());
+    let rendered = rules.collect::<String>() + &serde_saphyr::to_string(&deployment).unwrap();
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/rendered");
+    insta::with_settings!({snapshot_path => folder, prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!("cloudflare", rendered);
+    });
 }
 
 proptest! {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::api::{OriginTuning, is_default};
+use crate::api::{OriginTuning, is_default, null_as_blank};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -11,13 +11,12 @@ pub struct HostnameEntry {
     /// A public hostname. "*.example.com" covers any depth. "*" is the fallback, for every other name whose DNS leads to the tunnel.
     pub hostname: String,
     /// Only requests under this prefix.
-    #[serde(default, skip_serializing_if = "is_default")]
-    // An empty variable must not open the whole host, nor take its guard away.
-    #[schemars(length(min = 1))]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "null_as_blank")]
+    #[schemars(length(min = 1), extend("nullable" = true))]
     pub path: String,
     /// Access policies that a visitor must pass, by name or id, with commas between them.
-    #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(length(min = 1))]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "null_as_blank")]
+    #[schemars(length(min = 1), extend("nullable" = true))]
     pub access: String,
     /// host:port to send the traffic to.
     pub origin: String,

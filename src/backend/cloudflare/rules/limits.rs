@@ -51,11 +51,7 @@ pub fn check_claim(Claim { entry, field, .. }: &Claim, report: &mut Report) {
     }
     if call.scheme.is_stream() && !options.is_guarded() {
         let help = format!("guard it with {PREFIX}access, or set the origin scheme to http if it is a web server");
-        tell(
-            Code::UnguardedStream,
-            format!("anyone with cloudflared can open a {scheme} connection to {hostname}"),
-            &help,
-        );
+        tell(Code::UnguardedStream, format!("anyone with cloudflared can reach {hostname} over {scheme}"), &help);
     }
     if call.scheme == Scheme::Http && matches!(origin.port(), Some(443 | 8443)) {
         tell(

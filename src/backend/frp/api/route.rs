@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::api::{Transport, is_default};
+use crate::api::{Transport, is_default, null_as_blank};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -12,9 +12,8 @@ pub struct RouteEntry {
     #[serde(default, skip_serializing_if = "is_default")]
     pub hostname: String,
     /// With originScheme http: only requests under this prefix.
-    #[serde(default, skip_serializing_if = "is_default")]
-    // An empty variable must not open the whole host.
-    #[schemars(length(min = 1))]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "null_as_blank")]
+    #[schemars(length(min = 1), extend("nullable" = true))]
     pub path: String,
     /// A public port, or with visitorSecret a private one. Give this or hostname.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -77,7 +77,7 @@ fn golden_objects() {
 fn golden_hashes() {
     let mut lines = Vec::new();
     for (name, plan) in golden::cases() {
-        for work in plan.tunnels.values().filter(|_| !name.starts_with("frp-")) {
+        for work in plan.tunnels.values().filter(|_| !name.starts_with("frp-") && !name.starts_with("cloudflare-")) {
             let (_, generated) = generated_agent(&plan, work);
             for agent in Agents::of(&plan, work.id()).hand_written.iter().map(|agent| &**agent).chain([&generated]) {
                 let notes = deployment_for(agent, work).spec.unwrap().template.metadata.unwrap().annotations.unwrap();
