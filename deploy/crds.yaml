@@ -8610,17 +8610,17 @@ spec:
           message: >-
             cannot change once the tunnel runs; create another CloudflareTunnel, and move
             the sources
-          rule: "!oldSelf.?status.?tunnelId.hasValue() || self.spec.?accountId == oldSelf.spec.?accountId"
+          rule: "!oldSelf.?status.?tunnelId.hasValue() || (has(self.spec.accountId) ? has(oldSelf.spec.accountId) && self.spec.accountId == oldSelf.spec.accountId : !has(oldSelf.spec.accountId))"
         - fieldPath: .spec.tunnelName
           message: >-
             cannot change once the tunnel runs; create another CloudflareTunnel, and move
             the sources
-          rule: "!oldSelf.?status.?tunnelId.hasValue() || self.spec.?tunnelName == oldSelf.spec.?tunnelName"
+          rule: "!oldSelf.?status.?tunnelId.hasValue() || (has(self.spec.tunnelName) ? has(oldSelf.spec.tunnelName) && self.spec.tunnelName == oldSelf.spec.tunnelName : !has(oldSelf.spec.tunnelName))"
         - fieldPath: .spec.tunnelId
           message: >-
             cannot change once the tunnel runs; create another CloudflareTunnel, and move
             the sources
-          rule: "!oldSelf.?status.?tunnelId.hasValue() || self.spec.?tunnelId == oldSelf.spec.?tunnelId"
+          rule: "!oldSelf.?status.?tunnelId.hasValue() || (has(self.spec.tunnelId) ? has(oldSelf.spec.tunnelId) && self.spec.tunnelId == oldSelf.spec.tunnelId : !has(oldSelf.spec.tunnelId))"
     served: true
     storage: true
     subresources:

@@ -2,6 +2,7 @@
 
 mod changes;
 mod hostile;
+mod ingress_rules;
 mod logins;
 mod pools;
 mod private;

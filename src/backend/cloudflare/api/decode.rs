@@ -28,7 +28,9 @@ pub fn crd() -> CustomResourceDefinition {
 /// A slip can be corrected until there are records and applications that would be left behind.
 fn settled_once_running(field: &str) -> ValidationRule {
     ValidationRule {
-        rule: format!("!oldSelf.?status.?tunnelId.hasValue() || self.spec.?{field} == oldSelf.spec.?{field}"),
+        rule: format!(
+            "!oldSelf.?status.?tunnelId.hasValue() || (has(self.spec.{field}) ? has(oldSelf.spec.{field}) && self.spec.{field} == oldSelf.spec.{field} : !has(oldSelf.spec.{field}))"
+        ),
         message: Some(
             "cannot change once the tunnel runs; create another CloudflareTunnel, and move the sources".into(),
         ),

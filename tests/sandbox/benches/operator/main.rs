@@ -1,5 +1,6 @@
 //! `just bench`: the operator's speed and memory on a real API server, beside OPA. Everything runs on loopback.
 
+mod cloudflare;
 mod figures;
 mod fixtures;
 mod frp;
@@ -47,6 +48,8 @@ enum Row {
     Hang,
     /// One new Service, from apply to the first byte through the real frp
     Frp,
+    /// Services applied at once on a simulated Cloudflare: calls and rollouts, then ten idle minutes
+    Cloudflare,
     /// `lint` on many documents, on ten times as many, and at its limit
     Lint,
     /// The binary and the image
@@ -95,7 +98,7 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
     let rounds = Rounds { cores, count: options.rounds.into(), length: Duration::from_secs(options.seconds.into()) };
     let rows = Row::value_variants().iter().filter(|row| options.rows.is_empty() || options.rows.contains(row));
     let (apart, sharing): (Vec<Row>, Vec<Row>) =
-        rows.partition(|row| matches!(row, Row::Hang | Row::Frp | Row::Lint | Row::Size));
+        rows.partition(|row| matches!(row, Row::Hang | Row::Frp | Row::Cloudflare | Row::Lint | Row::Size));
 
     if !sharing.is_empty() {
         let mut world = World::build(&binary, sources, 1).await?;
@@ -110,7 +113,7 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
                 Row::Publish => writes::publish_one(&world, table).await?,
                 Row::Start => reviews::first_verdict(&mut world, table).await?,
                 Row::Unrelated => writes::unrelated(&mut world, table).await?,
-                Row::Hang | Row::Frp | Row::Lint | Row::Size => {}
+                Row::Hang | Row::Frp | Row::Cloudflare | Row::Lint | Row::Size => {}
             }
         }
     }
@@ -119,6 +122,9 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
     }
     if apart.contains(&Row::Frp) {
         frp::first_byte(&binary, sources, table).await?;
+    }
+    if apart.contains(&Row::Cloudflare) {
+        cloudflare::calls(&binary, sources, table).await?;
     }
     if apart.contains(&Row::Lint) {
         offline::lint(&binary, sources, table)?;

@@ -1,5 +1,6 @@
-//! `cargo demo`: the operator on a real API server, with a simulated Towonel or the real frp. It fails if a step does not happen.
+//! `cargo demo`: the operator on a real API server, with the real frp or a simulated Towonel or Cloudflare. It fails if a step does not happen.
 
+mod cloudflare;
 mod frp;
 mod narration;
 
@@ -39,6 +40,8 @@ enum Via {
     Towonel,
     /// The real frps and frpc, which are built with Go on the first run (Linux)
     Frp,
+    /// A simulated API, edge and cloudflared
+    Cloudflare,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -67,7 +70,11 @@ async fn main() -> Result<()> {
 async fn run(options: &Options) -> Result<(Option<FrpNode>, Sandbox)> {
     let binary = operator_binary().await?;
     std::env::set_current_dir(FOLDER)?;
-    let tunnel = if matches!(options.via, Via::Frp) { "the real frp" } else { "a simulated Towonel" };
+    let tunnel = match options.via {
+        Via::Towonel => "a simulated Towonel",
+        Via::Frp => "the real frp",
+        Via::Cloudflare => "a simulated Cloudflare",
+    };
     println!("Starting a real etcd and Kubernetes control plane, {tunnel}, and the operator...");
     let mut sandbox = Sandbox::around(Cluster::private(binary, Crds::ALL).await?).await?;
     sandbox.start_operator().await?;
@@ -78,6 +85,13 @@ async fn run(options: &Options) -> Result<(Option<FrpNode>, Sandbox)> {
             hand_over(&sandbox, ["kubectl describe frptunnel edge -n demo".into()]).await?;
         }
         return Ok((Some(node), sandbox));
+    }
+    if let Via::Cloudflare = options.via {
+        cloudflare::tour(&sandbox).await?;
+        if options.keep {
+            hand_over(&sandbox, ["kubectl describe cloudflaretunnel edge -n demo".into()]).await?;
+        }
+        return Ok((None, sandbox));
     }
     for origin in ["shop.demo.svc:443", "proxy.demo.svc:443", "git.demo.svc:22"] {
         sandbox.origins.add(origin).await?;
