@@ -37,7 +37,7 @@ pub fn decode<T: DeserializeOwned>(json: &str) -> Result<T, DecodeError> {
     })
 }
 
-fn drop_nulls(value: &mut Value, parent: &str) {
+pub fn drop_nulls(value: &mut Value, parent: &str) {
     match value {
         Value::Object(map) => {
             map.retain(|key, value| !value.is_null() || key.starts_with(PREFIX) || keeps_null(parent, key));

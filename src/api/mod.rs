@@ -17,7 +17,7 @@ mod service;
 mod spec;
 mod status;
 
-pub use decode::{DecodeError, MetadataOnly, StatusOnly, decode, is_default, keeps_null, null_as_blank};
+pub use decode::{DecodeError, MetadataOnly, StatusOnly, decode, drop_nulls, is_default, keeps_null, null_as_blank};
 pub use gateway::*;
 pub use kind::{CompanionKind, Kind, KindNames, TunnelKind};
 pub use meta::{Meta, Stamps, Text};

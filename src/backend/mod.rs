@@ -1,6 +1,7 @@
 //! The back ends. Each has a folder, and a place in [`ALL`].
 
 pub mod cloudflare;
+mod foreign;
 pub mod frp;
 mod registration;
 pub mod towonel;
@@ -10,7 +11,7 @@ use std::sync::LazyLock;
 use clap::{ArgMatches, Command};
 
 use self::registration::Backend;
-pub use self::registration::Imported;
+pub use self::registration::{Imported, ToImport};
 use crate::{plan::Backends, reconcile::Running};
 
 /// The first is the default kind.
@@ -21,9 +22,9 @@ pub fn rules() -> &'static Backends {
     &RULES
 }
 
-pub fn import(documents: &[serde_json::Value]) -> Imported {
+pub fn import(input: &ToImport) -> Imported {
     let mut imported = Imported::default();
-    ALL.iter().for_each(|backend| (backend.import)(documents, &mut imported));
+    ALL.iter().for_each(|backend| (backend.import)(input, &mut imported));
     imported
 }
 

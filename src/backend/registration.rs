@@ -3,7 +3,7 @@
 use clap::{ArgMatches, Command};
 use serde_json::Value;
 
-use crate::{plan::Rules, reconcile::Running};
+use crate::{api::SecretKeyRef, plan::Rules, reconcile::Running};
 
 pub struct Backend {
     pub rules: &'static dyn Rules,
@@ -11,7 +11,16 @@ pub struct Backend {
     pub flags: fn(Command) -> Command,
     pub driver: fn(&ArgMatches) -> anyhow::Result<Box<dyn Running>>,
     /// Converts other operators' resources among these documents.
-    pub import: fn(&[Value], &mut Imported),
+    pub import: fn(&ToImport, &mut Imported),
+}
+
+/// The documents, and what the user says that they lack.
+pub struct ToImport {
+    pub documents: Vec<Value>,
+    /// Where the other program's pods run.
+    pub namespace: Option<String>,
+    pub account_id: Option<String>,
+    pub api_token: Option<SecretKeyRef>,
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! `import`: prints our manifests for other operators' resources.
 
 use std::{
+    convert::Infallible,
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
@@ -8,11 +9,11 @@ use std::{
 
 use serde_json::Value;
 
-use super::lint::print;
+use super::lint::{namespace, print};
 use crate::{
-    api::Kind,
-    backend::{self, Imported},
-    finding::{Class, Code, one_line},
+    api::{Kind, SecretKeyRef},
+    backend::{self, Imported, ToImport},
+    finding::{Class, Code, Finding, one_line},
     lint,
     plan::{Settings, Snapshot, plan},
 };
@@ -22,12 +23,30 @@ pub struct Args {
     /// Files, folders, or - for standard input. Give one cluster's objects at a time
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+
+    /// The namespace that cloudflared runs in, where the input does not say
+    #[arg(short, long, value_parser = namespace)]
+    namespace: Option<String>,
+
+    /// The Cloudflare account's id, where the input has none
+    #[arg(long, value_name = "ID")]
+    account_id: Option<String>,
+
+    /// The Secret with a Cloudflare API token, where the input names none. The key is `token` by default
+    #[arg(long, value_name = "NAME[:KEY]", value_parser = secret_ref)]
+    api_token_secret: Option<SecretKeyRef>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (objects, broken) = lint::objects(&args.paths)?;
-    let Imported { manifests, notes, mut refusals } = backend::import(&objects);
-    refusals.extend(broken.iter().map(|place| format!("{place}: the document is not valid YAML or JSON; repair it")));
+fn secret_ref(text: &str) -> Result<SecretKeyRef, Infallible> {
+    let (name, key) = text.split_once(':').unwrap_or((text, ""));
+    Ok(SecretKeyRef { name: name.into(), key: key.into() })
+}
+
+pub fn run(Args { paths, namespace, account_id, api_token_secret }: Args) -> anyhow::Result<ExitCode> {
+    let (documents, broken) = lint::objects(&paths)?;
+    let input = ToImport { documents, namespace, account_id, api_token: api_token_secret };
+    let Imported { manifests, notes, mut refusals } = backend::import(&input);
+    refusals.extend(broken);
     refusals.extend(faults(&manifests));
     if manifests.is_empty() && refusals.is_empty() {
         refusals.push("the input has no resource of an operator that can be imported".into());
@@ -56,5 +75,14 @@ fn faults(manifests: &[Value]) -> Vec<String> {
     }
     let plan = plan(&snapshot, &Settings::default(), backends);
     let faults = plan.findings().filter(|it| it.code.class() != Class::Advice && it.code != Code::TunnelNotFound);
-    faults.map(|finding| format!("{} is printed, but needs a change: {finding}", finding.object)).collect()
+    faults
+        .filter(|it| !is_left_to_flux(it))
+        .map(|finding| format!("{} is printed, but needs a change: {finding}", finding.object))
+        .collect()
+}
+
+/// `lint` takes a `${NAME}` for unknown, not for wrong.
+fn is_left_to_flux(finding: &Finding) -> bool {
+    finding.code == Code::NotSubstituted
+        && finding.texts().all(|text| !lint::variables::replaced(text, |_| String::new()).contains('$'))
 }

@@ -93,7 +93,7 @@ pub struct InputFlags {
     rules: RuleFlags,
 }
 
-fn namespace(text: &str) -> Result<String, String> {
+pub fn namespace(text: &str) -> Result<String, String> {
     value::exact(text, value::namespace).map(|name| name.to_string()).map_err(|fault| fault.to_string())
 }
 

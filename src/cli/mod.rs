@@ -40,7 +40,7 @@ enum Command {
     Lint(Box<lint::Args>),
     /// List what manifests, or a cluster, make public
     Plan(Box<plan::Args>),
-    /// Convert frp-operator's resources to ours
+    /// Convert other operators' resources, or a cloudflared configuration, to ours
     Import(import::Args),
     /// Say why a rule exists
     Explain(explain::Args),

@@ -29,7 +29,7 @@ use self::inventory::Inventory;
 use self::judge::Scope;
 pub use self::options::Options;
 use self::read::Library;
-pub use self::read::plain::objects;
+pub use self::read::plain::{objects, objects_in};
 pub use self::render::Renderer;
 pub use self::report::CheckReport;
 use self::repository::Cluster;

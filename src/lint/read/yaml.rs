@@ -48,7 +48,7 @@ pub struct FileState {
 
 impl FileState {
     /// A file may hold many strings, so the aliases of each may repeat only a few times its own length.
-    fn for_string(text: &str) -> Self {
+    pub fn for_string(text: &str) -> Self {
         Self { alias_bytes: limits::ALIAS_BYTES.saturating_sub(limits::STRING_GROWTH * text.len()), ..Self::default() }
     }
 

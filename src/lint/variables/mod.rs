@@ -138,6 +138,16 @@ impl Piece<'_> {
     }
 }
 
+/// The text with a stand-in for each `${...}` that Flux would fill in.
+pub fn replaced(text: &str, stand_in: impl Fn(&str) -> String) -> String {
+    let replace = |piece| match piece {
+        Piece::Known(text) => text,
+        Piece::Malformed { expression } => expression.into(),
+        Piece::Unknown { expression, .. } | Piece::Defaulted { expression, .. } => stand_in(expression),
+    };
+    Variables::default().expand(text).into_iter().map(replace).collect()
+}
+
 /// What a scalar is once Flux has filled it in and parsed it again. `None` if that fails.
 pub fn reread(written: &Node, filled: &str) -> Option<Node> {
     // kustomize keeps the quotes only around text that needs them, so `"${PORT}"` may become a number.

@@ -5,10 +5,13 @@ use std::collections::BTreeSet;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use serde::Deserialize;
 
-use super::theirs::{FromSecret, Input, PREFIX, PodTemplate, Theirs};
+use super::theirs::{FromSecret, Input, PREFIX, PodTemplate};
 use crate::{
     api::{PolicyRule, SecretKeyRef},
-    backend::frp::api::{CERTIFICATE, ClientTls, EgressProxy, FrpTunnelSpec, Oidc, PRIVATE_KEY, ServerEntry, Wire},
+    backend::{
+        foreign::Theirs,
+        frp::api::{CERTIFICATE, ClientTls, EgressProxy, FrpTunnelSpec, Oidc, PRIVATE_KEY, ServerEntry, Wire},
+    },
 };
 
 #[derive(Deserialize)]

@@ -7,12 +7,10 @@ mod theirs;
 mod upstream;
 mod visitor;
 
-use serde_json::Value;
-
 use self::theirs::Input;
-use crate::backend::registration::Imported;
+use crate::backend::registration::{Imported, ToImport};
 
-pub fn import(documents: &[Value], imported: &mut Imported) {
+pub fn import(ToImport { documents, .. }: &ToImport, imported: &mut Imported) {
     let input = Input::of(documents);
     for object in &input.objects {
         let mut notes = Vec::new();

@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::theirs::{FromSecret, Input, PodTemplate, Theirs};
-use crate::backend::frp::api::{AllowedPorts, FrpServerSpec, ServerTls, ServiceSettings, connection_secret};
+use super::theirs::{FromSecret, Input, PodTemplate};
+use crate::backend::{
+    foreign::Theirs,
+    frp::api::{AllowedPorts, FrpServerSpec, ServerTls, ServiceSettings, connection_secret},
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -6,10 +6,10 @@ use k8s_openapi::api::core::v1::Service;
 use kube::api::ObjectMeta;
 use serde_json::{Value, json};
 
-use super::theirs::{Input, PREFIX, Theirs};
+use super::theirs::{Input, PREFIX};
 use crate::{
     api::{decode, names},
-    backend::frp::api::FRP,
+    backend::{foreign::Theirs, frp::api::FRP},
     source::Key,
 };
 

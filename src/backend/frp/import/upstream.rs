@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
-use super::theirs::{FromSecret, Input, Theirs, left_behind};
+use super::theirs::{FromSecret, Input};
 use crate::{
     backend::{
+        foreign::{Theirs, left_behind},
         frp::api::{FrpTunnelSpec, PortProtocol, RouteEntry, plain_name},
         registration::Imported,
     },

@@ -2,9 +2,12 @@
 
 use serde::Deserialize;
 
-use super::theirs::{FromSecret, Theirs};
+use super::theirs::FromSecret;
 use crate::{
-    backend::frp::api::{FrpVisitorSpec, LocalRef},
+    backend::{
+        foreign::Theirs,
+        frp::api::{FrpVisitorSpec, LocalRef},
+    },
     model::Origin,
 };
 
