@@ -4,6 +4,7 @@ mod action;
 mod argo;
 mod charts;
 mod cloudflare;
+mod cloudflare_import;
 mod files;
 mod flux;
 mod frp;

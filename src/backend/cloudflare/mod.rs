@@ -3,6 +3,7 @@
 mod api;
 mod client;
 mod flags;
+mod import;
 mod render;
 mod rules;
 mod sync;
@@ -17,5 +18,5 @@ pub const BACKEND: Backend = Backend {
     rules: &rules::CloudflareRules,
     flags: flags::Flags::augment_args,
     driver: |matches| Ok(Box::new(flags::Flags::from_arg_matches(matches)?.driver()?)),
-    import: |_, _| {},
+    import: import::import,
 };

@@ -12,4 +12,4 @@ pub use dns::{RecordMode, RecordSettings};
 pub use names::*;
 pub use route::HostnameEntry;
 pub use status::{ClosedRoute, RemoteStatus};
-pub use tunnel::CloudflareTunnelSpec;
+pub use tunnel::{CloudflareTunnelSpec, EdgeProtocol};
