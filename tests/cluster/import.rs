@@ -7,6 +7,9 @@ use crate::support::*;
 const MARKS: [&str; 3] = ["frp.zufardhiyaulhaq.com", "cfargotunnel.com", "cloudflare-tunnel"];
 /// What an Ingress and cloudflared's configuration never say.
 const IMPORT: [&str; 3] = ["import", "--account-id=0123456789abcdef0123456789abcdef", "--api-token-secret=cloudflare"];
+/// As Flux would fill them in.
+const VARIABLES: [(&str, &str); 3] =
+    [("${ZONE}", "example.com"), ("${NAS_ADDRESS}", "192.0.2.7"), ("${NAS_PORT:=5001}", "5001")];
 
 /// Our own files, and each file of `TOWONEL_SANDBOX_IMPORTS` by itself and with its neighbours.
 fn inputs() -> Result<Vec<PathBuf>> {
@@ -60,8 +63,9 @@ async fn each_object_is_converted_into_manifests_that_are_accepted_or_refused_wi
         for object in towonel_sandbox::documents(&imported.stdout)? {
             sandbox.create_namespace(object["metadata"]["namespace"].as_str().unwrap_or("default")).await?;
         }
+        let filled = VARIABLES.iter().fold(imported.stdout, |text, (variable, value)| text.replace(variable, value));
         sandbox
-            .kubectl_with("apply --dry-run=server --validate=strict -f -", &imported.stdout)
+            .kubectl_with("apply --dry-run=server --validate=strict -f -", &filled)
             .await?
             .ok()
             .with_context(|| format!("{input:?}"))?;

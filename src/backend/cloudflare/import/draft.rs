@@ -50,6 +50,8 @@ impl Draft<'_> {
             let reason = format!("another tunnel of the input is named {name} too; import one at a time");
             return imported.refusals.push(format!("{source} is not converted: {reason}"));
         }
+        let has_variables = manifest.to_string().contains("${");
+        notes.extend(has_variables.then_some("its variables are kept, so apply it where they are filled in"));
         imported.notes.extend(notes.iter().map(|note| format!("{source}: {note}")));
         imported.manifests.push(manifest);
     }
