@@ -7,13 +7,24 @@ use serde::Serialize;
 
 use super::exposure::{Exposure, Reach};
 use super::report::CheckReport;
+use crate::model::{Hostname, Origin};
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "change", rename_all = "kebab-case")]
 pub enum ExposureChange<'a> {
-    Added { after: &'a Exposure },
-    Changed { before: &'a Exposure, after: &'a Exposure },
-    Withdrawn { before: &'a Exposure },
+    Added {
+        after: &'a Exposure,
+    },
+    Changed {
+        before: &'a Exposure,
+        after: &'a Exposure,
+    },
+    Withdrawn {
+        before: &'a Exposure,
+        /// The route that now sends a guarded one's requests to the same origin, without that guard.
+        #[serde(rename = "openedBy", skip_serializing_if = "Option::is_none")]
+        opened_by: Option<&'a Exposure>,
+    },
 }
 
 impl ExposureChange<'_> {
@@ -22,7 +33,7 @@ impl ExposureChange<'_> {
         match self {
             Self::Added { after } | Self::Changed { after, .. } if after.reach == Reach::Private => false,
             Self::Added { .. } => true,
-            Self::Withdrawn { .. } => false,
+            Self::Withdrawn { opened_by, .. } => opened_by.is_some(),
             Self::Changed { before, after } => {
                 let address = |it: &Exposure| (it.port, it.port_end, it.port_variable.clone(), it.origin.clone());
                 let was_reached = |covered| before.also_reaches().binary_search(covered).is_ok();
@@ -81,14 +92,30 @@ pub fn between<'a>(before: &'a [Exposure], after: &'a [Exposure]) -> Vec<Exposur
         }
     }
     let mut changes = Vec::new();
-    for [before, after] in namesakes.values() {
-        let (mut gone, mut new) = (before.difference(after), after.difference(before));
+    for [earlier, later] in namesakes.values() {
+        let (mut gone, mut new) = (earlier.difference(later), later.difference(earlier));
         changes.extend(std::iter::from_fn(|| match (gone.next(), new.next()) {
             (Some(before), Some(after)) => Some(ExposureChange::Changed { before, after }),
             (None, Some(after)) => Some(ExposureChange::Added { after }),
-            (Some(before), None) => Some(ExposureChange::Withdrawn { before }),
+            (Some(before), None) => Some(ExposureChange::Withdrawn { before, opened_by: opener(before, after) }),
             (None, None) => None,
         }));
     }
     changes
+}
+
+fn opener<'a>(gone: &Exposure, routes: &'a [Exposure]) -> Option<&'a Exposure> {
+    let (hostname, guard) = (gone.hostname.as_deref()?, Some(&gone.details().access).filter(|it| !it.is_empty())?);
+    let path = format!("{}/", gone.path.as_deref().unwrap_or_default());
+    let closeness = |route: &Exposure| {
+        let (name, prefix) = (route.hostname.as_deref()?, route.path.as_deref().unwrap_or_default());
+        let takes_it = Hostname::is_within(hostname, name) && path.starts_with(&format!("{prefix}/"));
+        takes_it.then_some((name == hostname, name.len(), prefix.len()))
+    };
+    let on_its_tunnel = routes.iter().filter(|it| (&it.cluster, &it.tunnel) == (&gone.cluster, &gone.tunnel));
+    let (_, closest) = on_its_tunnel.filter_map(|route| Some((closeness(route)?, route))).max()?;
+    // Another spelling or port of one Service counts, and so does a proxy that the files do not name.
+    let service = |it: &Exposure| Origin::parse_any(it.origin.as_deref()?).ok().map(|it| it.without_port());
+    let is_same_origin = service(gone).zip(service(closest)).is_none_or(|(a, b)| a.same_as(&b));
+    (is_same_origin && closest.details().access != *guard).then_some(closest)
 }

@@ -97,6 +97,10 @@ impl Policy {
         self.grants(tunnel, namespace, |rule| rule.allow_origin)
     }
 
+    pub fn allows_hostname(&self, tunnel: &TunnelId, namespace: &str, hostname: &Hostname) -> bool {
+        self.grants(tunnel, namespace, |rule| rule.covers(hostname))
+    }
+
     /// By a rule for this very name. A wildcard hands out names, and not parts of a neighbour's.
     pub fn names_hostname(&self, tunnel: &TunnelId, namespace: &str, hostname: &Hostname) -> bool {
         let names_it = |rule: &Rule| rule.hostnames.iter().any(|it| **it == *hostname.as_str());
@@ -110,9 +114,13 @@ impl Policy {
 }
 
 impl Rule {
+    fn covers(&self, hostname: &Hostname) -> bool {
+        self.hostnames.iter().any(|pattern| Hostname::is_within(hostname.as_str(), pattern))
+    }
+
     fn allows(&self, entry: &Entry) -> bool {
         if let Some(hostname) = entry.key.hostname() {
-            return self.hostnames.iter().any(|pattern| Hostname::is_within(hostname.as_str(), pattern));
+            return self.covers(hostname);
         }
         self.ports.iter().any(|pattern| match (pattern, entry.pin) {
             (PortPattern::Any, _) | (PortPattern::Picked, None) => true,

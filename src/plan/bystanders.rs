@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::{
     api::{ObjectRef, TunnelId},
-    model::Hostname,
+    model::{Entry, Hostname},
     source::{HostnameRoutes, Routing},
 };
 
@@ -23,7 +23,16 @@ pub(super) struct Opening {
     pub carried: HostnameRoutes,
     /// Its source, if it has only one.
     pub only_source: Option<ObjectRef>,
-    pub is_port: bool,
+    pub way: Way,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Way {
+    Port,
+    Hostname,
+    /// Visitors use another name than the Gateway is asked for.
+    HostHeader,
+    Guarded,
 }
 
 /// A route that claims nothing, but that a public hostname, wildcard or port makes reachable.
@@ -36,6 +45,17 @@ pub struct Reached {
 /// A bystander's hostname, or nothing when it takes every name. It sorts from the end, so a zone is one stretch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Served(pub Option<Hostname>);
+
+impl Way {
+    /// For a route by name.
+    pub fn of(entry: &Entry) -> Way {
+        match () {
+            () if entry.options.is_guarded() => Way::Guarded,
+            () if entry.options.host_header.is_empty() => Way::Hostname,
+            () => Way::HostHeader,
+        }
+    }
+}
 
 impl Bystander {
     pub fn is_reached_by(&self, carried: HostnameRoutes) -> bool {

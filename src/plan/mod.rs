@@ -13,6 +13,7 @@ mod fallback;
 mod front;
 mod gateway_index;
 mod guard_advice;
+mod guard_bypass;
 pub mod impact;
 mod lookup;
 pub mod naming;

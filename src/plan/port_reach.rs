@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Lookup, PlannedRoute,
-    bystanders::{Bystander, Opening, Reached},
+    bystanders::{Bystander, Opening, Reached, Way},
 };
 use crate::{
     api::{NamespacedName, Protocol, TunnelId},
@@ -14,7 +14,7 @@ use crate::{
 
 pub(super) fn opening(lookup: &Lookup, tunnel: &TunnelId, route: &PlannedRoute) -> Option<(NamespacedName, Opening)> {
     let (gateway, carried) = listener_at(lookup, &is_public_tcp(&route.entry).then(|| route.origin())?)?;
-    Some((gateway, Opening { tunnel: tunnel.clone(), carried, only_source: None, is_port: true }))
+    Some((gateway, Opening { tunnel: tunnel.clone(), carried, only_source: None, way: Way::Port }))
 }
 
 /// Sorted.

@@ -63,6 +63,11 @@ impl Profile {
         }
     }
 
+    /// Whatever else may be wrong with its claim.
+    pub fn admits_hostname(&self, namespace: &str, hostname: &Hostname) -> bool {
+        self.policy.as_ref().is_none_or(|policy| policy.allows_hostname(&self.id, namespace, hostname))
+    }
+
     /// Whether the namespace may do anything at all.
     pub(super) fn check_namespace(&self, namespace: &str) -> Result<(), Fault> {
         self.policy.as_ref().map_or(Ok(()), |policy| policy.check_namespace(&self.id, namespace))

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use super::{
     Lookup, Outcome, PlannedRoute, Table, TunnelPlan, attach,
-    bystanders::{Bystander, Opening, Reached, Served},
+    bystanders::{Bystander, Opening, Reached, Served, Way},
     context::PlanContext,
-    port_reach,
+    guard_bypass, port_reach,
 };
 use crate::{
-    api::{NamespacedName, ObjectRef, Protocol, Route, TunnelKind},
+    api::{NamespacedName, ObjectRef, Protocol, Route},
     finding::{Code, Fault, Finding, Report, list},
     model::{Claim, Depth, Hostname, Object},
-    source::{HostnameRoutes, Key, opts_out},
+    source::{HostnameRoutes, asks_for_guard, opts_out},
 };
 
 /// Of the routes that one name also publishes.
@@ -44,7 +44,7 @@ pub(super) fn openings(lookup: &Lookup, tunnel: &TunnelPlan) -> Vec<((Namespaced
         }
         let carried = tunnel.profile.carries.reach_of(&route.entry.key)?;
         let only_source = route.sharers.is_empty().then(|| route.holder.clone());
-        let opening = Opening { tunnel: tunnel.id().clone(), carried, only_source, is_port: false };
+        let opening = Opening { tunnel: tunnel.id().clone(), carried, only_source, way: Way::of(&route.entry) };
         Some(((gateway_of(lookup, route)?, route.entry.hostname_at_origin()?.into_owned()), opening))
     });
     openings.collect()
@@ -67,12 +67,14 @@ pub(super) fn reached_by(lookup: &Lookup, tunnel: &TunnelPlan, route: &PlannedRo
     ) else {
         return Vec::new();
     };
-    // An exact route that leads somewhere else wins, unless it takes only some paths.
+    // An exact route that leads somewhere else or has a guard wins, unless it takes only some paths.
     let leads_away = |table: &Table, hostname: &Hostname| {
         let mut whole = table.routes_at(hostname).filter(|exact| {
             exact.entry.key.path().is_none() && exact.entry.key.protocol() == route.entry.key.protocol()
         });
-        whole.any(|exact| gateway_of(lookup, exact).as_ref() != Some(&gateway))
+        let has_own_guard =
+            |exact: &PlannedRoute| exact.entry.options.is_guarded() && exact.entry.key != route.entry.key;
+        whole.any(|exact| has_own_guard(exact) || gateway_of(lookup, exact).as_ref() != Some(&gateway))
     };
     let mut reached: Vec<Reached> = (bystanders_of(lookup, &gateway, &name, carried).into_iter())
         .filter(|(hostname, _)| !route.entry.options.host_header.is_empty() || !leads_away(&tunnel.table, hostname))
@@ -86,10 +88,14 @@ pub(super) fn reached_by(lookup: &Lookup, tunnel: &TunnelPlan, route: &PlannedRo
 pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) -> Vec<Finding> {
     let lookup = &context.lookup;
     let may_get_advice = !outcome.claims().is_empty() || matches!(object, Object::Route(it) if !it.parents.is_empty());
-    if !may_get_advice || !lookup.has_gateways() {
+    if !may_get_advice {
         return Vec::new();
     }
     let mut report = Report::new(object.reference());
+    guard_bypass::check(lookup, object, outcome, &mut report);
+    if !lookup.has_gateways() {
+        return report.findings;
+    }
     let carries = context.backends.of(outcome.request.kind).carries();
     for claim in outcome.claims() {
         let fault = if claim.entry.key.is_port() {
@@ -97,11 +103,7 @@ pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) 
         } else {
             carries.reach_of(&claim.entry.key).and_then(|it| also_published(lookup, claim, &report.object, it))
         };
-        for fault in fault
-            .into_iter()
-            .chain(around_the_guard(lookup, claim, carries.kind))
-            .chain(past_a_gateways_guard(lookup, claim, &report.object))
-        {
+        if let Some(fault) = fault {
             report.add(&claim.field, fault);
         }
     }
@@ -131,29 +133,6 @@ fn also_published(lookup: &Lookup, claim: &Claim, source: &ObjectRef, carried: H
     })
 }
 
-/// A visitor can ask any other tunnel's edge for the name, whatever DNS says.
-fn around_the_guard(lookup: &Lookup, claim: &Claim, kind: TunnelKind) -> Option<Fault> {
-    let hostname = claim.entry.key.hostname().filter(|_| claim.entry.options.is_guarded())?;
-    let gateway = lookup.standing_for(claim.gateway.as_ref()?);
-    let Opening { tunnel, .. } = hostname.and_wider().find_map(|name| {
-        let covers = |it: &&Opening| name.is_any() || name.covers(hostname, it.carried.wildcard);
-        lookup.openings(&gateway, &name).iter().filter(|it| it.tunnel.kind != kind).find(covers)
-    })?;
-    let message = format!("tunnel {tunnel} also leads to {hostname} on Gateway {gateway}, with no guard");
-    let help = "attach it to a Gateway that only this kind of tunnel reaches";
-    Some(Fault::new(Code::GuardBypass, message, help).about(hostname).about(&gateway))
-}
-
-/// A Gateway's guard holds for the routes that it gives an origin, and not for what is sent to its proxy by name.
-fn past_a_gateways_guard(lookup: &Lookup, claim: &Claim, source: &ObjectRef) -> Option<Fault> {
-    let is_open = claim.gateway.is_none() && !claim.entry.options.is_guarded() && !claim.entry.options.is_private();
-    let gateway = is_open.then(|| lookup.gateway_behind(&claim.entry.origin.qualified(&source.namespace)))??;
-    Key::Access.value_on(&lookup.gateway(gateway)?.meta)?;
-    let message = format!("{} leads to Gateway {gateway} without the guard that it asks for", claim.entry.key);
-    let help = "guard this route too, or send it to another Gateway";
-    Some(Fault::new(Code::GuardBypass, message, help).about(claim.entry.key.name()).about(gateway))
-}
-
 fn also_published_by_port(lookup: &Lookup, claim: &Claim, source: &ObjectRef) -> Option<Fault> {
     let routes =
         BTreeSet::from_iter(port_reach::opted_out(lookup, claim, &source.namespace).iter().map(|it| &it.route));
@@ -168,8 +147,8 @@ fn also_published_by_port(lookup: &Lookup, claim: &Claim, source: &ObjectRef) ->
 
 fn under_any_name(lookup: &Lookup, Attachment { gateway, bystander, wish, .. }: &Attachment) -> Option<Fault> {
     let openings = bystander.opts_out.then(|| lookup.openings(gateway, &Hostname::any()))?;
-    let Opening { tunnel, is_port, .. } = openings.iter().find(|it| bystander.is_reached_by(it.carried))?;
-    let (way, it) = if *is_port { ("a TCP port", "that port") } else { ("the fallback", "that fallback") };
+    let Opening { tunnel, way, .. } = openings.iter().find(|it| bystander.is_reached_by(it.carried))?;
+    let (way, it) = if *way == Way::Port { ("a TCP port", "that port") } else { ("the fallback", "that fallback") };
     let message = format!(
         "the route {wish}, but is still reachable, because {way} of tunnel {tunnel} is sent to Gateway {gateway}"
     );
@@ -238,7 +217,7 @@ fn attachments(lookup: &Lookup, route: &Route) -> Vec<Attachment> {
     let wish = if opts_out(&route.meta) {
         Some("opts out")
     } else {
-        Key::Access.value_on(&route.meta).map(|_| "asks for a guard")
+        asks_for_guard(&route.meta).then_some("asks for a guard")
     };
     let (reference, opts_out, wish) = (route.meta.id.of_kind(route.kind), wish.is_some(), wish.unwrap_or_default());
     let mut found: Vec<Attachment> = Vec::new();

@@ -11,7 +11,7 @@ use super::{
     proxy::{Search, front_with, read_front},
 };
 use crate::{
-    api::{Kind, NamespacedName, Parent, Route, names},
+    api::{Kind, NamespacedName, Parent, Route, TunnelKind, names},
     finding::{Code, Fault, Report},
     model::{Hostname, Object, Path},
     source::{Key, Keys, NamedHostname, Targeting, misplaced_switch, route_hostnames},
@@ -38,7 +38,8 @@ pub(super) fn request_route(
         .collect();
     let class = (route.kind == Kind::Ingress && !route.meta.annotations.is_empty()).then(|| class_of(context, route));
     let first = parents.first().map(|(_, front)| *front).or(class.as_ref().and_then(|it| it.as_ref().ok().copied()));
-    let rules = context.rules_for(&route.meta, first.and_then(|front| front.kind.as_ref().ok().copied()));
+    let inherited = first.map_or_else(|| kind_by_keys(context, route), |front| front.kind.as_ref().ok().copied());
+    let rules = context.rules_for(&route.meta, inherited);
     let keys = context.keys(&route.meta, rules, &mut request.report);
 
     let is_unreadable = |parent: &Parent| context.lookup.is_unreadable(&parent.gateway.of_kind(Kind::Gateway));
@@ -52,6 +53,14 @@ pub(super) fn request_route(
         keys.advise_opt_in(&mut request.report);
     }
     (rules, Targeting::default())
+}
+
+/// With nothing in front of it a route is not published, and its keys must not be denied for a kind that it may not get.
+fn kind_by_keys(context: &PlanContext, route: &Route) -> Option<TunnelKind> {
+    let has = |key: &Key| key.value_on(&route.meta).is_some();
+    let key = [Key::Access, Key::Server].into_iter().find(has).filter(|_| !has(&Key::GatewayService))?;
+    let all = [context.backends.of(context.settings.default_kind)].into_iter().chain(context.backends.all());
+    all.map(|rules| rules.carries()).find(|carries| carries.takes_key(key)).map(|carries| carries.kind)
 }
 
 struct Reader<'a> {
@@ -134,7 +143,13 @@ impl Reader<'_> {
                 })
             })
         };
-        let of_class = class.and_then(|class| Some((CLASS_FIELD.into(), unmet(class.as_ref().ok()?)?)));
+        // A class that is missing may have one. Without this, an Ingress that names its own proxy would not wait for it.
+        let may_inherit =
+            self.route.ingress_class.is_some() && carries.takes_key(Key::Access) && !self.keys.has(Key::Access);
+        let of_class = class.and_then(|class| {
+            class.as_ref().map_or_else(|missing| may_inherit.then(|| missing.clone()), |it| unmet(it))
+        });
+        let of_class = of_class.map(|fault| (CLASS_FIELD.into(), fault));
         let of_parent = || parents.iter().find_map(|(parent, front)| unmet(front).map(|fault| (parent.field(), fault)));
         of_class.or_else(of_parent).map_or(Ok(()), Err)
     }

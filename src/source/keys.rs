@@ -216,6 +216,11 @@ pub fn opts_out(meta: &Meta) -> bool {
     Key::Tunnel.value_on(meta).is_some_and(|text| value::boolean(text) == Ok(false))
 }
 
+/// Even in a way that has no effect.
+pub fn asks_for_guard(meta: &Meta) -> bool {
+    Key::Access.value_on(meta).or(meta.misplaced(ACCESS)).is_some()
+}
+
 pub fn misplaced_switch(effect: &str) -> Fault {
     let message = format!("{effect}, because {PREFIX}tunnel is a label or has capitals");
     Fault::new(Code::NotOptedIn, message, "write it as an annotation, in lower case")

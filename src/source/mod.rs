@@ -18,7 +18,7 @@ pub use carriers::Carriers;
 pub use duplicates::check_duplicates;
 pub use gateway::{NamedHostname, listener_hostnames, route_hostnames};
 pub use key::{Field, Key, OwnKey};
-pub use keys::{Keys, NamespaceList, ProxyRef, Targeting, misplaced_switch, opts_out};
+pub use keys::{Keys, NamespaceList, ProxyRef, Targeting, asks_for_guard, misplaced_switch, opts_out};
 pub use listed::listed_claims;
 pub use service::service_claims;
 pub use service_checks::{is_gateway_copy, is_local_alias, plain_http, usual_scheme};

@@ -145,3 +145,15 @@ spec: {ingressClassName: guarded, rules: [{host: own-proxy.example.com}]}
 kind: Ingress
 metadata: {namespace: net, name: behind-a-broken-guard, annotations: {towonel.io/tunnel: "true", towonel.io/tunnel-kind: "cloudflare", towonel.io/gateway-service: "nginx:80"}}
 spec: {ingressClassName: broken, rules: [{host: behind-a-broken-guard.example.com}]}
+---
+kind: Ingress
+metadata: {namespace: net, name: class-missing, annotations: {towonel.io/tunnel: "true", towonel.io/tunnel-kind: "cloudflare", towonel.io/gateway-service: "nginx:80"}}
+spec: {ingressClassName: gone, rules: [{host: class-missing.example.com}]}
+---
+kind: HTTPRoute
+metadata: {namespace: net, name: guard-as-label, labels: {towonel.io/access: staff}}
+spec: {parentRefs: [{name: open}], hostnames: [label.example.com]}
+---
+kind: HTTPRoute
+metadata: {namespace: net, name: gateway-missing, annotations: {towonel.io/tunnel: "true", towonel.io/access: staff}}
+spec: {parentRefs: [{name: gone}], hostnames: [early.example.com]}

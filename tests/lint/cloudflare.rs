@@ -96,3 +96,44 @@ fn variables_with_no_value_draw_no_finding_and_the_routes_are_listed() {
     assert_eq!(check("", &documents).codes(), NONE);
     assert_mentions(&pipe("plan -", &documents).stdout, &["*.${DOMAIN}", "shop.${DOMAIN} behind ${POLICY}"]);
 }
+
+#[test]
+fn a_guarded_route_that_leaves_its_origin_to_an_open_one_is_newly_public() {
+    let guarded = |place: &str| format!("{{{place}, access: staff, origin: 'a:80'}}");
+    for (gone, stays, opened) in [
+        (
+            "hostname: a.example.com",
+            "{hostname: '*.example.com', origin: 'a.net.svc.cluster.local:443'}",
+            Some("a.example.com"),
+        ),
+        (
+            "hostname: a.example.com, path: /x/y",
+            "{hostname: a.example.com, path: /x, origin: 'a:80'}",
+            Some("a.example.com/x/y"),
+        ),
+        (
+            "hostname: a.example.com",
+            "{hostname: '*.example.com', access: guests, origin: 'a:80'}",
+            Some("a.example.com behind guests"),
+        ),
+        ("hostname: a.example.com, path: /xy", "{hostname: a.example.com, path: /x, origin: 'a:80'}", None),
+        ("hostname: a.example.com", "{hostname: '*.example.com', access: staff, origin: 'a:80'}", None),
+        (
+            "hostname: a.example.com",
+            "{hostname: '*.example.com', origin: 'b:80'}, {hostname: '*', origin: 'a:80'}",
+            None,
+        ),
+    ] {
+        let run = compare(&tunnel(&format!("{}, {stays}", guarded(gone))), &tunnel(stays));
+        assert_eq!(run.code, Some(opened.is_some().into()), "{stays}");
+        opened.inspect(|name| {
+            assert_mentions(&run.stdout, &[&format!("added  http  {name}  cloudflare:net/edge  (through")])
+        });
+    }
+}
+
+#[test]
+fn a_guarded_route_whose_gateway_is_in_other_files_is_not_taken_for_another_kinds() {
+    let report = check("", &[&route("admin", &["tunnel: 'true'", "access: staff"], "admin.example.com")]);
+    assert_eq!(report.codes(), NONE);
+}

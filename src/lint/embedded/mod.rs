@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 pub use self::names::make_names_unique;
-pub use self::owner::Owner;
+pub use self::owner::Embedder;
 use self::section::{Step, ValuesSection};
 use super::read::limits::NESTED_STRINGS;
 use super::read::manifest::{mentions_us, usual_version};
@@ -36,7 +36,7 @@ pub struct Found {
     pub has_rest: bool,
 }
 
-pub fn in_values(owner: &Owner, values: &Node) -> Found {
+pub fn in_values(owner: &Embedder, values: &Node) -> Found {
     let mut search = Search::new(owner, values);
     search.node(values, owner.manifest.standing);
     search.found
@@ -49,11 +49,11 @@ pub fn in_document(manifest: &Manifest) -> Found {
     let file_name = manifest.file().file_name().filter(|_| manifest.name().is_empty());
     let label = file_name.map_or_else(|| manifest.label(), |name| name.to_string_lossy().into_owned());
     let name = root.word_at("metadata.name").unwrap_or("{{ .Release.Name }}");
-    let owner = Owner { manifest, label: &label, name, namespace: root.given("metadata.namespace") };
+    let owner = Embedder { manifest, label: &label, name, namespace: root.given("metadata.namespace") };
     if role == DocumentRole::Values {
         // Nothing says which chart takes these values, or with which others.
         let context = Rc::new(Context { is_incomplete: true, ..(*manifest.context).clone() });
-        return in_values(&Owner { manifest: &Manifest { context, ..manifest.clone() }, ..owner }, root);
+        return in_values(&Embedder { manifest: &Manifest { context, ..manifest.clone() }, ..owner }, root);
     }
     if manifest.is_stored() || manifest.written_kind() == "Secret" {
         return Found::default();
@@ -81,7 +81,7 @@ pub fn in_document(manifest: &Manifest) -> Found {
 }
 
 struct Search<'a> {
-    owner: &'a Owner<'a>,
+    owner: &'a Embedder<'a>,
     values: &'a Node,
     context: Rc<Context>,
     /// The keys that lead to the node at hand.
@@ -92,7 +92,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(owner: &'a Owner<'a>, values: &'a Node) -> Self {
+    fn new(owner: &'a Embedder<'a>, values: &'a Node) -> Self {
         // app-template refuses an annotation that is no string. Other charts may quote it.
         let is_app_template = owner.manifest.root.mentions("app-template") || values.get("controllers").is_some();
         let context = Context {

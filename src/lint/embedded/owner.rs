@@ -2,7 +2,7 @@
 
 use crate::lint::read::{Manifest, Node};
 
-pub struct Owner<'a> {
+pub struct Embedder<'a> {
     /// Gives them its variables and standing.
     pub manifest: &'a Manifest,
     pub label: &'a str,

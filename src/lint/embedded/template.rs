@@ -1,11 +1,11 @@
 //! The few template expressions in a chart's values that need no chart.
 
-use super::Owner;
+use super::Embedder;
 use crate::lint::read::Node;
 use crate::lint::template::replace_expressions;
 
 /// Any other expression stays, and is unknown.
-pub fn resolve(object: &Node, owner: &Owner, values: &Node) -> Node {
+pub fn resolve(object: &Node, owner: &Embedder, values: &Node) -> Node {
     if !object.mentions("{{") {
         return object.clone();
     }

@@ -104,7 +104,16 @@ fn changed_rows(changes: &[ExposureChange]) -> Vec<Row> {
     for change in changes {
         match *change {
             ExposureChange::Added { after } => rows.extend(with_covers(after, "added")),
-            ExposureChange::Withdrawn { before } => rows.extend(with_covers(before, "withdrawn")),
+            ExposureChange::Withdrawn { before, opened_by } => {
+                rows.extend(with_covers(before, "withdrawn"));
+                let (hostname, source) = (before.address().unwrap_or_default(), before.sources.join(", "));
+                // Otherwise it has a row among what that route covers.
+                if let Some(opener) = opened_by.filter(|it| it.also_reaches().iter().all(|it| it.hostname != hostname))
+                {
+                    let opened = CoveredRoute { hostname, source, inferred: before.inferred };
+                    rows.push(Row::new("added", opener, covered_cells(opener, &opened)));
+                }
+            }
             ExposureChange::Changed { before, after } => {
                 let has_moved = before.details().server_addresses != after.details().server_addresses;
                 let (old, mut cells) = (cells(before, has_moved), cells(after, has_moved));
@@ -134,8 +143,6 @@ fn with_covers(exposure: &Exposure, change: &'static str) -> impl Iterator<Item 
 
 fn cells(exposure: &Exposure, with_addresses: bool) -> Cells {
     let Details { server_addresses, host_header, visitor_users, access, origin_scheme, .. } = exposure.details();
-    let with =
-        |cell: String, word: &str, text: &str| if text.is_empty() { cell } else { format!("{cell} {word} {text}") };
     let addresses = if with_addresses { server_addresses.join(",") } else { String::new() };
     let port = match (exposure.port, exposure.port_end, &exposure.port_variable) {
         (Some(first), Some(last), _) => format!("{first}-{last}"),
@@ -167,12 +174,16 @@ fn cells(exposure: &Exposure, with_addresses: bool) -> Cells {
 fn covered_cells(through: &Exposure, covered: &CoveredRoute) -> Cells {
     [
         through.protocol.to_string(),
-        covered.hostname.clone(),
+        with(covered.hostname.clone(), "behind", &through.details().access.join(",")),
         tunnel_cell(through),
         format!("(through {})", through.address().or(through.name.clone()).unwrap_or_default()),
         NONE.to_owned(),
         marked(&covered.source, covered.inferred),
     ]
+}
+
+fn with(cell: String, word: &str, text: &str) -> String {
+    if text.is_empty() { cell } else { format!("{cell} {word} {text}") }
 }
 
 fn tunnel_cell(exposure: &Exposure) -> String {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::kustomization::{Kustomization, Target};
-use crate::lint::embedded::{self, Found, Owner};
+use crate::lint::embedded::{self, Embedder, Found};
 use crate::lint::read::files::Ignored;
 use crate::lint::read::manifest::mentions_us;
 use crate::lint::read::node::Value;
@@ -208,7 +208,7 @@ impl Release {
         context.is_incomplete = !self.gaps.is_empty();
         let manifest = Manifest { context: context.into(), ..self.manifest.clone() };
         let owner =
-            Owner { manifest: &manifest, label: &self.label, name: &self.name, namespace: self.namespace.as_ref() };
+            Embedder { manifest: &manifest, label: &self.label, name: &self.name, namespace: self.namespace.as_ref() };
         embedded::in_values(&owner, &values)
     }
 }
