@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use crate::reconcile::Stop;
 
+/// A reason of the Ready condition.
+pub const TOKEN_REJECTED: &str = "TokenRejected";
+
 /// What a call does, and the right that it needs, as Cloudflare's dashboard spells it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Operation {
@@ -36,7 +39,7 @@ impl From<ApiError> for Stop {
     fn from(error: ApiError) -> Stop {
         match error {
             ApiError::RateLimited(wait) => Stop::RateLimited(wait),
-            ApiError::Denied(_) => Stop::Blocked("TokenRejected", error.to_string()),
+            ApiError::Denied(_) => Stop::Blocked(TOKEN_REJECTED, error.to_string()),
             _ => Stop::Failed(error.to_string()),
         }
     }

@@ -7,7 +7,7 @@ mod pod;
 mod types;
 
 pub use calls::Account;
-pub use error::ApiError;
+pub use error::{ApiError, TOKEN_REJECTED};
 pub use exchange::CloudflareApi;
 pub use pod::PodApi;
 pub use types::*;

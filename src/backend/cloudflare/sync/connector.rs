@@ -8,7 +8,7 @@ use crate::{
     api::conditions::INVALID_CONFIG,
     backend::cloudflare::{
         api::{CA, TOKEN, TUNNEL, connector_id},
-        render::{CLOUDFLARED, connector_deployment},
+        render::{CLOUDFLARED, TunnelConfig, connector_deployment},
     },
     finding::Fault,
     reconcile::{
@@ -23,7 +23,7 @@ use crate::{
 pub struct Connector {
     secret: Option<Secret>,
     /// The entries of that Secret.
-    pub files: Files,
+    files: Files,
     /// Why the private CA is not as the spec says. The one in the Secret serves meanwhile.
     setback: Option<Stop>,
     rollout: Option<Rollout>,
@@ -54,11 +54,24 @@ impl Connector {
         self.files.get(TOKEN) == token.expose_secret()
     }
 
-    pub async fn store_secret(&mut self, pass: &Pass<'_>, token: &SecretString) -> Result<(), Stop> {
+    pub fn has_private_ca(&self, pass: &Pass) -> bool {
+        pass.inputs.body.spec.origin_ca_secret_ref.is_some() && !self.files.get(CA).is_empty()
+    }
+
+    /// A pod refuses the whole of `live` if it lacks a file that a rule names, so the CA stays until none does.
+    pub async fn store_secret(
+        &mut self,
+        pass: &Pass<'_>,
+        token: &SecretString,
+        live: &TunnelConfig,
+    ) -> Result<(), Stop> {
         let mut files = private_ca(pass).await.unwrap_or_else(|stop| {
             self.setback = Some(stop);
             self.files.only(&[CA])
         });
+        if files.get(CA).is_empty() && live.ingress.iter().any(|it| it.origin_request.settings.contains_key("caPool")) {
+            files = self.files.only(&[CA]);
+        }
         files.set(TOKEN, token.expose_secret());
         let owner = owner(pass);
         let desired = owner.secret(&owner.workload, files.clone());

@@ -9,12 +9,12 @@ use std::{
 
 use secrecy::SecretString;
 
-use super::looks::Looks;
+use super::{claims::TunnelClaim, looks::Looks};
 use crate::{
     api::TunnelId,
     backend::cloudflare::{
         api::{ClosedRoute, TunnelBody},
-        client::{AccessApplication, CloudflareApi, PodApi, RemoteTunnel, VersionedConfig, Zone},
+        client::{AccessApplication, ApiError, CloudflareApi, PodApi, RemoteTunnel, VersionedConfig, Zone},
         render::Gates,
     },
     finding::Fault,
@@ -43,6 +43,7 @@ pub struct Inputs {
 pub struct Memory {
     /// The last that was read, for withdrawals and clean-up after its Secret has gone.
     pub api_token: Option<SecretString>,
+    pub claim: Option<TunnelClaim>,
     pub known: Known,
     pub looks: Looks,
     pub refused_records: Refusals<String, Fault>,
@@ -63,8 +64,8 @@ pub struct Known {
     pub zones: Option<Arc<[Zone]>>,
     /// With a hash of what was asked for.
     pub guards: Option<(u64, Arc<Guards>)>,
-    /// By zone, with a hash of the names that were asked for.
-    pub records: HashMap<String, (u64, RecordFaults)>,
+    /// By zone, with a hash of the names that were asked for. The error is for a zone that the token may not read.
+    pub records: HashMap<String, (u64, Result<RecordFaults, ApiError>)>,
     /// The applications that have been deleted.
     pub deleted: BTreeSet<String>,
 }
@@ -74,8 +75,10 @@ pub struct Known {
 pub struct Guards {
     pub gates: Gates,
     pub faults: BTreeMap<RouteKey, Fault>,
-    /// Our applications that no route needs. Nothing when they could not be listed.
-    pub spare: Option<Vec<AccessApplication>>,
+    /// Our applications that no route needs.
+    pub spare: Vec<AccessApplication>,
+    /// Why some of ours could not be checked, where no route's fault tells of that.
+    pub doubt: Option<ApiError>,
 }
 
 /// How far the calls of a pass have come. What is absent is unknown.

@@ -8,7 +8,7 @@ use super::{
     context::Pass,
     pods::list_pods,
     records::{changes, tunnel_of},
-    remote::{account, api_token},
+    remote::{account, api_token, tell_of_rate_limit},
     takeover::without,
     tunnel::deleted_among,
 };
@@ -48,7 +48,7 @@ pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
         dns::delete_endpoints(pass, &spec.dns.for_endpoint(), None).await?;
         match clean_up(pass).await {
             // With a token that never worked, nothing was made.
-            Err(Stop::Blocked(..)) if pass.own_status.tunnel_id.is_empty() => {}
+            Err(Stop::Blocked(..)) if has_made_nothing(pass) => {}
             Err(Stop::Blocked(_, why)) if pass.namespace_is_terminating() => {
                 tracing::warn!(
                     id = pass.own_status.tunnel_id,
@@ -58,29 +58,39 @@ pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
             }
             Err(Stop::Blocked(reason, why)) => return Err(Stop::Blocked(reason, format!("{why}; {WAY_OUT}"))),
             Err(Stop::Failed(why)) => return Err(Stop::Failed(format!("{why}; {WAY_OUT}"))),
-            other => other?,
+            other => other.inspect_err(|stop| {
+                if matches!(stop, Stop::RateLimited(_)) {
+                    tell_of_rate_limit(pass);
+                }
+            })?,
         }
     }
     pass.remove_finalizer().await
 }
 
+/// A tunnel that was deleted at Cloudflare leaves no id, but may leave records and applications.
+fn has_made_nothing(pass: &Pass) -> bool {
+    let status = &pass.own_status;
+    status.tunnel_id.is_empty() && status.zones.is_empty() && !status.has_applications
+}
+
 async fn clean_up(pass: &mut Pass<'_>) -> Result<(), Stop> {
     let (token, _) = api_token(pass).await?;
     let (account, tunnel) = (account(pass, token), pass.own_status.tunnel_id.clone());
-    if tunnel.is_empty() {
+    if has_made_nothing(pass) {
         return delete_if_unused(pass, &account).await;
     }
-    if pass.inputs.taken.iter().any(|(id, _)| *id == tunnel) {
+    if !tunnel.is_empty() && pass.inputs.taken.iter().any(|(id, _)| *id == tunnel) {
         return Ok(());
     }
     delete_records(pass, &account, &tunnel).await?;
-    if pass.inputs.body.spec.tunnel_id.is_empty() {
-        if account.tunnel(&tunnel).await?.is_some() {
-            account.delete_tunnel(&tunnel).await?;
-            tracing::info!(id = tunnel, "deleted the tunnel");
-        }
-    } else {
+    if tunnel.is_empty() {
+        delete_if_unused(pass, &account).await?;
+    } else if !pass.inputs.body.spec.tunnel_id.is_empty() {
         delete_rules(pass, &account, &tunnel).await?;
+    } else if account.tunnel(&tunnel).await?.is_some() {
+        account.delete_tunnel(&tunnel).await?;
+        tracing::info!(id = tunnel, "deleted the tunnel");
     }
     let applications = match account.applications().await {
         Err(error) if error.is_lasting() && !pass.own_status.has_applications => Vec::new(),

@@ -15,7 +15,8 @@ pub struct Looks {
     settings: u64,
     due: Option<Instant>,
     cost: u32,
-    is_fresh: bool,
+    /// One has begun, and no pass has come to its end yet.
+    is_under_way: bool,
     /// A hash of what waits for a person, and how often it has been looked at.
     trouble: Option<(u64, u32)>,
 }
@@ -23,20 +24,29 @@ pub struct Looks {
 impl Looks {
     /// Whether what is known must be forgotten.
     pub fn begin(&mut self, settings: u64, now: Instant) -> bool {
-        self.is_fresh = self.settings != settings || self.due.is_none_or(|due| due <= now);
-        if self.is_fresh {
-            (self.count, self.settings) = (self.count + 1, settings);
+        let is_new = self.settings != settings || !self.is_under_way && self.due.is_none_or(|due| due <= now);
+        if is_new {
+            (self.count, self.settings, self.cost, self.is_under_way) = (self.count + 1, settings, 0, true);
         }
-        self.is_fresh
+        is_new
+    }
+
+    /// In place of [`Looks::end`], for a pass that was cut short. The next goes on with what this one learnt.
+    pub fn interrupt(&mut self, calls: u32) {
+        self.cost += if self.is_under_way { calls } else { 0 };
+    }
+
+    /// For a sign that something has changed there. Gives the wait for the next look.
+    pub fn hurry(&mut self, now: Instant) -> Duration {
+        self.due = self.due.map(|due| due.min(now + FIRST_RETRY));
+        FIRST_RETRY
     }
 
     /// Gives the wait for the next look.
     pub fn end(&mut self, calls: u32, trouble: Option<u64>, now: Instant) -> Duration {
         let tries = self.trouble.filter(|(before, _)| Some(*before) == trouble).map(|(_, tries)| tries);
-        if self.is_fresh {
-            self.cost = calls;
-        }
-        if self.is_fresh || trouble.is_some() && tries.is_none() {
+        self.interrupt(calls);
+        if std::mem::take(&mut self.is_under_way) || trouble.is_some() && tries.is_none() {
             let tries = tries.map_or(0, |tries| tries + 1);
             let wait = if trouble.is_some() { IDLE.min(FIRST_RETRY * (1 << tries.min(8))) } else { IDLE };
             self.due = Some(now + wait * self.cost.max(CALLS_IN_IDLE) / CALLS_IN_IDLE);
@@ -76,5 +86,13 @@ mod tests {
         assert_eq!((looks.begin(1, now), looks.end(5, None, now)), (true, IDLE));
         assert_eq!((looks.begin(1, now), looks.end(2, Some(7), now)), (false, FIRST_RETRY));
         assert!(looks.begin(2, now));
+    }
+
+    #[test]
+    fn a_look_that_the_rate_limit_cuts_short_goes_on_where_it_was() {
+        let (mut looks, now) = (Looks::default(), Instant::now());
+        assert!(looks.begin(1, now));
+        looks.interrupt(12);
+        assert_eq!((looks.begin(1, now + IDLE), looks.end(12, None, now + IDLE)), (false, 2 * IDLE));
     }
 }

@@ -1,7 +1,9 @@
 //! The driver. The order of a pass is in `steps`, and that of its calls to Cloudflare in `remote`.
 
 mod access;
+mod applications;
 mod batches;
+mod claims;
 mod connector;
 mod context;
 mod driver;

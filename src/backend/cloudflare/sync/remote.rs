@@ -16,8 +16,8 @@ use super::{
 use crate::{
     api::{conditions::INVALID_CONFIG, names::TAKEOVER},
     backend::cloudflare::{
-        api::{CA, ClosedRoute, TOKEN},
-        client::{Account, RemoteTunnel},
+        api::{ClosedRoute, TOKEN},
+        client::{Account, ApiError, RemoteTunnel},
         render::{RuleSettings, TunnelConfig, render_rules},
     },
     finding::list_up_to,
@@ -43,6 +43,10 @@ pub async fn agree(
     }
     let account = account(pass, token);
     let agreed = calls(pass, &account, table, connector, achieved).await;
+    if matches!(agreed, Err(Stop::Stale | Stop::RateLimited(_))) {
+        pass.memory.looks.interrupt(account.session.fruitless_calls());
+        return agreed;
+    }
 
     let faults =
         BTreeSet::from_iter(achieved.records.iter().filter(|(_, fault)| fault.is_some()).map(|(name, _)| name));
@@ -52,6 +56,11 @@ pub async fn agree(
     let wait = pass.memory.looks.end(account.session.fruitless_calls(), trouble, Instant::now());
     pass.again_in(wait);
     agreed.and(read)
+}
+
+/// The frame says nothing of a wait, but this one can last five minutes.
+pub fn tell_of_rate_limit(pass: &mut Pass) {
+    pass.pending("RateLimited", format!("{}; the operator waits until it may call again", ApiError::RateLimited(None)));
 }
 
 /// If its Secret cannot be read, the token that was read last serves, and comes with the reason.
@@ -91,16 +100,21 @@ async fn calls(
     // What is remembered may be old, so a change is worked out a second time on what Cloudflare has now.
     loop {
         let live = &seen.config.config;
-        achieved.takeover_pending = obstacle(pass, &tunnel, is_joined, live, table).await;
-        let wanted = if achieved.takeover_pending.is_none() {
+        achieved.takeover_pending = obstacle(pass, &tunnel, is_joined, live, table, &closed).await;
+        if achieved.takeover_pending.is_none() {
             take(pass, &tunnel, live).await?;
-            connector.store_secret(pass, &token).await?;
+        }
+        // Pods that run already need a rotated token, whoever wrote the rules.
+        if pass.own_status.tunnel_id == tunnel.id {
+            connector.store_secret(pass, &token, live).await?;
+        }
+        let wanted = if achieved.takeover_pending.is_none() {
             achieved.guards = guard(pass, account, table, &closed, live).await?;
             let settings = RuleSettings {
                 gates: &achieved.guards.gates,
                 closed: &closed,
                 fallback_status: pass.inputs.body.spec.fallback_status,
-                has_private_ca: !connector.files.get(CA).is_empty(),
+                has_private_ca: connector.has_private_ca(pass),
             };
             live.with_rules(render_rules(table, &settings))
         } else if pass.own_status.written_rules.is_empty() {
@@ -115,12 +129,14 @@ async fn calls(
             // As in a rebuilt cluster, which finds the rules that it would have written.
             if achieved.takeover_pending.is_none() {
                 note_as_ours(&mut pass.own_status.written_rules, live.digest());
+                pass.save().await?;
             }
             break;
         }
         if seen.when == Seen::Now {
             seen.config =
                 write_config(pass, account, &tunnel.id, live, wanted, achieved.takeover_pending.is_none()).await?;
+            connector.store_secret(pass, &token, &seen.config.config).await?;
             break;
         }
         seen = read_config(pass, account, &tunnel.id, Seen::Now).await?;
@@ -129,8 +145,12 @@ async fn calls(
     if achieved.takeover_pending.is_some() {
         return Ok(());
     }
-    let records_are_swept = sync_dns(pass, account, table, achieved).await?;
-    delete_spare(pass, account, table, &achieved.guards, records_are_swept).await
+    let swept = sync_dns(pass, account, table, achieved).await;
+    if swept == Err(Stop::Stale) {
+        return Err(Stop::Stale);
+    }
+    let deleted = delete_spare(pass, account, table, &achieved.guards, swept == Ok(true)).await;
+    swept.and(deleted)
 }
 
 /// Why the tunnel's rules must be left as they are. Once that is accepted, an Event says what went.
@@ -140,9 +160,11 @@ async fn obstacle(
     is_joined: bool,
     live: &TunnelConfig,
     table: &Table,
+    closed: &BTreeSet<RouteKey>,
 ) -> Option<String> {
-    let is_ours = pass.own_status.written_rules.contains(&live.digest());
-    let mut changes = if is_ours { Vec::new() } else { losses(live, table, pass.unwanted()) };
+    // A guard for all rules at once is in no digest, and never ours.
+    let is_ours = pass.own_status.written_rules.contains(&live.digest()) && live.origin_request.access.is_none();
+    let mut changes = if is_ours { Vec::new() } else { losses(live, table, pass.unwanted(), closed) };
     if tunnel.has_connectors() && !is_joined {
         changes.insert(0, "share its traffic with the connectors that run it now".into());
     }

@@ -1,12 +1,12 @@
 //! The order of a pass over a CloudflareTunnel.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{
     connector::Connector,
     context::{Achieved, Pass},
     pods::survey,
-    remote::agree,
+    remote::{agree, tell_of_rate_limit},
     standing::{judge, serving},
 };
 use crate::{
@@ -45,6 +45,14 @@ pub async fn sync(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop>
     ledger.write_to(&mut pass.status);
     let (holds, reason, message) = serving(&pass.status, &pods);
     pass.conditions().set(SERVING, holds, reason, message);
+    if matches!(agreed, Err(Stop::RateLimited(_))) && (!holds || pass.own_status.tunnel_id.is_empty()) {
+        tell_of_rate_limit(pass);
+    }
+    // Cloudflare may have cut them off, for a tunnel that was deleted or a token that was rotated.
+    if pods.ready == 0 && pass.own_status.ready_connectors > 0 {
+        let wait = pass.memory.looks.hurry(Instant::now());
+        pass.again_in(wait);
+    }
     pass.own_status.ready_connectors = pods.ready.try_into().unwrap_or(i32::MAX);
     pass.status.observed_generation = pass.tunnel.meta.generation;
     pass.again_in(IDLE_PASS);

@@ -1,6 +1,6 @@
 //! What replacing someone else's rules would take away, and how to take only our own out of them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use url::Url;
 
@@ -11,8 +11,9 @@ use crate::{
     plan::{PlannedRoute, Table},
 };
 
-/// Each as it ends the sentence "taking over would". `withdrawn` are our own routes, which are no loss.
-pub fn losses(live: &TunnelConfig, table: &Table, withdrawn: &[Record]) -> Vec<String> {
+/// Each as it ends the sentence "taking over would". Our own routes, `withdrawn` or `closed`, are no loss.
+pub fn losses(live: &TunnelConfig, table: &Table, withdrawn: &[Record], closed: &BTreeSet<RouteKey>) -> Vec<String> {
+    let closed: HashSet<_> = closed.iter().map(rule_place).collect();
     let routes: HashMap<_, _> = table.routes.iter().map(|(key, route)| (rule_place(key), route)).collect();
     let withdrawn = Withdrawn::new(withdrawn);
     let loss = |rule: &IngressRule| {
@@ -20,15 +21,16 @@ pub fn losses(live: &TunnelConfig, table: &Table, withdrawn: &[Record]) -> Vec<S
         let name =
             if path.is_empty() { quote(&hostname) } else { format!("{} under {}", quote(&hostname), quote(&path)) };
         let route = routes.get(&(hostname.to_ascii_lowercase(), path));
+        let access = rule.origin_request.access.as_ref().or(live.origin_request.access.as_ref());
         match route {
             _ if withdrawn.key_of(rule).is_some() => None,
             // It may keep a part of a wildcard private.
             _ if !rule.has_origin() => {
                 let is_opened = route.is_none_or(|it| !it.entry.options.is_guarded()) && hostname != "*";
-                is_opened.then(|| format!("stop blocking {name}"))
+                (is_opened && !closed.contains(&rule.place())).then(|| format!("stop blocking {name}"))
             }
             None => Some(format!("withdraw {name}")),
-            Some(route) if rule.guard().is_some() && !route.entry.options.is_guarded() => {
+            Some(route) if access.is_some_and(|it| it.required) && !route.entry.options.is_guarded() => {
                 Some(format!("stop guarding {name}"))
             }
             Some(route) => (!leads_to(rule, route)).then(|| format!("send {name} to {}", route.origin())),
@@ -91,12 +93,14 @@ mod tests {
         );
         let withdrawn = table_with("[{hostname: old.example.com, origin: 'old:80'}]");
         let withdrawn: Vec<_> = withdrawn.routes.values().map(PlannedRoute::record).collect();
+        let closed = table_with("[{hostname: faulty.example.com, origin: 'f:80'}]").routes.into_keys().collect();
         let guard = json!({"access": {"required": true}});
         let cases = [
             (json!({"service": "http_status:404"}), None),
             (json!({"hostname": "A.example.com", "service": "http://a.net.svc.cluster.local"}), None),
             (json!({"hostname": "old.example.com", "service": "http://old.net.svc:80"}), None),
             (json!({"hostname": "g.example.com", "service": "http_status:403"}), None),
+            (json!({"hostname": "faulty.example.com", "service": "http_status:403"}), None),
             (
                 json!({"hostname": "old.example.com", "service": "http://other:80"}),
                 Some(r#"withdraw "old.example.com""#),
@@ -121,7 +125,7 @@ mod tests {
         ];
         for (rule, loss) in cases {
             assert_eq!(
-                losses(&config(std::slice::from_ref(&rule)), &table, &withdrawn),
+                losses(&config(std::slice::from_ref(&rule)), &table, &withdrawn, &closed),
                 Vec::from_iter(loss),
                 "{rule}"
             );

@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use secrecy::SecretString;
 
 use super::{
+    claims::TunnelClaim,
     connector::Connector,
     context::{Known, Pass},
 };
 use crate::{
+    api::TunnelId,
     backend::cloudflare::{
         api::cname_target,
         client::{Account, ApiError, RemoteTunnel},
@@ -31,11 +33,7 @@ pub async fn find_or_create(
     if let Some((_, other)) = pass.inputs.taken.iter().find(|(id, _)| *id == tunnel.id) {
         connector.stop(pass).await?;
         forget(pass);
-        let message = format!(
-            "tunnel {other} runs Cloudflare's tunnel {} already; give this one another spec.tunnelName",
-            tunnel.id
-        );
-        return Err(Stop::Blocked("TunnelInUse", message));
+        return Err(in_use(&tunnel, other));
     }
     if tunnel.is_configured_locally() {
         let message = format!(
@@ -50,6 +48,12 @@ pub async fn find_or_create(
         None => account.tunnel_token(&tunnel.id).await?,
     };
     Ok(pass.memory.known.tunnel.insert((tunnel, token)).clone())
+}
+
+fn in_use(tunnel: &RemoteTunnel, other: &TunnelId) -> Stop {
+    let message =
+        format!("tunnel {other} runs Cloudflare's tunnel {} already; give this one another spec.tunnelName", tunnel.id);
+    Stop::Blocked("TunnelInUse", message)
 }
 
 async fn locate(pass: &mut Pass<'_>, account: &Account<'_>) -> Result<RemoteTunnel, Stop> {
@@ -88,7 +92,7 @@ async fn locate(pass: &mut Pass<'_>, account: &Account<'_>) -> Result<RemoteTunn
 fn forget(pass: &mut Pass) {
     let status = &mut pass.own_status;
     (status.tunnel_id, status.cname_target, status.written_rules) = Default::default();
-    pass.memory.known = Known::default();
+    (pass.memory.claim, pass.memory.known) = (None, Known::default());
     pass.memory.pod_versions.clear();
 }
 
@@ -96,6 +100,7 @@ fn forget(pass: &mut Pass) {
 pub async fn take(pass: &mut Pass<'_>, tunnel: &RemoteTunnel, live: &TunnelConfig) -> Result<(), Stop> {
     let status = &mut pass.own_status;
     if status.tunnel_id != tunnel.id {
+        pass.memory.claim = Some(TunnelClaim::new(&tunnel.id, pass.id).map_err(|other| in_use(tunnel, &other))?);
         (status.tunnel_id, status.cname_target) = (tunnel.id.clone(), cname_target(&tunnel.id));
         // A cluster that ran it before may have left some.
         status.has_applications |= live.ingress.iter().any(|rule| rule.guard().is_some());

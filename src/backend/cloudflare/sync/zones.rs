@@ -14,7 +14,7 @@ use super::{
 use crate::{
     backend::cloudflare::{
         api::RecordMode,
-        client::{Account, ApiError, Zone},
+        client::{Account, ApiError, TOKEN_REJECTED, Zone, ZoneRecord},
     },
     finding::{Code, Fault},
     model::Hostname,
@@ -75,17 +75,22 @@ async fn through_api(
             None => drop(outcomes.insert(hostname.to_string(), Some(no_zone(hostname)))),
         }
     }
-    // Noted before a record is made, so that it is found again after a crash.
-    let noted = &mut pass.own_status.zones;
+    for id in Vec::from_iter(pass.own_status.zones.extract_if(.., |id| zones.iter().all(|it| it.id != *id))) {
+        let message =
+            format!("the API token no longer sees zone {id}; if it exists, delete the tunnel's records there yourself");
+        pass.warn("ZoneGone", &message).await;
+    }
     let (used, others): (Vec<&Zone>, Vec<_>) =
-        zones.iter().partition(|it| wanted.contains_key(&*it.id) || noted.contains(&it.id));
-    *noted = BTreeSet::from_iter(used.iter().map(|zone| zone.id.clone())).into_iter().collect();
-    pass.save().await?;
+        zones.iter().partition(|it| wanted.contains_key(&*it.id) || pass.own_status.zones.contains(&it.id));
+    let first = pass.memory.looks.count * OTHER_ZONES_IN_A_LOOK % others.len().max(1);
+    let searched = others.iter().cycle().skip(first).take(OTHER_ZONES_IN_A_LOOK.min(others.len()));
 
-    let mut is_swept = true;
-    for zone in used {
+    let (mut is_swept, mut out_of_reach) = (true, None);
+    for zone in used.iter().chain(searched) {
         let names = wanted.remove(&*zone.id).unwrap_or_default();
-        match settle(pass, account, zone, &names).await {
+        let settled = settle(pass, account, zone, &names).await?;
+        let is_noted = pass.own_status.zones.contains(&zone.id);
+        match settled {
             Ok(mut faults) => {
                 outcomes.extend(names.iter().map(|name| (name.to_string(), faults.remove(*name))));
                 // What is left are records that should have gone.
@@ -97,19 +102,22 @@ async fn through_api(
                     pass.own_status.zones.retain(|id| *id != zone.id);
                 }
             }
+            // A token may have the right for only some zones, and then only the names in the others are told.
+            Err(error @ ApiError::Denied(_)) => {
+                outcomes.extend(names.iter().map(|name| (name.to_string(), Some(batches::refusal(zone, &error)))));
+                is_swept &= !is_noted;
+                if is_noted && names.is_empty() {
+                    out_of_reach =
+                        Some(format!("zone {} may still have records of withdrawn routes: {error}", zone.name));
+                }
+            }
             Err(error) => {
-                is_swept = false;
+                is_swept &= !is_noted;
                 pass.note(error)?;
             }
         }
     }
-    let first = pass.memory.looks.count * OTHER_ZONES_IN_A_LOOK % others.len().max(1);
-    for zone in others.iter().cycle().skip(first).take(OTHER_ZONES_IN_A_LOOK.min(others.len())) {
-        if let Err(error) = settle(pass, account, zone, &BTreeSet::new()).await {
-            pass.note(error)?;
-        }
-    }
-    Ok(is_swept)
+    out_of_reach.map_or(Ok(is_swept), |message| Err(Stop::Blocked(TOKEN_REJECTED, message)))
 }
 
 /// Leaves just these names with our records in the zone, and gives those for which that failed.
@@ -118,34 +126,49 @@ async fn settle(
     account: &Account<'_>,
     zone: &Zone,
     names: &BTreeSet<&str>,
-) -> Result<RecordFaults, ApiError> {
-    let (asked, tunnel, memory) = (hash_of(names), &pass.own_status.tunnel_id, &mut *pass.memory);
-    if let Some((_, faults)) = memory.known.records.remove(&zone.id).filter(|(before, _)| *before == asked) {
-        return Ok(memory.known.records.entry(zone.id.clone()).or_insert((asked, faults)).1.clone());
+) -> Result<Result<RecordFaults, ApiError>, Stop> {
+    let (asked, known) = (hash_of(names), &mut pass.memory.known.records);
+    if let Some(earlier) = known.remove(&zone.id).filter(|(before, _)| *before == asked) {
+        return Ok(known.entry(zone.id.clone()).or_insert(earlier).1.clone());
     }
-    let written = async {
-        let existing = account.records(zone, names.is_empty()).await?;
-        let marks = existing.iter().filter(|it| names.contains(&*it.name)).filter_map(tunnel_of);
-        let deleted = deleted_among(account, marks.filter(|other| other != tunnel)).await?;
-        let (changes, conflicts) = changes(tunnel, names, &existing, &deleted);
-        let changed: Vec<String> = changes.iter().map(|it| it.name().into()).collect();
-        let refused = match batches::send(account, zone, changes, &mut memory.refused_records).await {
-            Err(error @ ApiError::Denied(_)) => {
-                changed.into_iter().map(|name| (name, batches::refusal(zone, &error))).collect()
+    let tunnel = pass.own_status.tunnel_id.clone();
+    let settled = match read(account, zone, &tunnel, names).await {
+        Ok((existing, deleted)) => {
+            let (changes, conflicts) = changes(&tunnel, names, &existing, &deleted);
+            // Noted before a record is made, so that it is found again after a crash.
+            let may_have_ours = !changes.is_empty() || existing.iter().any(|it| tunnel_of(it) == Some(&tunnel));
+            if may_have_ours && !pass.own_status.zones.contains(&zone.id) {
+                pass.own_status.zones.push(zone.id.clone());
+                pass.save().await?;
             }
-            other => other?,
-        };
-        Ok(conflicts.into_iter().chain(refused).collect())
-    };
-    let faults: RecordFaults = match written.await {
-        // A token may have the right for only some zones, and then only the names in the others are told.
-        Err(error @ ApiError::Denied(_)) => {
-            names.iter().map(|name| (name.to_string(), batches::refusal(zone, &error))).collect()
+            let changed: Vec<String> = changes.iter().map(|it| it.name().into()).collect();
+            let refused = match batches::send(account, zone, changes, &mut pass.memory.refused_records).await {
+                Err(error @ ApiError::Denied(_)) => {
+                    Ok(changed.into_iter().map(|name| (name, batches::refusal(zone, &error))).collect())
+                }
+                other => other,
+            };
+            refused.map(|refused| conflicts.into_iter().chain(refused).collect())
         }
-        other => other?,
+        Err(error) => Err(error),
     };
-    memory.known.records.insert(zone.id.clone(), (asked, faults.clone()));
-    Ok(faults)
+    if matches!(settled, Ok(_) | Err(ApiError::Denied(_))) {
+        pass.memory.known.records.insert(zone.id.clone(), (asked, settled.clone()));
+    }
+    Ok(settled)
+}
+
+/// The zone's records, and the deleted tunnels whose marks stand on these names.
+async fn read(
+    account: &Account<'_>,
+    zone: &Zone,
+    tunnel: &str,
+    names: &BTreeSet<&str>,
+) -> Result<(Vec<ZoneRecord>, BTreeSet<String>), ApiError> {
+    let existing = account.records(zone, names.is_empty()).await?;
+    let marks = existing.iter().filter(|it| names.contains(&*it.name)).filter_map(tunnel_of);
+    let deleted = deleted_among(account, marks.filter(|other| *other != tunnel)).await?;
+    Ok((existing, deleted))
 }
 
 /// The closest one. Until a zone is active, nobody asks Cloudflare about it.
