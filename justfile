@@ -19,7 +19,7 @@ test *args:
 peers *args:
     scripts/with-tools peers cargo test --locked --test peers {{ args }}
 
-# Try every crash point and hub fault, not only a sample
+# Try every crash point and every fault of the hub and of Cloudflare, not only a sample
 sweep:
     TOWONEL_SWEEP=all cargo test --locked --test cluster sweep_ -- --nocapture --test-threads=1
     TOWONEL_SWEEP=all just peers sweep_ -- --nocapture

@@ -5,6 +5,7 @@ mod agents;
 mod bad_requests;
 mod certificates;
 mod chart;
+mod cloudflare;
 mod connectivity;
 mod crashes;
 mod dns;

@@ -34,6 +34,15 @@ impl Cloudflare {
         zone
     }
 
+    /// With its records.
+    pub fn remove_zone(&self, name: &str) -> Result<Zone> {
+        self.change(|state| {
+            let zone = state.zones.extract_if(.., |it| it.name == name).next().context("no such zone")?;
+            state.records.retain(|it| it.zone_id != zone.id);
+            Ok(zone)
+        })
+    }
+
     /// It goes in the most specific zone, and is proxied if its type allows.
     pub fn add_record(&self, kind: &str, name: &str, content: &str, comment: Option<&str>) -> Result<Record> {
         self.change(|state| {
