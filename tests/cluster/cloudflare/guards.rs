@@ -14,21 +14,16 @@ pub fn rules_have_their_applications(state: &State) -> Result<()> {
     Ok(())
 }
 
-/// From the time that `<name>.example.com` first has an application, it has no record without one,
-/// and its own origin gets no visitor who has not logged in.
+/// [`is_never_open`], from the time that the name first has an application.
 pub fn stays_guarded(name: &'static str) -> impl Fn(&State) -> Result<()> {
     let (hostname, had_one) = (format!("{name}.example.com"), AtomicBool::new(false));
     move |state| {
         let has_one = state.applications.iter().any(|it| it.domain == hostname);
-        if had_one.fetch_or(has_one, Ordering::Relaxed) {
-            ensure!(has_one || state.record(&hostname).is_err(), "{hostname} has a record and no application");
-            ensure!(!state.visits(&hostname, "/", false).contains(&origin(name)), "{hostname} is open");
-        }
-        Ok(())
+        if had_one.fetch_or(has_one, Ordering::Relaxed) || has_one { is_never_open(name)(state) } else { Ok(()) }
     }
 }
 
-/// As [`stays_guarded`], for a name that has asked for a guard from the start.
+/// `<name>.example.com` has no record without an application, and its own origin gets only those who log in.
 pub fn is_never_open(name: &'static str) -> impl Fn(&State) -> Result<()> {
     let hostname = format!("{name}.example.com");
     move |state| {

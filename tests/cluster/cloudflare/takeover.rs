@@ -14,7 +14,7 @@ async fn a_strangers_tunnel_is_taken_only_once_its_losses_are_accepted() -> Resu
     let login = json!({"access": {"required": true, "teamName": "sandbox", "audTag": ["theirs"]}});
     let config = json!({"ingress": rules(&["shop", "old"]), "originRequest": login, "warp-routing": {"enabled": true}});
     let theirs = sandbox.cloudflare.add_tunnel("home", ConfigSource::Cloudflare, config)?;
-    sandbox.cloudflare.connect_stranger(&theirs.id)?;
+    let stranger = sandbox.cloudflare.connect_stranger(&theirs.id)?;
     let shop = sandbox.expose("shop", "").await?;
     sandbox.put_tunnel(EDGE, "tunnelName: home").await?;
 
@@ -27,14 +27,24 @@ async fn a_strangers_tunnel_is_taken_only_once_its_losses_are_accepted() -> Resu
     assert_mentions(&pending, &losses);
     assert_mentions(&pending, &[&theirs.id, "towonel.io/takeover: accept"]);
     assert_mentions(&sandbox.until_status(&shop, "tunnel-not-ready").await?, &["TakeoverPending"]);
-    assert_eq!((sandbox.cloudflare.writes(), sandbox.list("Deployment").await?), (vec![], vec![]));
+    assert_eq!(sandbox.list("Deployment").await?.len(), 0);
+    sandbox.delete(EDGE).await?;
+    sandbox.until_gone(EDGE).await?;
+    assert_eq!(sandbox.cloudflare.writes(), [""; 0]);
 
-    sandbox.annotate(EDGE, "takeover=accept").await?;
+    sandbox.put(EDGE, "takeover=accept", &tunnel_spec("tunnelName: home")).await?;
     sandbox.until_ready(&shop).await?;
     assert_mentions(&sandbox.until_event(EDGE, "TakenOver").await?, &losses);
     let config = sandbox.cloudflare.state().tunnel()?.config;
     assert_eq!(config, json!({"ingress": rules(&["shop"]), "warp-routing": {"enabled": true}}));
     assert_eq!(sandbox.visit("shop.example.com"), origin("shop"));
+
+    sandbox.delete(EDGE).await?;
+    let refusal = sandbox.until_condition(EDGE, "Ready=False/APIError").await?;
+    assert_mentions(&refusal, &["the tunnel has active connections", "set spec.deletionPolicy to Retain"]);
+    sandbox.until_summary(EDGE, "1 withdrawing").await?;
+    sandbox.cloudflare.disconnect(&stranger);
+    sandbox.until_gone(EDGE).await?;
     sandbox.check_conduct().await
 }
 

@@ -36,6 +36,8 @@ async fn a_tunnel_is_made_and_a_route_change_is_one_write_with_no_rollout() -> R
     // A restart looks at everything afresh. The pass after it remembers.
     sandbox.operator.stop().await?;
     let (to_cluster, to_cloudflare) = (sandbox.writes()?.len(), sandbox.cloudflare.writes());
+    // The log at its fullest must show no token either.
+    sandbox.operator.flag("zap-log-level", "debug");
     sandbox.start_operator().await?;
     sandbox.until_metric("passes_total", &[r#"outcome="ok""#], 1.0).await?;
     let calls = sandbox.cloudflare.requests("*").len();
@@ -45,6 +47,7 @@ async fn a_tunnel_is_made_and_a_route_change_is_one_write_with_no_rollout() -> R
     let mut writes = sandbox.writes()?.split_off(to_cluster);
     writes.retain(|it| !it.resource.ends_with("webhookconfigurations") && (&*it.resource, it.code) != ("events", 409));
     assert_eq!(writes, []);
+    assert_mentions(&sandbox.operator.log(), &["get_token"]);
 
     for (field, value) in
         [("accountId", "0".repeat(32)), ("tunnelName", "other".into()), ("tunnelId", tunnel.id.clone())]

@@ -23,6 +23,9 @@ async fn a_route_is_ready_and_a_withdrawal_ends_only_when_the_pods_run_them() ->
     assert_mentions(&sandbox.until_condition(EDGE, "Serving=False/Reconciling").await?, &["not in effect yet"]);
     assert_mentions(&plan().await?, &["shop (still public, being withdrawn)"]);
     assert_mentions(&sandbox.command(&["doctor"]).await?.stdout, &["still public until", "shop.example.com"]);
+    let lag = sandbox.until_status(&blog, "agent-unavailable").await?;
+    assert_mentions(&lag, &[&format!("pod net/{} still runs earlier rules", sandbox.cloudflared.pods()[0])]);
+    sandbox.until_condition(EDGE, "Serving=False/AgentUnavailable").await?;
 
     sandbox.cloudflared.freeze(false);
     sandbox.until_ready(&blog).await?;
