@@ -17,19 +17,26 @@ async fn a_name_whose_guard_cannot_be_made_is_closed_and_no_wildcard_serves_it()
     let foreign = sandbox.cloudflare.add_application("Wiki", "wiki.example.com", &[])?;
     let admin = sandbox.expose("admin", "access=admins").await?;
     let wiki = sandbox.expose("wiki", "access=staff").await?;
-    sandbox.put_tunnel(EDGE, WILDCARD).await?;
+    let vault = sandbox.expose("vault", "hostname=vault.example.org access=admins").await?;
+    sandbox.put_tunnel(EDGE, &format!("default: true, {WILDCARD}")).await?;
+    sandbox.put_tunnel("CloudflareTunnel/net/other", &WILDCARD.replace(".com", ".org")).await?;
 
     let status = sandbox.until_status(&admin, "access-failed").await?;
     assert_mentions(&status, &[r#"the account has no reusable Access policy "admins""#]);
     let status = sandbox.until_status(&wiki, "access-failed").await?;
     assert_mentions(&status, &[r#"application "Wiki" has wiki.example.com, and is not this tunnel's"#]);
     sandbox.until_visit("other.example.com", origin("rest")).await?;
-    assert_eq!([sandbox.visit("admin.example.com"), logged_in(&sandbox, "wiki")], [CLOSED; 2]);
-    assert_eq!(sandbox.record_names(), ["*.example.com"]);
+    assert_eq!([logged_in(&sandbox, "admin"), logged_in(&sandbox, "wiki")], [CLOSED; 2]);
+    // No rule of ours stands in the way of another tunnel's wildcard, but an application that admits nobody does.
+    sandbox.until_status(&vault, "access-failed").await?;
+    sandbox.until_visit("other.example.org", origin("rest")).await?;
+    assert_eq!(sandbox.visit("vault.example.org"), Visit::LoginPage);
+    assert!(sandbox.cloudflare.state().applications.iter().all(|it| it.policies.is_empty()));
+    assert_eq!(sandbox.record_names(), ["*.example.com", "*.example.org"]);
     assert_eq!(sandbox.cloudflare.remove_application(&foreign.id)?, foreign);
 
     let policy = sandbox.cloudflare.add_policy("admins", Decision::Allow);
-    sandbox.until_summary(EDGE, "3 ready").await?;
+    sandbox.until_summary(EDGE, "4 ready").await?;
     assert_eq!([sandbox.visit("admin.example.com"), logged_in(&sandbox, "admin")], [Visit::LoginPage, origin("admin")]);
     assert_eq!(sandbox.cloudflare.state().applications[0].policies[0].id, policy.id);
 
@@ -46,7 +53,7 @@ async fn a_name_whose_guard_cannot_be_made_is_closed_and_no_wildcard_serves_it()
 
     sandbox.delete(&admin).await?;
     sandbox.until_visit("admin.example.com", origin("rest")).await?;
-    assert_eq!(sandbox.application_domains(), ["wiki.example.com"]);
+    assert_eq!(sandbox.application_domains(), ["vault.example.org", "wiki.example.com"]);
     sandbox.check_conduct().await
 }
 

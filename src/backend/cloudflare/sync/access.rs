@@ -78,7 +78,9 @@ async fn ensure(
     let marks = wanted.iter().filter_map(|(key, _)| tunnel_of_application(&at(key)?.name));
     let deleted = deleted_among(account, marks.filter(|other| *other != tunnel)).await?;
     for &(key, names) in wanted {
-        let made = match decide(key, tunnel, at(key), &deleted, links(names, &policies)) {
+        // One with no policy admits nobody. Without it, another tunnel's wildcard could serve the name.
+        let links = links(names, &policies);
+        let made = match decide(key, tunnel, at(key), &deleted, links.clone().unwrap_or_default()) {
             Ok(application) if Some(&application) == at(key) => Ok(application),
             Ok(application) => match account.put_application(&application).await {
                 Err(error) if !error.is_lasting() => return Err(error),
@@ -86,7 +88,7 @@ async fn ensure(
             },
             Err(fault) => Err(fault),
         };
-        match made {
+        match links.and(made) {
             Ok(AccessApplication { aud, .. }) => {
                 guards.gates.insert(
                     key.clone(),

@@ -21,9 +21,9 @@ pub fn decide(
     tunnel: &str,
     existing: Option<&AccessApplication>,
     deleted: &BTreeSet<String>,
-    policies: Result<Vec<PolicyLink>, Fault>,
+    policies: Vec<PolicyLink>,
 ) -> Result<AccessApplication, Fault> {
-    let (domain, policies) = (key.to_string(), policies?);
+    let domain = key.to_string();
     let wanted = AccessApplication {
         name: application_name(&domain, tunnel),
         domain,
@@ -114,7 +114,7 @@ mod tests {
         };
         let of = |tunnel, policies| existing(application_name("a.example.com", tunnel), policies);
         let wanted = || linked(&[("a", 1), ("b", 2)]);
-        let decided = |it: &AccessApplication| decide(&key, OURS, Some(it), &[DELETED.into()].into(), Ok(wanted()));
+        let decided = |it: &AccessApplication| decide(&key, OURS, Some(it), &[DELETED.into()].into(), wanted());
         let renumbered = of(OURS, linked(&[("b", 20), ("a", 10)]));
         assert_eq!(decided(&renumbered), Ok(renumbered));
         assert_eq!(decided(&of(OURS, linked(&[("b", 1), ("a", 2)]))), Ok(of(OURS, wanted())));
