@@ -38,7 +38,7 @@ async fn long_lists_are_read_to_their_end_and_records_go_in_batches() -> Result<
 async fn tunnels_together_stay_within_the_rate_limit_and_a_429_is_honoured() -> Result<()> {
     let sandbox = with_account().await?;
     let cloudflare = &sandbox.cloudflare;
-    cloudflare.configure(|it| (it.quota, it.window) = (230, 2 * SECOND));
+    cloudflare.configure(|it| (it.quota, it.window) = (230, 4 * SECOND));
     let ids = ["a", "b", "c"].map(|name| (name, format!("CloudflareTunnel/net/{name}")));
     for (name, id) in &ids {
         sandbox.put_tunnel(id, &format!("routes: [{}]", routes(name, 12, "access: staff"))).await?;
@@ -50,7 +50,7 @@ async fn tunnels_together_stay_within_the_rate_limit_and_a_429_is_honoured() -> 
     let (calls, most) = (cloudflare.requests("*"), 30 + ids.len());
     assert!(calls.len() > 2 * most && calls.iter().all(|it| it.status != Some(429)), "{calls:#?}");
     let took = calls[calls.len() - 1].at - calls[0].at;
-    assert!(took >= 4 * SECOND, "{} calls in {took:?}", calls.len());
+    assert!(took >= 7 * SECOND, "{} calls in {took:?}", calls.len());
     assert_ne!(sandbox.operator.metric("passes_total", &[r#"outcome="rate_limited""#]).await?, 0.0);
 
     cloudflare.configure(|it| it.quota = 1200);

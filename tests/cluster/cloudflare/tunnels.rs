@@ -39,10 +39,14 @@ async fn a_tunnel_is_made_and_a_route_change_is_one_write_with_no_rollout() -> R
     // The log at its fullest must show no token either.
     sandbox.operator.flag("zap-log-level", "debug");
     sandbox.start_operator().await?;
-    sandbox.until_metric("passes_total", &[r#"outcome="ok""#], 1.0).await?;
+    let passes = async || sandbox.operator.metric("passes_total", &[r#"outcome="ok""#]).await;
+    let pass_after = async |seen: f64| {
+        sandbox.until("a pass", async || Some(passes().await?).filter(|now| *now > seen).context("none yet")).await
+    };
+    let seen = pass_after(0.0).await?;
     let calls = sandbox.cloudflare.requests("*").len();
     sandbox.patch(EDGE, json!({"metadata": {"labels": {"team": "network"}}})).await?;
-    sandbox.until_metric("passes_total", &[r#"outcome="ok""#], 2.0).await?;
+    pass_after(seen).await?;
     assert_eq!((sandbox.cloudflare.writes(), sandbox.cloudflare.requests("*").len()), (to_cloudflare, calls));
     let mut writes = sandbox.writes()?.split_off(to_cluster);
     writes.retain(|it| !it.resource.ends_with("webhookconfigurations") && (&*it.resource, it.code) != ("events", 409));
