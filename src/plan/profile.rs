@@ -74,7 +74,7 @@ impl Profile {
     }
 
     /// Whether two namespaces may each have paths of one hostname.
-    pub(super) fn lets_share(&self, hostname: &Hostname, namespaces: [&str; 2]) -> bool {
+    pub fn lets_share(&self, hostname: &Hostname, namespaces: [&str; 2]) -> bool {
         let is_named = |policy: &Policy| namespaces.iter().all(|it| policy.names_hostname(&self.id, it, hostname));
         namespaces[0] == namespaces[1] || self.policy.as_ref().is_some_and(is_named)
     }

@@ -157,3 +157,10 @@ spec: {parentRefs: [{name: open}], hostnames: [label.example.com]}
 kind: HTTPRoute
 metadata: {namespace: net, name: gateway-missing, annotations: {towonel.io/tunnel: "true", towonel.io/access: staff}}
 spec: {parentRefs: [{name: gone}], hostnames: [early.example.com]}
+---
+kind: Service
+metadata:
+  namespace: web
+  name: under-a-guard
+  annotations: {towonel.io/tunnel: "true", towonel.io/tunnel-kind: cloudflare, towonel.io/hostname: site.example.com, towonel.io/path: /status/hook}
+spec: {selector: {a: b}, ports: [{port: 80}]}

@@ -122,3 +122,24 @@ async fn an_application_that_is_changed_or_deleted_by_hand_is_put_right() -> Res
     assert_eq!(cloudflare.visit("admin.example.com", "/panel/users", true), origin("admin"));
     sandbox.check_conduct().await
 }
+
+#[tokio::test]
+async fn a_guard_puts_no_login_in_front_of_someone_elses_site_and_is_never_a_null() -> Result<()> {
+    let sandbox = with_edge("").await?;
+    sandbox.cloudflare.watch(rules_have_their_applications);
+    let foreign = sandbox.cloudflare.add_record("A", "www.example.com", "192.0.2.1", None)?;
+    let www = sandbox.expose("www", "access=staff").await?;
+    assert_mentions(&sandbox.until_status(&www, "dns-conflict").await?, &["that the operator did not make"]);
+    assert_eq!((sandbox.application_domains(), sandbox.visit("www.example.com")), (vec![], Visit::NotTunnel));
+    sandbox.cloudflare.remove_record(&foreign.id)?;
+    sandbox.until_ready(&www).await?;
+    assert_eq!(sandbox.visit("www.example.com"), Visit::LoginPage);
+
+    // As Flux applies a variable that has no value.
+    for field in ["access", "path"] {
+        let route = format!("routes: [{{hostname: a.example.com, origin: 'a:80', {field}: null}}]");
+        let denial = format!("{:#}", sandbox.put_tunnel(EDGE, &route).await.unwrap_err());
+        assert_mentions(&denial, &[&format!("spec.routes[0].{field}"), "its substitution was empty"]);
+    }
+    sandbox.check_conduct().await
+}

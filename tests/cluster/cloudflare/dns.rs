@@ -113,3 +113,19 @@ async fn records_can_be_left_to_external_dns_or_to_the_user() -> Result<()> {
     assert_eq!(sandbox.cloudflare.state().records, [own]);
     sandbox.check_conduct().await
 }
+
+#[tokio::test]
+async fn a_tenants_tunnel_holds_no_name_outside_its_own_zones() -> Result<()> {
+    let mut sandbox = Sandbox::prepare(BINARY).await?;
+    sandbox.operator.flag("default-policy", "same-namespace");
+    sandbox.start_operator().await?;
+    sandbox.put(API_SECRET, "", &format!("token: {API_TOKEN}")).await?;
+    let routes = "{hostname: a.example.com, origin: 'a:80'}, {hostname: shop.example.net, origin: 'a:80'}";
+    sandbox.put_tunnel(EDGE, &format!("dns: {{mode: Disabled}}, routes: [{routes}]")).await?;
+    let tunnel = sandbox.until_summary(EDGE, "1 ready, 1 pending").await?;
+    assert_eq!(tunnel["status"]["routes"][1]["reason"], "zone-not-found");
+
+    sandbox.put("TowonelTunnel/towonel-system/common", "", "policy: [{namespaces: [web], hostnames: ['*']}]").await?;
+    sandbox.put(SHOP, "tunnel=true hostname=shop.example.net", HTTPS).await?;
+    sandbox.until_ready(SHOP).await
+}

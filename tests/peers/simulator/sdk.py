@@ -78,8 +78,8 @@ def tunnels(api):
 
 def configurations(api, tunnel):
     strict = api.zero_trust.tunnels.cloudflared.configurations
-    first = strict.get(tunnel, **OURS)
-    same((first.version, first.config, first.source), (0, None, "cloudflare"))
+    with refused(404, 1055):
+        strict.get(tunnel, **OURS)
     request = {"connectTimeout": 5, "access": {"required": True, "teamName": TEAM, "audTag": ["tag"]}}
     rule = {"hostname": "shop.example.com", "path": "^/a(/|$)", "service": "http://shop", "originRequest": request}
     with refused(400, 1056, "last rule"):

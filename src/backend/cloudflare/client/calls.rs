@@ -60,8 +60,10 @@ impl Account<'_> {
             .map(Into::into)
     }
 
+    /// For a tunnel that was never configured, Cloudflare answers with a null or with a 404.
     pub async fn config(&self, id: &str) -> Result<VersionedConfig, ApiError> {
-        self.session.result(needs("get_config", TUNNELS), self.on_tunnel(Method::GET, &[id, "configurations"])).await
+        let request = self.on_tunnel(Method::GET, &[id, "configurations"]);
+        Ok(unless_missing(self.session.result(needs("get_config", TUNNELS), request).await)?.unwrap_or_default())
     }
 
     /// It replaces whatever is there: the API compares no version.

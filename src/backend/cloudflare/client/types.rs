@@ -1,6 +1,6 @@
 //! What we send to Cloudflare's API, and the parts of its answers that we read.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::backend::cloudflare::render::TunnelConfig;
 
@@ -16,7 +16,6 @@ pub struct RemoteTunnel {
     deleted_at: Option<String>,
 }
 
-/// A tunnel that was never configured has no `config`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct VersionedConfig {
@@ -27,6 +26,7 @@ pub struct VersionedConfig {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Zone {
     pub id: String,
+    #[serde(deserialize_with = "in_ascii")]
     pub name: String,
     #[serde(default)]
     pub status: String,
@@ -40,6 +40,7 @@ pub struct ZoneRecord {
     pub id: String,
     #[serde(rename = "type")]
     pub record_type: String,
+    #[serde(deserialize_with = "in_ascii")]
     pub name: String,
     pub content: String,
     pub proxied: bool,
@@ -101,5 +102,28 @@ impl RecordChange {
     pub fn name(&self) -> &str {
         let (RecordChange::Delete(record) | RecordChange::Put(record)) = self;
         &record.name
+    }
+}
+
+/// Cloudflare gives an internationalized name in Unicode, and our hostnames are in Punycode.
+fn in_ascii<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    Ok(idna::domain_to_ascii(&name).unwrap_or(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::decode;
+
+    #[test]
+    fn names_are_read_as_punycode_and_a_null_configuration_as_none() {
+        let zone: Zone = decode(r#"{"id": "1", "name": "müller.de"}"#).unwrap();
+        let record: ZoneRecord = decode(r#"{"name": "*.Müller.de", "comment": null}"#).unwrap();
+        assert_eq!([zone.name, record.name], ["xn--mller-kva.de", "*.xn--mller-kva.de"]);
+        assert_eq!(
+            decode::<VersionedConfig>(r#"{"version": 0, "config": null}"#).unwrap().config,
+            TunnelConfig::default()
+        );
     }
 }

@@ -9,6 +9,7 @@ use super::{
     applications::{decide, is_for, links},
     context::{Guards, Pass, hash_of},
     tunnel::deleted_among,
+    zones::led_elsewhere,
 };
 use crate::{
     backend::cloudflare::{
@@ -47,7 +48,7 @@ pub async fn guard(
             // Only now: with a token that has no right to Access, none can be left behind.
             pass.own_status.has_applications = true;
             pass.save().await?;
-            ensure(account, &pass.own_status.tunnel_id, &wanted, existing).await
+            ensure(pass, account, &wanted, existing).await
         }
         Err(error) => Err(error.clone()),
     };
@@ -64,8 +65,8 @@ pub async fn guard(
 }
 
 async fn ensure(
+    pass: &mut Pass<'_>,
     account: &Account<'_>,
-    tunnel: &str,
     wanted: &Wanted<'_>,
     existing: &[AccessApplication],
 ) -> Result<Guards, ApiError> {
@@ -75,9 +76,16 @@ async fn ensure(
     }
     let (policies, team_name) = (account.policies().await?, account.team_name().await?);
     let at = |key: &RouteKey| existing.iter().find(|it| is_for(it, key));
+    // Access goes by the hostname alone, so a new application would put a login in front of someone else's site.
+    let new = wanted.iter().filter(|(key, _)| at(key).is_none()).filter_map(|(key, _)| key.hostname());
+    let (conflicts, tunnel) = (led_elsewhere(pass, account, new.collect()).await?, &*pass.own_status.tunnel_id);
     let marks = wanted.iter().filter_map(|(key, _)| tunnel_of_application(&at(key)?.name));
     let deleted = deleted_among(account, marks.filter(|other| *other != tunnel)).await?;
     for &(key, names) in wanted {
+        if let Some(conflict) = conflicts.get(key.name()).filter(|_| at(key).is_none()) {
+            guards.faults.insert(key.clone(), conflict.clone());
+            continue;
+        }
         // One with no policy admits nobody. Without it, another tunnel's wildcard could serve the name.
         let links = links(names, &policies);
         let made = match decide(key, tunnel, at(key), &deleted, links.clone().unwrap_or_default()) {

@@ -5,14 +5,14 @@ use std::time::Duration;
 use kube::api::ObjectMeta;
 
 use super::{
+    closed::closed,
     context::{Cloudflare, Inputs, Memory, Pass, hash_of},
     finalize::finalize,
     steps,
 };
 use crate::{
     api::{NamespacedName, ObjectRef, TunnelId, TunnelKind, names::TAKEOVER},
-    backend::cloudflare::api::{CLOUDFLARE, ClosedRoute, KINDS, RemoteStatus, TUNNEL, TunnelBody},
-    finding::Class,
+    backend::cloudflare::api::{CLOUDFLARE, RemoteStatus, TUNNEL, TunnelBody},
     model::Tunnel,
     plan::{Plan, TunnelPlan},
     reconcile::{Child, ChildKind, Driver, Fingerprints, Stop, metadata::controller},
@@ -64,26 +64,6 @@ impl Driver for Cloudflare {
     async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
         finalize(pass).await
     }
-}
-
-/// The guarded routes that left the table while their source has a fault. Nobody asked for those to be open.
-fn closed(plan: &Plan, tunnel: &Tunnel) -> Vec<ClosedRoute> {
-    let Some(planned) = plan.tunnels.get(&tunnel.id()) else { return Vec::new() };
-    let guarded = tunnel.status.routes().iter().filter(|it| it.holds() && it.options.is_guarded());
-    let gone = guarded.filter(|it| !planned.table.routes.contains_key(&it.key)).flat_map(|route| {
-        route.sources.iter().map(|source| ClosedRoute {
-            hostname: route.key.name().into(),
-            path: route.key.path().unwrap_or_default().into(),
-            source: source.to_string(),
-        })
-    });
-    let mut closed: Vec<_> = tunnel.body::<TunnelBody>().status.closed.iter().cloned().chain(gone).collect();
-    closed.retain(|route| {
-        let has_fault = |source| plan.findings_of(&source).any(|it| it.code.class() != Class::Advice);
-        !planned.table.routes.contains_key(&route.key())
-            && ObjectRef::parse(&route.source, KINDS).is_some_and(has_fault)
-    });
-    closed
 }
 
 /// Whoever runs a tunnel keeps it. Of two that began at once, the older does.

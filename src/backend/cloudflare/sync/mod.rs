@@ -4,6 +4,7 @@ mod access;
 mod applications;
 mod batches;
 mod claims;
+mod closed;
 mod connector;
 mod context;
 mod driver;

@@ -38,8 +38,12 @@ pub async fn sync_dns(
     let named: BTreeSet<&Hostname> =
         served.filter(|name| table.routes_at(name).all(|it| it.entry.dns_record)).collect();
     let by_api = if settings.mode == RecordMode::Api { named.clone() } else { BTreeSet::new() };
-    let left_to_others = table.routes.keys().filter_map(|key| key.hostname()).filter(|name| !by_api.contains(name));
-    achieved.records.extend(left_to_others.map(|name| (name.to_string(), None)));
+    // A name that is Ready is held against all other tunnels, so a tenant must show that its zone is the tenant's.
+    let owned = if pass.settings.trusts(pass.id) { None } else { Some(zones(pass, account).await?) };
+    for name in table.routes.keys().filter_map(|key| key.hostname()).filter(|name| !by_api.contains(name)) {
+        let is_anothers = !name.is_any() && owned.as_ref().is_some_and(|zones| zone_of(name, zones).is_none());
+        achieved.records.insert(name.to_string(), is_anothers.then(|| no_zone(name, "")));
+    }
 
     let for_endpoint = settings.for_endpoint();
     let endpoint = |name: &&Hostname| {
@@ -58,21 +62,54 @@ pub async fn sync_dns(
     Ok(is_swept? && is_published)
 }
 
+/// Those of these names whose records lead somewhere else, as far as the token can tell.
+pub async fn led_elsewhere(
+    pass: &mut Pass<'_>,
+    account: &Account<'_>,
+    hostnames: BTreeSet<&Hostname>,
+) -> Result<RecordFaults, ApiError> {
+    let mut conflicts = RecordFaults::new();
+    if hostnames.is_empty() || pass.inputs.body.spec.dns.mode != RecordMode::Api {
+        return Ok(conflicts);
+    }
+    let zones = unless_denied(zones(pass, account).await)?;
+    let tunnel = &pass.own_status.tunnel_id;
+    for zone in zones.iter() {
+        let in_it = hostnames.iter().filter(|name| zone_of(name, &zones).is_some_and(|it| it.id == zone.id));
+        let names: BTreeSet<&str> = in_it.map(|name| name.as_str()).collect();
+        if !names.is_empty() {
+            let (existing, deleted) = unless_denied(read(account, zone, tunnel, &names).await)?;
+            conflicts.append(&mut changes(tunnel, &names, &existing, &deleted).1);
+        }
+    }
+    Ok(conflicts)
+}
+
+fn unless_denied<T: Default>(answer: Result<T, ApiError>) -> Result<T, ApiError> {
+    if let Err(ApiError::Denied(_)) = answer { Ok(T::default()) } else { answer }
+}
+
+async fn zones(pass: &mut Pass<'_>, account: &Account<'_>) -> Result<Arc<[Zone]>, ApiError> {
+    match pass.memory.known.zones.clone() {
+        Some(zones) => Ok(zones),
+        None => Ok(pass.memory.known.zones.insert(account.zones().await?.into()).clone()),
+    }
+}
+
 async fn through_api(
     pass: &mut Pass<'_>,
     account: &Account<'_>,
     hostnames: &BTreeSet<&Hostname>,
     outcomes: &mut BTreeMap<String, Option<Fault>>,
 ) -> Result<bool, Stop> {
-    let zones = match pass.memory.known.zones.clone() {
-        Some(zones) => zones,
-        None => pass.memory.known.zones.insert(Arc::from(account.zones().await?)).clone(),
-    };
+    let zones = zones(pass, account).await?;
     let mut wanted = BTreeMap::<&str, BTreeSet<&str>>::new();
     for hostname in hostnames {
         match zone_of(hostname, &zones) {
             Some(zone) => drop(wanted.entry(&zone.id).or_default().insert(hostname.as_str())),
-            None => drop(outcomes.insert(hostname.to_string(), Some(no_zone(hostname)))),
+            None => {
+                drop(outcomes.insert(hostname.to_string(), Some(no_zone(hostname, ", or set dns-record to \"false\""))))
+            }
         }
     }
     for id in Vec::from_iter(pass.own_status.zones.extract_if(.., |id| zones.iter().all(|it| it.id != *id))) {
@@ -177,7 +214,8 @@ fn zone_of<'a>(hostname: &Hostname, zones: &'a [Zone]) -> Option<&'a Zone> {
     names.find_map(|name| zones.iter().find(|zone| zone.name == name && zone.status == "active"))
 }
 
-fn no_zone(hostname: &Hostname) -> Fault {
-    let help = "add its zone to the account, give the API token the right Zone / Zone / Read for it, or set dns-record to \"false\"";
+fn no_zone(hostname: &Hostname, way_out: &str) -> Fault {
+    let help =
+        format!("add its zone to the account, and give the API token the right Zone / Zone / Read for it{way_out}");
     Fault::new(Code::ZoneNotFound, format!("{hostname} is in no active zone that the tunnel can see"), help)
 }

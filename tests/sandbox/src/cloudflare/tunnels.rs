@@ -157,8 +157,11 @@ pub fn token(state: &mut State, call: &Call) -> Answer {
     success(json!(state.live_tunnel(call.id)?.token))
 }
 
+/// Users report the 404. Cloudflare's own types also allow a null configuration.
 pub fn read_config(state: &mut State, call: &Call) -> Answer {
-    success(state.live_tunnel(call.id)?.describe_config())
+    let tunnel = state.live_tunnel(call.id)?;
+    Refusal::new(404, 1055, "Configuration for tunnel not found").unless(!tunnel.config.is_null())?;
+    success(tunnel.describe_config())
 }
 
 /// A tunnel that had a local configuration is remotely managed from then on.
