@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use towonel_sandbox::{Cluster, Operator, Sandbox, documents, eventually};
+use towonel_sandbox::{Cluster, Operator, documents, eventually};
 
 use crate::BINARY;
 use crate::chart::{ROOT, find, render};
+use crate::cloudflare::site::{EDGE, with_edge};
+use crate::support::Steps;
 
 const KINDS: [&str; 3] = ["ServiceMonitor", "PodMonitor", "PrometheusRule"];
 
@@ -25,7 +27,8 @@ fn metric_names(text: &str) -> BTreeSet<&str> {
 
 #[tokio::test]
 async fn every_metric_of_an_alert_or_dashboard_exists_and_every_metric_is_documented() -> Result<()> {
-    let sandbox = Sandbox::start(BINARY).await?;
+    let sandbox = with_edge("").await?;
+    sandbox.until_condition(EDGE, "Ready=True").await?;
     let busy = "
 {apiVersion: towonel.io/v1alpha1, kind: TowonelTunnel, metadata: {name: edge, namespace: net}, spec: {tokenExpiry: 2000000}}
 ---
@@ -56,7 +59,7 @@ async fn every_metric_of_an_alert_or_dashboard_exists_and_every_metric_is_docume
     for declared in output.lines().filter(|line| line.starts_with("# TYPE ")) {
         assert_eq!(metric_names(declared).difference(&documented).next(), None);
     }
-    assert_eq!(sandbox.operator.metric("tunnels", &["ready=\"true\""]).await?, 1.0);
+    sandbox.until_metric("tunnels", &["ready=\"true\""], 2.0).await?;
     assert_eq!(sandbox.operator.metric("webhook_trusted", &[]).await?, 1.0);
     Ok(())
 }

@@ -6,7 +6,7 @@ mod dns;
 mod guards;
 mod life;
 mod limits;
-mod site;
+pub mod site;
 mod sources;
 mod sweep;
 mod takeover;
