@@ -1,11 +1,11 @@
-//! Slim views of a Gateway, an IngressClass and a Namespace: what routes attach to, and what admits them.
+//! Slim views of a Gateway, a ListenerSet, an IngressClass and a Namespace: what routes attach to, and what admits them.
 
 use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
-use super::Meta;
+use super::{Kind, Meta, NamespacedName, ObjectRef, names::GATEWAY_GROUP};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -20,6 +20,56 @@ pub struct Gateway {
 pub struct GatewaySpec {
     pub gateway_class_name: String,
     pub listeners: Vec<Listener>,
+    pub allowed_listeners: AllowedListeners,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct AllowedListeners {
+    pub namespaces: AllowedNamespaces,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ListenerSet {
+    #[serde(rename = "metadata")]
+    pub meta: Meta,
+    pub spec: ListenerSetSpec,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ListenerSetSpec {
+    parent_ref: ParentRef,
+    pub listeners: Vec<Listener>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct ParentRef {
+    group: Option<String>,
+    kind: Option<String>,
+    namespace: Option<String>,
+    name: String,
+    pub section_name: Option<String>,
+    pub port: Option<u16>,
+}
+
+impl ParentRef {
+    /// Nothing for a parent that has no listeners, such as a mesh's Service.
+    pub fn resolve(&self, child: &Meta) -> Option<ObjectRef> {
+        let (group, kind) = (self.group.as_deref().unwrap_or(GATEWAY_GROUP), self.kind.as_deref().unwrap_or("Gateway"));
+        let kind = Kind::in_group(group, kind, &[]).filter(|kind| matches!(kind, Kind::Gateway | Kind::ListenerSet))?;
+        let namespace = self.namespace.as_deref().map_or_else(|| child.id.namespace.clone(), Into::into);
+        Some(NamespacedName::new(namespace, &*self.name).of_kind(kind))
+    }
+}
+
+impl ListenerSet {
+    /// The one that it asks to join.
+    pub fn gateway(&self) -> Option<NamespacedName> {
+        self.spec.parent_ref.resolve(&self.meta).filter(|parent| parent.kind == Kind::Gateway).map(|it| it.id())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -36,6 +86,10 @@ impl Listener {
     pub fn speaks_tls(&self) -> bool {
         matches!(self.protocol.as_str(), "HTTPS" | "TLS")
     }
+
+    pub fn routes_by_name(&self) -> bool {
+        self.speaks_tls() || self.protocol == "HTTP"
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -48,13 +102,13 @@ pub struct AllowedRoutes {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct AllowedNamespaces {
-    pub from: NamespaceScope,
+    /// Routes and ListenerSets have different defaults.
+    pub from: Option<NamespaceScope>,
     pub selector: Option<LabelSelector>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub enum NamespaceScope {
-    #[default]
     Same,
     All,
     Selector,

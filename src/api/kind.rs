@@ -6,7 +6,10 @@ use std::{
     hash::{Hash, Hasher},
 };
 
-use super::names::{GATEWAY_GROUP, GROUP, VERSION};
+use super::{
+    Transport,
+    names::{GATEWAY_GROUP, GROUP, VERSION},
+};
 
 /// Everything that a kind of tunnel is called. Clusters and manifests hold these names, so they never change.
 #[derive(Debug)]
@@ -43,23 +46,29 @@ pub enum Kind {
     HttpRoute,
     Ingress,
     IngressClass,
+    ListenerSet,
     Namespace,
     Service,
+    TcpRoute,
     TlsRoute,
+    UdpRoute,
     Companion(&'static CompanionKind),
     Tunnel(TunnelKind),
 }
 
 impl Kind {
-    pub const STANDARD: [Kind; 8] = [
+    pub const STANDARD: [Kind; 11] = [
         Kind::GrpcRoute,
         Kind::Gateway,
         Kind::HttpRoute,
         Kind::Ingress,
         Kind::IngressClass,
+        Kind::ListenerSet,
         Kind::Namespace,
         Kind::Service,
+        Kind::TcpRoute,
         Kind::TlsRoute,
+        Kind::UdpRoute,
     ];
 
     /// A standard kind, or one of `own`.
@@ -82,9 +91,12 @@ impl Kind {
             Kind::HttpRoute => "HTTPRoute",
             Kind::Ingress => "Ingress",
             Kind::IngressClass => "IngressClass",
+            Kind::ListenerSet => "ListenerSet",
             Kind::Namespace => "Namespace",
             Kind::Service => "Service",
+            Kind::TcpRoute => "TCPRoute",
             Kind::TlsRoute => "TLSRoute",
+            Kind::UdpRoute => "UDPRoute",
             Kind::Companion(kind) => kind.resource,
             Kind::Tunnel(kind) => kind.0.resource,
         }
@@ -95,7 +107,8 @@ impl Kind {
             Kind::Namespace | Kind::Service => "",
             Kind::Ingress | Kind::IngressClass => "networking.k8s.io",
             Kind::Companion(_) | Kind::Tunnel(_) => GROUP,
-            Kind::Gateway | Kind::GrpcRoute | Kind::HttpRoute | Kind::TlsRoute => GATEWAY_GROUP,
+            Kind::Gateway | Kind::ListenerSet => GATEWAY_GROUP,
+            Kind::GrpcRoute | Kind::HttpRoute | Kind::TcpRoute | Kind::TlsRoute | Kind::UdpRoute => GATEWAY_GROUP,
         }
     }
 
@@ -103,7 +116,7 @@ impl Kind {
     pub fn versions(self) -> &'static [&'static str] {
         match self {
             Kind::Companion(_) | Kind::Tunnel(_) => &[VERSION],
-            Kind::TlsRoute => &["v1", "v1alpha2"],
+            Kind::TcpRoute | Kind::TlsRoute | Kind::UdpRoute => &["v1", "v1alpha2"],
             _ => &["v1"],
         }
     }
@@ -152,7 +165,16 @@ impl Kind {
 
     /// Whether it is read as a [`Route`](super::Route).
     pub fn is_route(self) -> bool {
-        matches!(self, Kind::GrpcRoute | Kind::HttpRoute | Kind::TlsRoute | Kind::Ingress)
+        matches!(self, Kind::GrpcRoute | Kind::HttpRoute | Kind::TlsRoute | Kind::Ingress) || self.transport().is_some()
+    }
+
+    /// For a route that takes a whole port, and has no hostnames.
+    pub fn transport(self) -> Option<Transport> {
+        match self {
+            Kind::TcpRoute => Some(Transport::Tcp),
+            Kind::UdpRoute => Some(Transport::Udp),
+            _ => None,
+        }
     }
 
     /// Whether it carries `towonel.io/status`. A Gateway does not: some controllers copy its annotations into pods.

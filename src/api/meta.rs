@@ -12,12 +12,13 @@ use super::{NamespacedName, names};
 type Pairs = Vec<(Box<str>, Box<str>)>;
 
 /// Labels and annotations of other projects that a rule reads.
-const FOREIGN_KEYS: [&str; 8] = [
+const FOREIGN_KEYS: [&str; 9] = [
     names::LAST_TUNNEL,
     names::MANAGED_BY,
     names::GATEWAY_NAME,
     names::ENVOY_GATEWAY_NAME,
     names::ENVOY_GATEWAY_NAMESPACE,
+    names::ENVOY_GATEWAY_CLASS,
     names::INGRESS_CLASS,
     names::DEFAULT_INGRESS_CLASS,
     names::SOURCE_RANGES,
@@ -41,7 +42,8 @@ pub struct Meta {
     pub has_annotations: bool,
     /// The [`FOREIGN_KEYS`] that it has.
     foreign: Pairs,
-    /// The Gateway whose controller made this object. Boxed, since most objects have none.
+    /// The Gateway whose controller made this object, or with no namespace the class of Envoy's merged Gateways.
+    /// Boxed, since most objects have none.
     pub made_for_gateway: Option<Box<NamespacedName>>,
 }
 
@@ -92,6 +94,9 @@ impl Meta {
             (self.foreign_key(names::ENVOY_GATEWAY_NAMESPACE), self.foreign_key(names::ENVOY_GATEWAY_NAME))
         {
             return Some(NamespacedName::new(namespace, name));
+        }
+        if let Some(class) = self.foreign_key(names::ENVOY_GATEWAY_CLASS) {
+            return Some(NamespacedName::new("", class));
         }
         let owner = owners.iter().find(|owner| owner.kind == "Gateway").map(|owner| &*owner.name);
         Some(NamespacedName::new(self.id.namespace.clone(), self.foreign_key(names::GATEWAY_NAME).or(owner)?))

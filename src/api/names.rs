@@ -28,6 +28,7 @@ pub const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";
 pub const GATEWAY_NAME: &str = "gateway.networking.k8s.io/gateway-name";
 pub const ENVOY_GATEWAY_NAME: &str = "gateway.envoyproxy.io/owning-gateway-name";
 pub const ENVOY_GATEWAY_NAMESPACE: &str = "gateway.envoyproxy.io/owning-gateway-namespace";
+pub const ENVOY_GATEWAY_CLASS: &str = "gateway.envoyproxy.io/owning-gatewayclass";
 pub const INGRESS_CLASS: &str = "kubernetes.io/ingress.class";
 pub const SOURCE_RANGES: &str = "service.beta.kubernetes.io/load-balancer-source-ranges";
 pub const DEFAULT_INGRESS_CLASS: &str = "ingressclass.kubernetes.io/is-default-class";

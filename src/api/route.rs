@@ -1,8 +1,8 @@
-//! One view for HTTPRoute, GRPCRoute, TLSRoute and Ingress: hostnames, and what they attach to.
+//! One view for Ingress and the Gateway API's routes: hostnames, and what they attach to.
 
 use serde::Deserialize;
 
-use super::{DecodeError, Kind, Meta, NamespacedName, decode, names};
+use super::{DecodeError, Kind, Meta, ObjectRef, decode, gateway::ParentRef, names};
 
 /// Every hostname is tried against every parent. Mutation sees a route before its CRD's own limits apply.
 const MAX_HOSTNAMES: usize = 1024;
@@ -14,14 +14,14 @@ pub struct Route {
     pub meta: Meta,
     /// By position in the spec. An Ingress rule with no host is empty.
     pub hostnames: Vec<String>,
-    /// The Gateways among its parents. An Ingress has none.
+    /// The Gateways and ListenerSets among its parents. An Ingress has none.
     pub parents: Vec<Parent>,
     pub ingress_class: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parent {
-    pub gateway: NamespacedName,
+    pub named: ObjectRef,
     pub section_name: Option<String>,
     pub port: Option<u16>,
     /// Its position in `spec.parentRefs`.
@@ -58,20 +58,9 @@ struct RawRoute {
 #[serde(default, rename_all = "camelCase")]
 struct RawSpec {
     hostnames: Vec<String>,
-    parent_refs: Vec<RawParent>,
+    parent_refs: Vec<ParentRef>,
     ingress_class_name: Option<String>,
     rules: Vec<RawRule>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct RawParent {
-    group: Option<String>,
-    kind: Option<String>,
-    namespace: Option<String>,
-    name: String,
-    section_name: Option<String>,
-    port: Option<u16>,
 }
 
 #[derive(Default, Deserialize)]
@@ -92,18 +81,13 @@ impl RawRoute {
             }
         }
         let mut parents: Vec<_> = (spec.parent_refs.into_iter().enumerate())
-            .filter(|(_, parent)| {
-                parent.group.as_deref().is_none_or(|group| group == names::GATEWAY_GROUP)
-                    && parent.kind.as_deref().is_none_or(|kind| kind == "Gateway")
-            })
-            .map(|(index, parent)| Parent {
-                gateway: NamespacedName::new(
-                    parent.namespace.map_or_else(|| meta.id.namespace.clone(), Into::into),
-                    parent.name,
-                ),
-                section_name: parent.section_name,
-                port: parent.port,
-                index,
+            .filter_map(|(index, parent)| {
+                Some(Parent {
+                    named: parent.resolve(&meta)?,
+                    section_name: parent.section_name,
+                    port: parent.port,
+                    index,
+                })
             })
             .collect();
         let mut hostnames = match kind {

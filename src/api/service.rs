@@ -102,6 +102,10 @@ impl ServicePort {
         }
     }
 
+    pub fn targets(&self, number: u16) -> bool {
+        self.target_port == Some(IntOrString::Int(number.into()))
+    }
+
     pub fn is(&self, transport: Transport) -> bool {
         self.transport() == Some(transport)
     }

@@ -8,7 +8,7 @@ use super::read::Form;
 use super::read::node::steps;
 use super::unchecked::Reason;
 use super::unknown::Unknowns;
-use crate::api::{Kind, NamespacedName, ObjectRef, Route};
+use crate::api::{Kind, NamespacedName, ObjectRef, Parent, Route};
 use crate::finding::{Class, Code, Finding};
 use crate::model::{Object, Origin, Record};
 use crate::plan::{Outcome, Plan};
@@ -94,7 +94,8 @@ impl<'a> Doubts<'a> {
         let is_loose_patch = |item: &&Item| item.is_patch() && !item.is_inferred() && item.outline.matters;
         let patched = items.iter().filter(|item| is_altered(item) || is_loose_patch(item));
         let mut known = HashMap::<_, Known>::new();
-        let referred_to = plan.backends.kinds.iter().copied().chain([Kind::Gateway, Kind::IngressClass]);
+        let referred_to =
+            plan.backends.kinds.iter().copied().chain([Kind::Gateway, Kind::ListenerSet, Kind::IngressClass]);
         for object in referred_to.flat_map(|kind| plan.snapshot().of_kind(kind)) {
             let id = &object.meta().id;
             known.entry(object.kind()).or_default().add(unknowns.certain(&id.name), unknowns.certain(&id.namespace));
@@ -144,9 +145,12 @@ impl<'a> Doubts<'a> {
             Code::PolicyDenied => {
                 outcome.request.tunnel.as_ref().is_some_and(|id| is_patched(Kind::Tunnel(id.kind), &id.id()))
             }
-            Code::GatewayUnusable | Code::RouteNotAttached | Code::AmbiguousGateway => {
-                let has_patched_parent =
-                    |route: &Route| route.parents.iter().any(|it| is_patched(Kind::Gateway, &it.gateway));
+            Code::GatewayUnusable | Code::RouteNotAttached | Code::AmbiguousGateway | Code::OtherListenerPort => {
+                let is_affected = |parent: &Parent| {
+                    is_patched(parent.named.kind, &parent.named.id())
+                        || self.plan.lookup().gateway_for(parent).is_some_and(|id| is_patched(Kind::Gateway, &id))
+                };
+                let has_patched_parent = |route: &Route| route.parents.iter().any(is_affected);
                 // A listener may admit routes by their namespace's labels.
                 let namespace = NamespacedName::new("", finding.object.namespace.clone());
                 route.is_some_and(has_patched_parent) || is_patched(Kind::Namespace, &namespace)
@@ -180,7 +184,7 @@ impl<'a> Doubts<'a> {
             }),
             Code::AmbiguousTunnel => self.assumed.iter().any(|object| object.kind.is_tunnel()),
             Code::HostnameConflict => self.may_share_a_proxy(finding, outcome),
-            Code::RouteNotAttached => route.is_some_and(|route| self.may_attach(route)),
+            Code::RouteNotAttached | Code::OtherListenerPort => route.is_some_and(|route| self.may_attach(route)),
             Code::PolicyDenied => {
                 let tunnel = outcome.request.tunnel.as_ref().and_then(|id| self.plan.snapshot().tunnel(id));
                 let policy = tunnel.and_then(|tunnel| serde_json::to_string(&tunnel.policy).ok());
@@ -221,10 +225,16 @@ impl<'a> Doubts<'a> {
         let namespace = self.plan.lookup().namespace(&route.meta.id.namespace);
         let labels = namespace.map(|namespace| &namespace.labels);
         route.parents.iter().any(|parent| {
-            let Some(gateway) = self.plan.snapshot().gateway(&parent.gateway) else { return false };
-            let (ours, theirs) = (&route.meta.id.namespace, &gateway.meta.id.namespace);
-            ours != theirs && unknowns.may_equal(ours, theirs)
-                || gateway.spec.listeners.iter().any(|listener| {
+            let listeners = match self.plan.snapshot().get(&parent.named) {
+                Some(Object::Gateway(gateway)) => &gateway.spec.listeners,
+                Some(Object::ListenerSet(set)) => &set.spec.listeners,
+                _ => return false,
+            };
+            let gateway = self.plan.lookup().gateway_for(parent).unwrap_or_default();
+            let may_be_one = |a: &str, b: &str| a != b && unknowns.may_equal(a, b);
+            may_be_one(&route.meta.id.namespace, &parent.named.namespace)
+                || may_be_one(&gateway.namespace, &parent.named.namespace)
+                || listeners.iter().any(|listener| {
                     let selector = listener.allowed_routes.namespaces.selector.as_ref();
                     let selection = selector.and_then(|selector| serde_json::to_string(&(selector, labels)).ok());
                     selection.is_some_and(|text| unknowns.holds_variable(&text))

@@ -8,7 +8,8 @@ use serde_json::Value as Json;
 use super::Options;
 use super::envoy::TrafficPolicy;
 use super::fill::Filler;
-use super::read::{Manifest, Outline, Span, Standing};
+use super::merging::Merging;
+use super::read::{DocumentRole, Manifest, Outline, Span, Standing};
 use super::report::CheckReport;
 use super::unchecked::{Reason, Unchecked};
 use super::unknown::Unknowns;
@@ -20,6 +21,7 @@ use crate::model::{Object, value};
 pub struct Inventory {
     /// In the order of the input.
     pub items: Vec<Item>,
+    pub merging: Merging,
     pub traffic_policies: Vec<TrafficPolicy>,
     pub unknowns: Unknowns,
 }
@@ -33,7 +35,7 @@ pub struct Item {
     pub labels: BTreeMap<String, String>,
     pub findings: Vec<Finding>,
     /// A route has a ListenerSet among its parents, which the core does not read.
-    pub has_listener_set: bool,
+    pub has_experimental_parent: bool,
     /// A variable or a template gives the protocol of one of a Service's ports, or of a tunnel's routes.
     pub has_unknown_protocol: bool,
 }
@@ -62,9 +64,13 @@ impl Inventory {
     pub fn take(manifests: Vec<Manifest>, options: &Options, report: &mut CheckReport) -> Self {
         let mut taker = Taker { options, report, unknowns: Unknowns::avoiding(&manifests) };
         let (mut items, mut traffic_policies) = (Vec::with_capacity(manifests.len()), Vec::new());
+        let mut merging = Merging::default();
         for manifest in manifests {
             match manifest.kind() {
                 Some(kind) => items.push(taker.item(kind, manifest)),
+                None if manifest.role() == DocumentRole::ProxySettings => {
+                    merging.add(taker.render(&manifest, true).json)
+                }
                 None if manifest.standing == Standing::Whole => {
                     traffic_policies.extend(serde_json::from_value(taker.render(&manifest, true).json).ok());
                 }
@@ -72,7 +78,7 @@ impl Inventory {
             }
         }
         taker.note_patches_of_ours(&items);
-        Self { items, traffic_policies, unknowns: taker.unknowns }
+        Self { items, traffic_policies, merging, unknowns: taker.unknowns }
     }
 }
 
@@ -152,7 +158,7 @@ impl Taker<'_> {
             object: object.filter(|_| manifest.standing == Standing::Whole || manifest.matters() || kind.is_route()),
             labels,
             findings,
-            has_listener_set: any_in("spec.parentRefs", "kind", |kind| kind.ends_with("ListenerSet")),
+            has_experimental_parent: any_in("spec.parentRefs", "kind", |kind| kind == "XListenerSet"),
             has_unknown_protocol: ["spec.ports", "spec.routes"]
                 .into_iter()
                 .any(|list| any_in(list, "protocol", |protocol| protocol.contains(['$', '{']))),

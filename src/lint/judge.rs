@@ -28,10 +28,11 @@ pub struct Scope<'a> {
 }
 
 pub fn judge(inventory: Inventory, scope: &Scope, options: &Options, report: &mut CheckReport) {
-    let Inventory { items, traffic_policies, mut unknowns } = inventory;
+    let Inventory { items, traffic_policies, merging, mut unknowns } = inventory;
     let has_variants =
         options.renderer.is_none() && scope.defined_elsewhere.is_some() || repeats_an_object(&items, &unknowns);
     let mut snapshot = Snapshot::of_files();
+    snapshot.merged_classes = merging.classes().into();
     // As with `kubectl apply`, the last definition stands.
     let mut planned = HashMap::<&ObjectRef, &Item>::with_capacity(items.len());
     for item in items.iter().filter(|item| item.is_applied()) {
@@ -173,20 +174,17 @@ impl Judge<'_> {
     /// A Gateway that the input lacks may publish a route that says nothing itself.
     fn note_missing_gateways(&mut self, item: &Item, object: &Object) {
         let Object::Route(route) = object else { return };
-        if item.has_listener_set {
-            let subject = format!("the ListenerSet of {}", item.reference);
+        if item.has_experimental_parent {
+            let subject = format!("the XListenerSet of {}", item.reference);
             self.could_not_check(Reason::DependsOnUnknown, &subject, item, "spec.parentRefs");
         }
         if self.outcomes.get(&item.reference).is_some_and(|outcome| outcome.request.is_source) {
             return;
         }
-        for parent in route.parents.iter().filter(|parent| self.plan.snapshot().gateway(&parent.gateway).is_none()) {
-            self.could_not_check(
-                Reason::NotInInput,
-                &parent.gateway.of_kind(Kind::Gateway).to_string(),
-                item,
-                &parent.field(),
-            );
+        for parent in &route.parents {
+            if let Some(missing) = self.plan.lookup().missing_for(parent) {
+                self.could_not_check(Reason::NotInInput, &missing.to_string(), item, &parent.field());
+            }
         }
     }
 

@@ -11,6 +11,7 @@ mod fill;
 pub mod format;
 mod inventory;
 mod judge;
+mod merging;
 mod options;
 mod read;
 mod render;

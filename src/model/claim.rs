@@ -76,7 +76,7 @@ pub struct Claim {
     pub field: String,
     /// The namespace that chose an origin other than its own pods, which a policy may forbid.
     pub origin_author: Option<Arc<str>>,
-    /// The Gateway whose proxy the origin is.
+    /// The Gateway whose proxy the origin is, or with no namespace the IngressClass.
     pub gateway: Option<NamespacedName>,
 }
 

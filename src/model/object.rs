@@ -10,14 +10,15 @@ use super::{
     body::{Body, typed},
 };
 use crate::api::{
-    DecodeError, Gateway, IngressClass, Kind, Meta, MetadataOnly, Namespace, ObjectRef, PolicyRule, Route, Service,
-    TunnelId, TunnelKind, decode,
+    DecodeError, Gateway, IngressClass, Kind, ListenerSet, Meta, MetadataOnly, Namespace, ObjectRef, PolicyRule, Route,
+    Service, TunnelId, TunnelKind, decode,
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Object {
     Service(Arc<Service>),
     Gateway(Arc<Gateway>),
+    ListenerSet(Arc<ListenerSet>),
     Route(Arc<Route>),
     IngressClass(Arc<IngressClass>),
     Namespace(Arc<Namespace>),
@@ -70,7 +71,8 @@ impl Object {
         Some(match kind {
             Kind::Service => decode::<Service>(json).map(Object::from),
             Kind::Gateway => decode(json).map(Object::Gateway),
-            Kind::GrpcRoute | Kind::HttpRoute | Kind::TlsRoute | Kind::Ingress => {
+            Kind::ListenerSet => decode(json).map(Object::ListenerSet),
+            Kind::GrpcRoute | Kind::HttpRoute | Kind::TcpRoute | Kind::TlsRoute | Kind::UdpRoute | Kind::Ingress => {
                 Route::decode(kind, json).map(|route| Object::Route(route.into()))
             }
             Kind::IngressClass => decode(json).map(Object::IngressClass),
@@ -83,6 +85,7 @@ impl Object {
         match self {
             Object::Service(_) => Kind::Service,
             Object::Gateway(_) => Kind::Gateway,
+            Object::ListenerSet(_) => Kind::ListenerSet,
             Object::Route(route) => route.kind,
             Object::IngressClass(_) => Kind::IngressClass,
             Object::Namespace(_) => Kind::Namespace,
@@ -95,6 +98,7 @@ impl Object {
         match self {
             Object::Service(it) => &it.meta,
             Object::Gateway(it) => &it.meta,
+            Object::ListenerSet(it) => &it.meta,
             Object::Route(it) => &it.meta,
             Object::IngressClass(it) => &it.meta,
             Object::Namespace(it) => &it.meta,
@@ -122,6 +126,7 @@ impl Object {
             && match (self, other) {
                 (Object::Service(a), Object::Service(b)) => a.spec == b.spec,
                 (Object::Gateway(a), Object::Gateway(b)) => a.spec == b.spec,
+                (Object::ListenerSet(a), Object::ListenerSet(b)) => a.spec == b.spec,
                 (Object::Route(a), Object::Route(b)) => {
                     (&a.hostnames, &a.parents, &a.ingress_class) == (&b.hostnames, &b.parents, &b.ingress_class)
                 }

@@ -109,6 +109,10 @@ impl Origin {
         Origin { host: self.host.clone(), port: None }
     }
 
+    pub fn at_port(&self, port: u16) -> Origin {
+        Origin { host: self.host.clone(), port: Some(port) }
+    }
+
     pub fn host(&self) -> &str {
         &self.host
     }

@@ -43,9 +43,10 @@ impl Backends {
         self.all().find(|rules| Some(rules.carries().kind) == kind).unwrap_or(self.first)
     }
 
-    /// A later back end's kind, whose CRD may be absent or forbidden. It then has no objects.
+    /// A kind that a role written for the first release lacks. Absent or forbidden, it has no objects.
     pub fn is_optional(&self, kind: Kind) -> bool {
-        kind.backend().is_some_and(|kind| kind != self.first.carries().kind)
+        matches!(kind, Kind::ListenerSet | Kind::TcpRoute | Kind::UdpRoute)
+            || kind.backend().is_some_and(|kind| kind != self.first.carries().kind)
     }
 
     pub fn crds(&self) -> Vec<CustomResourceDefinition> {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::{
-    api::{ObjectRef, TunnelId},
+    api::{NamespacedName, ObjectRef, TunnelId},
     model::{Entry, Hostname},
     source::{HostnameRoutes, Routing},
 };
@@ -45,6 +45,11 @@ pub struct Reached {
 /// A bystander's hostname, or nothing when it takes every name. It sorts from the end, so a zone is one stretch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Served(pub Option<Hostname>);
+
+/// An IngressClass stands among the Gateways by its name, which has no namespace.
+pub(super) fn front_name(front: &NamespacedName) -> String {
+    format!("{} {front}", if front.namespace.is_empty() { "IngressClass" } else { "Gateway" })
+}
 
 impl Way {
     /// For a route by name.

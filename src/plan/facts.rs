@@ -21,6 +21,8 @@ pub(super) struct Facts {
     pub snapshot: Snapshot,
     /// The Services that are labelled as made for each Gateway.
     pub labelled: Postings<NamespacedName, NamespacedName>,
+    /// The ListenerSets that ask to join each Gateway.
+    pub listener_sets: Postings<NamespacedName, ObjectRef>,
     pub fronts: RedBlackTreeMapSync<ObjectRef, Front>,
     pub gateways: Arc<GatewayIndex>,
     /// Without the tunnels that are being deleted.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     api::{Kind, ObjectRef, OriginCall, ProxyProtocol, Scheme, TunnelKind},
     finding::Fault,
-    model::{Claim, Entry, Extras, Origin, Path},
+    model::{Claim, Entry, Extras, Origin, Path, RouteKey},
     source::{Carries, Key, NamedHostname, NamespaceList, Targeting},
 };
 
@@ -39,6 +39,8 @@ pub(super) enum ProxySetting {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Proxy {
     pub origin: Origin,
+    /// The origin's port as the Service lists it, which for a headless one is another.
+    pub service_port: Option<u16>,
     /// What it most likely speaks.
     pub usual_scheme: Scheme,
     /// The namespace that chose it, if that takes a right.
@@ -59,6 +61,10 @@ impl Front {
 
     pub fn claim(&self, proxy: &Proxy, named: &NamedHostname, carries: &Carries) -> Claim {
         let key = carries.hostname_key(named.hostname.clone(), Path::default(), self.scheme);
+        self.claim_for(proxy, key, &named.field, carries)
+    }
+
+    pub fn claim_for(&self, proxy: &Proxy, key: RouteKey, field: &str, carries: &Carries) -> Claim {
         // A route may be on another kind of tunnel than its Gateway.
         let options = self.options.with(|options| {
             options.pinned_servers.retain(|_| carries.takes_key(Key::Server));
@@ -69,6 +75,6 @@ impl Front {
         });
         let entry = Entry { proxy_protocol: self.proxy_protocol, options, ..Entry::new(key, proxy.origin.clone()) };
         let gateway = (self.object.kind == Kind::Gateway).then(|| self.object.id());
-        Claim { entry, field: named.field.clone(), origin_author: proxy.author.clone(), gateway }
+        Claim { entry, field: field.into(), origin_author: proxy.author.clone(), gateway }
     }
 }

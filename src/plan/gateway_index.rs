@@ -1,16 +1,21 @@
-//! Which Gateway a Service is the proxy of, by `gateway-service` and by the names that Gateway controllers give.
+//! Which Gateway or IngressClass a Service is the proxy of, by `gateway-service` and by the names that controllers give.
+//!
+//! An IngressClass stands among the Gateways by its name, which has no namespace.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
+use super::facts::Facts;
 use crate::{
-    api::{Gateway, NamespacedName},
-    model::Origin,
+    api::{Gateway, Kind, NamespacedName},
+    model::{Object, Origin},
 };
 
+/// Where Envoy Gateway puts its proxies unless it is told otherwise.
+pub(super) const ENVOY_NAMESPACE: &str = "envoy-gateway-system";
 /// Envoy Gateway ends a Service's name with a hyphen and eight digits of a hash.
 const ENVOY_HASH_BYTES: usize = 9;
 
-type ByName = HashMap<NamespacedName, NamespacedName>;
+type ByName<T = NamespacedName> = HashMap<NamespacedName, T>;
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct GatewayIndex {
@@ -20,26 +25,62 @@ pub(super) struct GatewayIndex {
     pub usual: ByName,
     /// Gateways that share a proxy port serve each other's routes, so each counts as the first of them.
     pub merged: ByName,
+    /// For each Gateway that Envoy merges with the rest of its class: all of them.
+    pub fleets: ByName<Arc<[NamespacedName]>>,
 }
 
 impl GatewayIndex {
-    /// From every Gateway in order, each with the origin of its proxy if it has one.
-    pub fn of<'a>(gateways: impl Iterator<Item = (&'a Gateway, Option<&'a Origin>)>) -> GatewayIndex {
+    pub fn of(facts: &Facts) -> GatewayIndex {
         let (mut index, mut first_at) = (GatewayIndex::default(), HashMap::new());
-        for (gateway, origin) in gateways {
-            let id = &gateway.meta.id;
-            let (namespace, name, class) = (&id.namespace, &id.name, &gateway.spec.gateway_class_name);
-            let beside = [name.to_string(), format!("cilium-gateway-{name}"), format!("{name}-{class}")]
-                .map(|service| NamespacedName::new(namespace.clone(), service));
-            for service in beside.into_iter().chain([NamespacedName::new("", format!("envoy-{namespace}-{name}"))]) {
-                index.usual.entry(service).or_insert_with(|| id.clone());
+        let mut by_class = HashMap::<&str, Vec<_>>::new();
+        let fronts = [Kind::Gateway, Kind::IngressClass].into_iter().flat_map(|kind| facts.snapshot.of_kind(kind));
+        for front in fronts {
+            let (id, origin) = (&front.meta().id, facts.fronts.get(&front.reference()).and_then(|it| it.origin()));
+            if let Object::Gateway(gateway) = front {
+                index.add_usual_names(gateway);
+                by_class.entry(&gateway.spec.gateway_class_name).or_default().push((id, origin));
             }
-            if let Some(origin) = origin {
-                index.named.extend(origin.service().map(|service| (service, id.clone())));
-                index.merged.insert(id.clone(), (*first_at.entry(origin).or_insert(id)).clone());
-            }
+            let Some(origin) = origin else { continue };
+            origin
+                .service()
+                .into_iter()
+                .for_each(|service| _ = index.named.entry(service).or_insert_with(|| id.clone()));
+            index.merged.insert(id.clone(), (*first_at.entry(origin).or_insert(id)).clone());
+        }
+        let mut fleets: Vec<_> = by_class.into_iter().collect();
+        fleets.retain(|(class, members)| is_merged(facts, class, members.iter().filter_map(|(_, origin)| *origin)));
+        fleets.sort_by_key(|(class, _)| *class);
+        for (class, members) in fleets {
+            index.add_fleet(class, members.into_iter().map(|(id, _)| id.clone()).collect());
         }
         index
+    }
+
+    fn add_usual_names(&mut self, gateway: &Gateway) {
+        let id = &gateway.meta.id;
+        let (namespace, name, class) = (&id.namespace, &id.name, &gateway.spec.gateway_class_name);
+        let beside = [name.to_string(), format!("cilium-gateway-{name}"), format!("{name}-{class}")]
+            .map(|service| NamespacedName::new(namespace.clone(), service));
+        for service in beside.into_iter().chain([GatewayIndex::envoy_key(&format!("{namespace}-{name}"))]) {
+            self.usual.entry(service).or_insert_with(|| id.clone());
+        }
+    }
+
+    fn add_fleet(&mut self, class: &str, members: Arc<[NamespacedName]>) {
+        let stands_for = |id: &NamespacedName| self.merged.get(id).unwrap_or(id).clone();
+        let leaders: Vec<_> = members.iter().map(stands_for).collect();
+        let Some(first) = leaders.first() else { return };
+        self.merged.values_mut().filter(|leader| leaders.contains(leader)).for_each(|leader| *leader = first.clone());
+        self.usual.entry(GatewayIndex::envoy_key(class)).or_insert_with(|| first.clone());
+        for id in members.iter() {
+            self.merged.insert(id.clone(), first.clone());
+            self.fleets.insert(id.clone(), members.clone());
+        }
+    }
+
+    /// The name under which `usual` lists Envoy's Service for a Gateway or a class.
+    pub fn envoy_key(owner: &str) -> NamespacedName {
+        NamespacedName::new("", format!("envoy-{owner}"))
     }
 
     /// The name under which `usual` lists the Service, if Envoy Gateway made it.
@@ -49,12 +90,27 @@ impl GatewayIndex {
     }
 
     pub fn has_gateways(&self) -> bool {
-        !self.usual.is_empty()
+        !self.usual.is_empty() || !self.named.is_empty()
     }
 
     /// The names under which the two differ.
     pub fn differences<'a>(&'a self, other: &'a GatewayIndex) -> impl Iterator<Item = &'a NamespacedName> {
         let pairs = [(&self.named, &other.named), (&self.usual, &other.usual), (&self.merged, &other.merged)];
-        pairs.into_iter().flat_map(|(a, b)| a.keys().chain(b.keys()).filter(|key| a.get(key) != b.get(key)))
+        pairs.into_iter().flat_map(|(a, b)| differing(a, b)).chain(differing(&self.fleets, &other.fleets))
     }
+}
+
+fn differing<'a, T: PartialEq>(a: &'a ByName<T>, b: &'a ByName<T>) -> impl Iterator<Item = &'a NamespacedName> {
+    a.keys().chain(b.keys()).filter(|key| a.get(key) != b.get(key))
+}
+
+/// Files say so in an EnvoyProxy. A cluster has one Service for the whole class, whose labels anyone could copy.
+fn is_merged<'a>(facts: &Facts, class: &str, origins: impl Iterator<Item = &'a Origin>) -> bool {
+    let labelled = facts.labelled.get(&NamespacedName::new("", class));
+    let is_of_class = |service: NamespacedName| {
+        labelled.contains(&service) || GatewayIndex::envoy_name(&service) == Some(GatewayIndex::envoy_key(class))
+    };
+    facts.snapshot.merged_classes.contains(class)
+        || labelled.iter().any(|service| &*service.namespace == ENVOY_NAMESPACE)
+        || origins.filter_map(Origin::service).any(is_of_class)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Lookup, Outcome,
-    bystanders::{Opening, Way},
+    bystanders::{Opening, Way, front_name},
 };
 use crate::{
     api::{Kind, NamespacedName, ObjectRef, TunnelId},
@@ -35,18 +35,19 @@ fn open_elsewhere(lookup: &Lookup, object: &Object, claim: &Claim, own: Option<&
     let hostname = claim.entry.hostname_at_origin().filter(|_| lookup.has_gateways())?;
     let parents = if let Object::Route(route) = object { &route.parents[..] } else { &[] };
     let behind = lookup.gateway_behind(&claim.entry.origin.qualified(&object.meta().id.namespace));
-    let gateways = parents.iter().map(|parent| &parent.gateway).chain(&claim.gateway).chain(behind);
+    let gateways =
+        parents.iter().filter_map(|it| lookup.gateway_for(it)).chain(claim.gateway.clone()).chain(behind.cloned());
     let is_open = |it: &Opening| it.way == Way::HostHeader || it.way != Way::Guarded && Some(&it.tunnel) != own;
     let open_on = |gateway: NamespacedName| {
         let Opening { tunnel, .. } = hostname.and_wider().find_map(|name| {
             let covers = |it: &Opening| name.is_any() || name.covers(&hostname, it.carried.wildcard);
             lookup.openings(&gateway, &name).iter().find(|it| is_open(it) && covers(it))
         })?;
-        let message = format!("tunnel {tunnel} also leads to {hostname} on Gateway {gateway}, with no guard");
+        let message = format!("tunnel {tunnel} also leads to {hostname} on {}, with no guard", front_name(&gateway));
         let help = "see `plan` for that route, and keep it away from this Gateway";
         Some(Fault::new(Code::GuardBypass, message, help).about(&hostname).about(&gateway))
     };
-    BTreeSet::from_iter(gateways.map(|id| lookup.standing_for(id))).into_iter().find_map(open_on)
+    BTreeSet::from_iter(gateways.map(|id| lookup.standing_for(&id))).into_iter().find_map(open_on)
 }
 
 /// Its guard holds for the routes that it gives an origin, and not for what is sent to its proxy in another way.

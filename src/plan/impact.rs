@@ -2,7 +2,7 @@
 
 use super::{Outcome, Plan, PlannedRoute, TunnelPlan, guard_advice::open_way, plan};
 use crate::{
-    api::{Kind, ObjectRef},
+    api::{Kind, NamespacedName, ObjectRef},
     finding::{Code, Fault, list},
     model::{Claim, Entry, Object, Record, RouteKey},
     source::Key,
@@ -11,7 +11,9 @@ use crate::{
 /// `outcome` is the object's review.
 pub fn of_storing(plan: &Plan, object: &Object, outcome: &Outcome) -> Vec<Record> {
     match object.kind() {
-        Kind::Tunnel(_) | Kind::Gateway | Kind::IngressClass => of_replacing(plan, &object.reference(), Some(object)),
+        Kind::Tunnel(_) | Kind::Gateway | Kind::ListenerSet | Kind::IngressClass => {
+            of_replacing(plan, &object.reference(), Some(object))
+        }
         Kind::Companion(_) if object.own_tunnel().is_none() => of_replacing(plan, &object.reference(), Some(object)),
         _ => given_up(plan, outcome),
     }
@@ -113,12 +115,15 @@ fn has_routes_behind(plan: &Plan, object: &ObjectRef) -> bool {
     if let Some(kind) = object.kind.backend() {
         return plan.tunnels.iter().any(|(id, it)| id.kind == kind && !it.table.routes.is_empty());
     }
-    let id = object.id();
-    let stands_behind = |source: &ObjectRef| match object.kind {
-        Kind::IngressClass => source.kind == Kind::Ingress,
-        _ => {
-            let parents = plan.snapshot().route(source).map_or(&[][..], |route| &route.parents);
-            source == object || parents.iter().any(|parent| parent.gateway == id)
+    let (id, lookup) = (object.id(), plan.lookup());
+    let stands_behind = |source: &ObjectRef| {
+        let parents = plan.snapshot().route(source).map_or(&[][..], |route| &route.parents);
+        let is_behind = |gateway: NamespacedName| lookup.sharing_listeners(&gateway).contains(&id);
+        match object.kind {
+            Kind::IngressClass => source.kind == Kind::Ingress,
+            // Its listeners can take a name from any route of its Gateway.
+            Kind::ListenerSet => !parents.is_empty(),
+            _ => source == object || parents.iter().filter_map(|parent| lookup.gateway_for(parent)).any(is_behind),
         }
     };
     plan.tunnels.values().flat_map(|it| it.table.routes.values()).flat_map(PlannedRoute::sources).any(stands_behind)

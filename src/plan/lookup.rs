@@ -11,7 +11,7 @@ use super::{
     readers::{Topic, TopicHash},
 };
 use crate::{
-    api::{Gateway, Kind, Namespace, NamespacedName, ObjectRef, Service, TunnelId, TunnelKind},
+    api::{Gateway, Kind, ListenerSet, Namespace, NamespacedName, ObjectRef, Parent, Service, TunnelId, TunnelKind},
     model::{Address, Companion, Hostname, Object, Origin},
 };
 
@@ -62,6 +62,36 @@ impl<'a> Lookup<'a> {
 
     pub(super) fn gateway(&self, id: &NamespacedName) -> Option<&'a Gateway> {
         if let Object::Gateway(it) = self.object(&id.of_kind(Kind::Gateway))? { Some(it) } else { None }
+    }
+
+    pub fn listener_set(&self, object: &ObjectRef) -> Option<&'a ListenerSet> {
+        if let Object::ListenerSet(it) = self.object(object)? { Some(it) } else { None }
+    }
+
+    /// The Gateway that a parent is, or asks to join. It may not exist.
+    pub fn gateway_for(&self, Parent { named, .. }: &Parent) -> Option<NamespacedName> {
+        if named.kind == Kind::Gateway { Some(named.id()) } else { self.listener_set(named)?.gateway() }
+    }
+
+    /// The parent or its Gateway, whichever does not exist.
+    pub fn missing_for(&self, parent: &Parent) -> Option<ObjectRef> {
+        let last = self.gateway_for(parent).map_or_else(|| parent.named.clone(), |id| id.of_kind(Kind::Gateway));
+        self.object(&last).is_none().then_some(last)
+    }
+
+    /// Those that ask to join it, whether or not it takes them.
+    pub(super) fn sets_of(&self, gateway: &Gateway) -> impl Iterator<Item = &'a ListenerSet> {
+        let sets = self.read(Topic::SetsOf(&gateway.meta.id)).listener_sets.get(&gateway.meta.id);
+        sets.iter().filter_map(|set| self.listener_set(set))
+    }
+
+    /// The Gateway, and those whose listeners Envoy merges with its own.
+    pub(super) fn sharing_listeners<'g>(&self, gateway: &'g NamespacedName) -> &'g [NamespacedName]
+    where
+        'a: 'g,
+    {
+        let fleet = self.read(Topic::Indexed(gateway)).gateways.fleets.get(gateway);
+        fleet.map_or(std::slice::from_ref(gateway), |members| members)
     }
 
     pub fn namespace(&self, name: &str) -> Option<&'a Namespace> {
@@ -135,7 +165,10 @@ impl<'a> Lookup<'a> {
         let service = origin.service()?;
         let usual = |name: &NamespacedName| self.read(Topic::Indexed(name)).gateways.usual.get(name);
         (self.read(Topic::Indexed(&service)).gateways.named.get(&service))
-            .or_else(|| self.service(&service)?.meta.made_for_gateway.as_deref())
+            .or_else(|| match self.service(&service)?.meta.made_for_gateway.as_deref()? {
+                class if class.namespace.is_empty() => usual(&GatewayIndex::envoy_key(&class.name)),
+                gateway => Some(gateway),
+            })
             .or_else(|| {
                 let by_envoy = GatewayIndex::envoy_name(&service).and_then(|name| usual(&name));
                 usual(&service).into_iter().chain(by_envoy).min()

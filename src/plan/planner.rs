@@ -38,6 +38,7 @@ pub struct Planner {
     queue: Queue,
     contestants: HashMap<TunnelId, Contestants>,
     labelled: Posted<ObjectRef, NamespacedName, NamespacedName>,
+    listener_sets: Posted<ObjectRef, NamespacedName, ObjectRef>,
     companions: Posted<ObjectRef, TunnelId, ObjectRef>,
     seats: Posted<TunnelId, ObjectRef, Seat>,
     holders: Posted<TunnelId, Address, TunnelId>,
@@ -80,6 +81,7 @@ impl Planner {
             queue: Queue { readers: Some(Readers::default()), ..Queue::default() },
             contestants: HashMap::new(),
             labelled: Posted::default(),
+            listener_sets: Posted::default(),
             companions: Posted::default(),
             seats: Posted::default(),
             holders: Posted::default(),
@@ -146,6 +148,14 @@ impl Planner {
                 let entry = live.and_then(|it| it.meta().made_for_gateway.clone()).map(|it| (*it, object.id()));
                 for gateway in self.labelled.replace(&mut facts.labelled, object, Vec::from_iter(entry)) {
                     queue.wake(Topic::LabelledFor(&gateway));
+                    queue.tasks.extend(gateway.namespace.is_empty().then_some(Task::GatewayIndex));
+                }
+            }
+            (Kind::ListenerSet, _) => {
+                let gateway = if let Some(Object::ListenerSet(set)) = live { set.gateway() } else { None };
+                let entry = Vec::from_iter(gateway.map(|gateway| (gateway, object.clone())));
+                for gateway in self.listener_sets.replace(&mut facts.listener_sets, object, entry) {
+                    queue.wake(Topic::SetsOf(&gateway));
                 }
             }
             (Kind::Gateway, _) => queue.tasks.extend([Task::Front(object.clone()), Task::GatewayIndex]),
@@ -170,10 +180,7 @@ impl Planner {
 
     fn index_gateways(&mut self) {
         let facts = &mut self.plan.facts;
-        let index = GatewayIndex::of(facts.snapshot.of_kind(Kind::Gateway).filter_map(|object| {
-            let Object::Gateway(gateway) = object else { return None };
-            Some((&**gateway, facts.fronts.get(&object.reference()).and_then(|front| front.origin())))
-        }));
+        let index = GatewayIndex::of(facts);
         index.differences(&facts.gateways).for_each(|name| self.queue.wake(Topic::Indexed(name)));
         if index.has_gateways() != facts.gateways.has_gateways() {
             self.queue.wake(Topic::AnyGateway);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Lookup, PlannedRoute,
+    Lookup, PlannedRoute, attach,
     bystanders::{Bystander, Opening, Reached, Way},
 };
 use crate::{
@@ -49,9 +49,9 @@ fn behind<'a>(
 /// Its Gateway, and how it tells routes apart.
 fn listener_at(lookup: &Lookup, origin: &Origin) -> Option<(NamespacedName, HostnameRoutes)> {
     let gateway = lookup.has_gateways().then(|| lookup.gateway_behind(origin))??;
-    let listeners = &lookup.gateway(gateway)?.spec.listeners;
-    let listener =
-        listeners.iter().find(|it| Some(it.port) == origin.port() && (it.speaks_tls() || it.protocol == "HTTP"))?;
+    let gateways = lookup.sharing_listeners(gateway).iter().filter_map(|id| lookup.gateway(id));
+    let mut listeners = gateways.flat_map(|it| attach::all_listeners(it, lookup)).map(|it| it.listener);
+    let listener = listeners.find(|it| Some(it.port) == origin.port() && it.routes_by_name())?;
     let routing = if listener.speaks_tls() { Routing::ServerName } else { Routing::HostAndPath };
     Some((lookup.standing_for(gateway), HostnameRoutes { routing, wildcard: Depth::Any }))
 }

@@ -6,6 +6,7 @@ use super::{
     Lookup, Profile, Rules, Table,
     context::PlanContext,
     front::{Front, Proxy, ProxySetting},
+    gateway_index::ENVOY_NAMESPACE,
 };
 use crate::{
     api::{Gateway, Kind, Listener, Meta, NamespacedName, ObjectRef, Scheme, Service, ServicePort, Transport, names},
@@ -13,9 +14,6 @@ use crate::{
     model::{Extras, Origin, RouteKey},
     source::{Key, Keys, ProxyRef, is_local_alias, listener_hostnames, plain_http, usual_scheme},
 };
-
-/// Where Envoy Gateway puts its proxies unless it is told otherwise.
-const ENVOY_NAMESPACE: &str = "envoy-gateway-system";
 
 /// What the search for a proxy goes by.
 #[derive(Clone, Copy)]
@@ -92,7 +90,10 @@ fn find_proxy(
     report: &mut Report,
 ) -> Result<Proxy, Fault> {
     let owner = report.object.clone();
-    let Some(id) = named.service.clone().map_or_else(|| labelled_proxy(lookup, &owner, tunnel), |id| Ok(Some(id)))?
+    let Some(id) = named
+        .service
+        .clone()
+        .map_or_else(|| labelled_proxy(lookup, &owner, Search { gateway, tunnel }), |id| Ok(Some(id)))?
     else {
         return Ok(proxy_at(Origin::proxy_of(&owner.id(), named.port), None, gateway, None));
     };
@@ -121,18 +122,20 @@ fn find_proxy(
     let wanted = named
         .port
         .or_else(|| gateway.filter(|_| named.service.is_none()).and_then(|gateway| web_port(gateway, service, scheme)));
-    let mut tcp_ports = service.spec.ports.iter().filter(|port| port.is(Transport::Tcp));
-    let port = tcp_ports.find(|port| wanted.is_none_or(|wanted| port.port == wanted));
+    let protocols = gateway.iter().flat_map(|it| &it.spec.listeners).map(|it| it.protocol == "UDP");
+    let transport = if protocols.min() == Some(true) { Transport::Udp } else { Transport::Tcp };
+    let mut ports = service.spec.ports.iter().filter(|port| port.is(transport));
+    let port = ports.find(|port| wanted.is_none_or(|wanted| port.port == wanted));
     let number = port.map_or(wanted, |port| service.dial_port(port));
     let number = number.ok_or_else(|| {
         unusable(
             &id,
-            "has no TCP port that DNS can lead to",
+            &format!("has no {} port that DNS can lead to", transport.as_str()),
             "give it one, with a numeric targetPort if it is headless",
         )
     })?;
     // Its controller may be about to add the port, so the routes stay.
-    if let Some(fault) = lacks_port(service, number) {
+    if let Some(fault) = lacks_port(service, transport, number) {
         report.add(Key::GatewayService.field(), fault);
     }
     let origin = Origin::of_service(&id, Some(number));
@@ -157,7 +160,7 @@ fn proxy_at(origin: Origin, port: Option<&ServicePort>, gateway: Option<&Gateway
     let listeners = gateway.into_iter().flat_map(|gateway| &gateway.spec.listeners);
     let on_it = listeners.filter(|it| number.is_none_or(|number| it.port == number));
     let has_tls = on_it.map(Listener::speaks_tls).max().unwrap_or_else(|| usual_scheme(&origin, port) == Scheme::Https);
-    Proxy { usual_scheme: if has_tls { Scheme::Https } else { Scheme::Http }, origin, author }
+    Proxy { usual_scheme: if has_tls { Scheme::Https } else { Scheme::Http }, origin, service_port: number, author }
 }
 
 /// The routes in the table whose proxy nothing can dial.
@@ -166,7 +169,8 @@ pub(super) fn dead_ends(lookup: &Lookup, table: &Table) -> BTreeMap<RouteKey, Fa
         table.routes.iter().filter(|(_, route)| route.holder.kind != Kind::Service && !route.holder.kind.is_ours());
     let faults = proxied.filter_map(|(key, route)| {
         let (id, port) = (route.entry.origin.service()?, route.entry.origin.port()?);
-        let fault = lookup.service(&id).map_or_else(|| Some(missing(&id)), |it| lacks_port(it, port))?;
+        let transport = route.holder.kind.transport().unwrap_or(Transport::Tcp);
+        let fault = lookup.service(&id).map_or_else(|| Some(missing(&id)), |it| lacks_port(it, transport, port))?;
         Some((key.clone(), fault))
     });
     faults.collect()
@@ -180,11 +184,11 @@ fn missing(proxy: &NamespacedName) -> Fault {
     unusable(proxy, "does not exist", "check the name, or wait for its controller to create it")
 }
 
-fn lacks_port(Service { meta, spec, .. }: &Service, number: u16) -> Option<Fault> {
-    let is_listed = spec.ports.iter().any(|port| port.is(Transport::Tcp) && port.port == number);
+fn lacks_port(Service { meta, spec, .. }: &Service, transport: Transport, number: u16) -> Option<Fault> {
+    let is_listed = spec.ports.iter().any(|port| port.is(transport) && port.port == number);
     (!is_listed && !spec.headless && spec.external_name.is_none()).then(|| {
         let help = format!("its ports are {}", list(spec.ports.iter().map(|port| port.port)));
-        unusable(&meta.id, &format!("has no TCP port {number}"), &help).about(number)
+        unusable(&meta.id, &format!("has no {} port {number}", transport.as_str()), &help).about(number)
     })
 }
 
@@ -201,13 +205,16 @@ fn web_port(gateway: &Gateway, service: &Service, scheme: Option<Scheme>) -> Opt
 fn labelled_proxy(
     lookup: &Lookup,
     gateway: &ObjectRef,
-    tunnel: Option<&Profile>,
+    Search { gateway: spec, tunnel }: Search,
 ) -> Result<Option<NamespacedName>, Fault> {
     // The nearest namespace wins, so that a stranger's labels cannot make it ambiguous.
     let distance = |found: &NamespacedName| {
         [&*gateway.namespace, ENVOY_NAMESPACE].iter().position(|near| **near == *found.namespace).unwrap_or(2)
     };
     let mut found: Vec<&NamespacedName> = lookup.labelled_for(&gateway.id()).iter().collect();
+    if let Some(Gateway { spec, .. }) = spec.filter(|_| found.iter().all(|id| distance(id) > 1)) {
+        found.extend(lookup.labelled_for(&NamespacedName::new("", &*spec.gateway_class_name)));
+    }
     let nearest = found.iter().map(|id| distance(id)).min();
     found.retain(|id| Some(distance(id)) == nearest);
     if let Some((id, policy)) = tunnel.and_then(|tunnel| Some((&tunnel.id, tunnel.policy.as_ref()?)))

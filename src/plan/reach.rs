@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Lookup, Outcome, PlannedRoute, Table, TunnelPlan, attach,
-    bystanders::{Bystander, Opening, Reached, Served, Way},
+    Lookup, Outcome, PlannedRoute, Table, TunnelPlan,
+    attach::{self, Declared},
+    bystanders::{Bystander, Opening, Reached, Served, Way, front_name},
     context::PlanContext,
     guard_bypass, port_reach,
+    route_fronts::class_name,
 };
 use crate::{
-    api::{NamespacedName, ObjectRef, Protocol, Route},
+    api::{Kind, NamespacedName, ObjectRef, Protocol, Route},
     finding::{Code, Fault, Finding, Report, list},
     model::{Claim, Depth, Hostname, Object},
     source::{HostnameRoutes, asks_for_guard, opts_out},
@@ -30,14 +32,11 @@ struct Attachment {
 
 /// The Gateway that a route's origin leads to, where that is known.
 pub(super) fn gateway_of(lookup: &Lookup, route: &PlannedRoute) -> Option<NamespacedName> {
-    route.entry.key.hostname().filter(|_| lookup.has_gateways())?;
+    route.entry.key.hostname().filter(|_| route.through.is_some() || lookup.has_gateways())?;
     Some(lookup.standing_for(route.through.as_ref().or_else(|| lookup.gateway_behind(&route.origin()))?))
 }
 
 pub(super) fn openings(lookup: &Lookup, tunnel: &TunnelPlan) -> Vec<((NamespacedName, Hostname), Opening)> {
-    if !lookup.has_gateways() {
-        return Vec::new();
-    }
     let openings = tunnel.table.routes.values().filter_map(|route| {
         if let Some((gateway, opening)) = port_reach::opening(lookup, tunnel.id(), route) {
             return Some(((gateway, Hostname::any()), opening));
@@ -87,13 +86,13 @@ pub(super) fn reached_by(lookup: &Lookup, tunnel: &TunnelPlan, route: &PlannedRo
 
 pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) -> Vec<Finding> {
     let lookup = &context.lookup;
-    let may_get_advice = !outcome.claims().is_empty() || matches!(object, Object::Route(it) if !it.parents.is_empty());
+    let may_get_advice = !outcome.claims().is_empty() || matches!(object, Object::Route(_));
     if !may_get_advice {
         return Vec::new();
     }
     let mut report = Report::new(object.reference());
     guard_bypass::check(lookup, object, outcome, &mut report);
-    if !lookup.has_gateways() {
+    if object.kind() != Kind::Ingress && !lookup.has_gateways() {
         return report.findings;
     }
     let carries = context.backends.of(outcome.request.kind).carries();
@@ -126,9 +125,12 @@ fn also_published(lookup: &Lookup, claim: &Claim, source: &ObjectRef, carried: H
     others.retain(|(_, it)| it.route != *source && (it.opts_out || !name.is_wildcard()));
     others.sort_by_key(|(hostname, _)| (*hostname != name).then_some(*hostname));
     let routes = || others.iter().map(|(_, bystander)| &bystander.route);
-    (!others.is_empty()).then(|| {
+    // Who sends a name to a Gateway means the one route that has it.
+    let is_meant = |(_, it): &(&Hostname, &Bystander)| !it.opts_out && Some(&it.route) == routes().next();
+    let is_news = if source.kind.is_route() { !others.is_empty() } else { !others.iter().all(is_meant) };
+    is_news.then(|| {
         let message = format!("publishing {public} also makes {} reachable", list(routes()));
-        let help = "give private routes a hostname or a Gateway of their own";
+        let help = format!("give private routes a hostname or {} of their own", another(&gateway));
         Fault::new(Code::AlsoPublished, message, help).about(public).about_all(routes().take(MAX_SUBJECTS))
     })
 }
@@ -150,9 +152,10 @@ fn under_any_name(lookup: &Lookup, Attachment { gateway, bystander, wish, .. }: 
     let Opening { tunnel, way, .. } = openings.iter().find(|it| bystander.is_reached_by(it.carried))?;
     let (way, it) = if *way == Way::Port { ("a TCP port", "that port") } else { ("the fallback", "that fallback") };
     let message = format!(
-        "the route {wish}, but is still reachable, because {way} of tunnel {tunnel} is sent to Gateway {gateway}"
+        "the route {wish}, but is still reachable, because {way} of tunnel {tunnel} is sent to {}",
+        front_name(gateway)
     );
-    let help = format!("attach it to a Gateway that is not public, or stop publishing {it}");
+    let help = format!("attach it to {} that is not public, or stop publishing {it}", another(gateway));
     Some(Fault::new(Code::StillReachable, message, help).about(gateway))
 }
 
@@ -171,9 +174,10 @@ fn advise_bystander(
     match (covering.first(), near.first()) {
         (Some((through, _)), _) if bystander.opts_out => {
             let message = format!(
-                "the route {wish}, but {hostname} is still reachable, because {through} is sent to Gateway {gateway}"
+                "the route {wish}, but {hostname} is still reachable, because {through} is sent to {}",
+                front_name(gateway)
             );
-            let help = "attach it to a Gateway that is not public, or stop publishing that name";
+            let help = format!("attach it to {} that is not public, or stop publishing that name", another(gateway));
             Some(Fault::new(Code::StillReachable, message, help).about_all([hostname, through]).about(gateway))
         }
         (None, Some((wildcard, depth))) if !bystander.opts_out => {
@@ -221,24 +225,40 @@ fn attachments(lookup: &Lookup, route: &Route) -> Vec<Attachment> {
     };
     let (reference, opts_out, wish) = (route.meta.id.of_kind(route.kind), wish.is_some(), wish.unwrap_or_default());
     let mut found: Vec<Attachment> = Vec::new();
-    for parent in &route.parents {
-        let Some(gateway) = lookup.gateway(&parent.gateway) else { continue };
-        let id = lookup.standing_for(&parent.gateway);
-        for listener in attach::listeners(route, parent, gateway, lookup) {
+    let mut add = |gateway: &NamespacedName, hostname, field, has_tls| {
+        let bystander = Bystander { route: reference.clone(), opts_out, has_tls };
+        let new =
+            Attachment { gateway: lookup.standing_for(gateway), served: Served(hostname), bystander, wish, field };
+        match found.iter_mut().find(|other| other.gateway == new.gateway && other.served == new.served) {
+            Some(other) if !other.bystander.has_tls && new.bystander.has_tls => *other = new,
+            Some(_) => {}
+            None => found.push(new),
+        }
+    };
+    if let Some(class) = (route.kind == Kind::Ingress).then(|| class_name(lookup, route)).flatten() {
+        // A controller answers TLS for any host, if only with its default certificate.
+        for (index, text) in route.hostnames.iter().enumerate() {
+            if let Ok(hostname) = (!text.is_empty()).then(|| Hostname::parse(text)).transpose() {
+                add(&class, hostname, route.hostname_field(index), true);
+            }
+        }
+    }
+    // Not every controller isolates its listeners, so a route counts on each one that admits it.
+    for parent in route.parents.iter().filter(|_| route.kind.transport().is_none()) {
+        let Some(gateway) = lookup.gateway_for(parent) else { continue };
+        for Declared { listener, .. } in attach::listeners(route, parent, lookup) {
             let named = route.hostnames.iter().enumerate().filter_map(|(index, text)| {
                 Some((Some(attach::served(&Hostname::parse(text).ok()?, listener)?), route.hostname_field(index)))
             });
             let inherited = || (listener.hostname.as_deref().and_then(|it| Hostname::parse(it).ok()), parent.field());
             for (hostname, field) in named.chain(route.hostnames.is_empty().then(inherited)) {
-                let bystander = Bystander { route: reference.clone(), opts_out, has_tls: listener.speaks_tls() };
-                let new = Attachment { gateway: id.clone(), served: Served(hostname), bystander, wish, field };
-                match found.iter_mut().find(|other| other.gateway == id && other.served == new.served) {
-                    Some(other) if !other.bystander.has_tls && new.bystander.has_tls => *other = new,
-                    Some(_) => {}
-                    None => found.push(new),
-                }
+                add(&gateway, hostname, field, listener.speaks_tls());
             }
         }
     }
     found
+}
+
+fn another(front: &NamespacedName) -> &'static str {
+    if front.namespace.is_empty() { "an ingress controller" } else { "a Gateway" }
 }

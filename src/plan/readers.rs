@@ -32,6 +32,7 @@ pub(super) enum Topic<'a> {
     AllOf(Kind),
     Front(&'a ObjectRef),
     LabelledFor(&'a NamespacedName),
+    SetsOf(&'a NamespacedName),
     /// What the index of Gateways has under the name of a Service or Gateway.
     Indexed(&'a NamespacedName),
     AnyGateway,

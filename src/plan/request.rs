@@ -75,6 +75,10 @@ fn read(
         }
         Object::Service(_) | Object::Namespace(_) => None,
         Object::Gateway(gateway) => Some(request_gateway(context, gateway, tunnel, request)),
+        Object::ListenerSet(set) => {
+            context.keys(&set.meta, context.rules_for(&set.meta, None), &mut request.report);
+            None
+        }
         Object::Route(route) => Some(request_route(context, route, tunnel, request)),
         Object::IngressClass(class) => {
             read_front(context, &class.meta, Search { gateway: None, tunnel: None }, &mut request.report);

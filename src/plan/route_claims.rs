@@ -1,26 +1,26 @@
 //! The claims of a route of any kind: its hostnames, with the origin of what stands in front of it.
 
-use std::borrow::Cow;
-
 use super::{
     Profile, Rules, attach,
     context::PlanContext,
     front::{Front, ProxySetting},
-    not_found,
+    isolation::{ProxyListeners, Wish},
     outcome::Request,
-    proxy::{Search, front_with, read_front},
+    port_route,
+    proxy::{Search, front_with},
+    route_fronts::{Parents, class_name, class_of, disagreement, front_of, no_proxy, not_attached, why_no_gateway},
 };
 use crate::{
-    api::{Kind, NamespacedName, Parent, Route, TunnelKind, names},
-    finding::{Code, Fault, Report},
-    model::{Hostname, Object, Path},
+    api::{Kind, Parent, Route, TunnelKind, names},
+    finding::{Code, Fault},
+    model::{Claim, Depth, Hostname, Path},
     source::{Key, Keys, NamedHostname, Targeting, misplaced_switch, route_hostnames},
 };
 
 const CLASS_FIELD: &str = "spec.ingressClassName";
 
-/// The Gateways that could publish a route, each with the parentRef that names it.
-type Parents<'a> = [(&'a Parent, &'a Front)];
+/// Hostnames, each with what there is to say of it.
+type Remarked = Vec<(NamedHostname, Option<Fault>)>;
 
 /// Gives the route's kind of tunnel and the one that it names.
 pub(super) fn request_route(
@@ -34,7 +34,11 @@ pub(super) fn request_route(
     let may_be_selected = !has_switch && route.kind == Kind::HttpRoute;
     let parents: Vec<(&Parent, &Front)> = (fronts.iter().map(|(parent, front)| (*parent, &**front)))
         .filter(|(_, front)| front.proxy != ProxySetting::Absent)
-        .filter(|(_, front)| has_switch || may_be_selected && front.selects(&route.meta.id.namespace))
+        .filter(|(parent, front)| {
+            // A ListenerSet may be another team's, whose routes the Gateway's owner has not looked at.
+            has_switch
+                || may_be_selected && parent.named.kind == Kind::Gateway && front.selects(&route.meta.id.namespace)
+        })
         .collect();
     let class = (route.kind == Kind::Ingress && !route.meta.annotations.is_empty()).then(|| class_of(context, route));
     let first = parents.first().map(|(_, front)| *front).or(class.as_ref().and_then(|it| it.as_ref().ok().copied()));
@@ -42,13 +46,14 @@ pub(super) fn request_route(
     let rules = context.rules_for(&route.meta, inherited);
     let keys = context.keys(&route.meta, rules, &mut request.report);
 
-    let is_unreadable = |parent: &Parent| context.lookup.is_unreadable(&parent.gateway.of_kind(Kind::Gateway));
+    let is_unreadable =
+        |parent: &Parent| context.lookup.missing_for(parent).is_some_and(|it| context.lookup.is_unreadable(&it));
     if keys.tunnel != Some(false) && route.parents.iter().any(is_unreadable) {
         request.waits_for_unreadable = true;
     } else if keys.opts_in() || may_be_selected && !parents.is_empty() {
         let mut reader = Reader { context, route, rules, keys: &keys, hostnames: Vec::new(), request };
         return (rules, reader.read(&parents, class));
-    } else if !may_be_selected || route.parents.iter().all(|parent| context.lookup.gateway(&parent.gateway).is_some()) {
+    } else if !may_be_selected || route.parents.iter().all(|parent| context.lookup.missing_for(parent).is_none()) {
         // Otherwise its Gateway may select it once that exists.
         keys.advise_opt_in(&mut request.report);
     }
@@ -79,6 +84,12 @@ impl Reader<'_> {
         if !keys.opts_in() && route.meta.misplaced(names::SWITCH).is_some() {
             self.request.report.add("metadata", misplaced_switch("auto-routes leaves the route out"));
             return Targeting::default();
+        }
+        if let Some(transport) = route.kind.transport() {
+            let checked = self.check_kind(parents, None).and_then(|()| self.check_guards(parents, None));
+            let asker = port_route::Asker { context: self.context, route, transport, keys, rules: self.rules };
+            asker.request(parents, checked, self.request);
+            return keys.targeting.clone();
         }
         self.hostnames = route_hostnames(route, keys.opts_in(), &mut self.request.report);
         self.request.is_source = route.hostnames.iter().any(|hostname| !hostname.is_empty());
@@ -177,14 +188,16 @@ impl Reader<'_> {
 
     /// Gives the Gateway through which the route is published.
     fn claim_through_gateways<'f>(&mut self, parents: &Parents<'f>) -> Option<&'f Front> {
-        let Some((first_parent, first_front)) = parents.first() else {
+        let Some((first_parent, _)) = parents.first() else {
             let (field, fault) = why_no_gateway(self.context, self.route);
             self.refuse(field, fault);
             return None;
         };
-        let (mut chosen, mut unattached) = (None::<&Front>, self.hostnames.clone());
+        let mut chosen = None::<&Front>;
+        let mut unattached: Vec<_> = self.hostnames.iter().map(|named| (named.clone(), None)).collect();
+        let mut advice = Vec::new();
         for (parent, front) in parents {
-            let served = self.served_by(parent, &mut unattached);
+            let served = self.served_by(parent, front, &mut unattached);
             if served.is_empty() {
                 continue;
             }
@@ -194,10 +207,11 @@ impl Reader<'_> {
                 && (self.keys.opts_in() || chosen.targeting == front.targeting);
             let fault = match &front.proxy {
                 ProxySetting::Found(proxy) if agrees => {
-                    for named in &served {
+                    for (named, warning) in served {
+                        advice.push((named.clone(), warning));
                         let claims = &mut self.request.claims;
                         if claims.iter().all(|claim| claim.entry.key.hostname() != Some(&named.hostname)) {
-                            claims.push(front.claim(proxy, named, self.rules.carries()));
+                            claims.push(front.claim(proxy, &named, self.rules.carries()));
                         }
                     }
                     continue;
@@ -209,16 +223,18 @@ impl Reader<'_> {
             self.refuse(parent.field(), fault);
             return Some(chosen);
         }
+        // One parent that serves the name is enough.
+        let is_served =
+            |hostname: &Hostname| advice.iter().any(|(it, warning)| it.hostname == *hostname && warning.is_none());
+        if let Some((named, Some(warning))) = advice.iter().find(|(named, _)| !is_served(&named.hostname)) {
+            self.request.report.add(&named.field, warning.clone());
+        }
         // Under auto-routes, names that are meant for another parent, such as a LAN Gateway, are normal.
         if self.keys.opts_in() || chosen.is_none() || parents.len() == self.route.parents.len() {
-            for NamedHostname { hostname, field } in unattached {
-                let message = format!("no listener of {} admits {hostname} from this route", first_front.object);
-                let help = format!(
-                    "check sectionName and port in {}, and the listener's hostname and allowedRoutes",
-                    first_parent.field()
-                );
-                let fault =
-                    Fault::new(Code::RouteNotAttached, message, help).about(&first_front.object).about(&hostname);
+            for (NamedHostname { hostname, field }, refusal) in unattached {
+                let unadmitted =
+                    || not_attached(first_parent, &format_args!("{hostname} from this route")).about(&hostname);
+                let fault = refusal.unwrap_or_else(unadmitted);
                 let key = self.rules.carries().hostname_key(hostname, Path::default(), None);
                 self.request.refuse_keys([key].into_iter(), &fault);
                 self.request.report.add(field, fault);
@@ -227,15 +243,29 @@ impl Reader<'_> {
         chosen
     }
 
-    /// What the parent's listeners serve of the route's hostnames. Those that they take leave `unattached`.
-    fn served_by(&self, parent: &Parent, unattached: &mut Vec<NamedHostname>) -> Vec<NamedHostname> {
-        let lookup = &self.context.lookup;
-        let listeners = lookup.gateway(&parent.gateway).map(|it| attach::listeners(self.route, parent, it, lookup));
+    /// What the parent's listeners serve of the route's hostnames, each perhaps with a warning. Those that they take
+    /// leave `unattached`, and those that belong to another listener are given the reason there.
+    fn served_by(&self, parent: &Parent, front: &Front, unattached: &mut Remarked) -> Remarked {
+        let (lookup, route) = (&self.context.lookup, self.route);
+        let attached = attach::listeners(route, parent, lookup);
+        let dialled = if let ProxySetting::Found(proxy) = &front.proxy { proxy.service_port } else { None };
+        let all = ProxyListeners::of(&front.object.id(), dialled, lookup);
+        let depth = self.rules.carries().hostnames.map_or(Depth::Any, |it| it.wildcard);
         let mut served = Vec::new();
         for named in &self.hostnames {
-            for hostname in listeners.iter().flatten().filter_map(|it| attach::served(&named.hostname, it)) {
-                unattached.retain(|other| other.hostname != named.hostname);
-                served.push(NamedHostname { hostname, field: named.field.clone() });
+            for hostname in attached.iter().filter_map(|it| attach::served(&named.hostname, it.listener)) {
+                let mut through = attached.clone();
+                through.retain(|it| attach::served(&hostname, it.listener).as_ref() == Some(&hostname));
+                match all.judge(&Wish { route, hostname: &hostname, through: &through, depth }, lookup) {
+                    Ok(warning) => {
+                        unattached.retain(|(other, _)| other.hostname != named.hostname);
+                        served.push((NamedHostname { hostname, field: named.field.clone() }, warning));
+                    }
+                    Err(fault) => {
+                        let entry = unattached.iter_mut().find(|(other, _)| other.hostname == named.hostname);
+                        entry.into_iter().for_each(|(_, refusal)| *refusal = Some(fault.clone()));
+                    }
+                }
             }
         }
         served
@@ -256,7 +286,8 @@ impl Reader<'_> {
         match &front.proxy {
             ProxySetting::Found(proxy) => {
                 let claims = self.hostnames.iter().map(|named| front.claim(proxy, named, self.rules.carries()));
-                self.request.claims.extend(claims);
+                let gateway = class_name(&self.context.lookup, self.route);
+                self.request.claims.extend(claims.map(|claim| Claim { gateway: gateway.clone(), ..claim }));
             }
             // Its own key has the finding already.
             ProxySetting::Unusable(fault) if names_own_proxy => self.refuse_hostnames(fault),
@@ -279,57 +310,4 @@ impl Reader<'_> {
             |named: &NamedHostname| self.rules.carries().hostname_key(named.hostname.clone(), Path::default(), None);
         self.request.refuse_keys(self.hostnames.iter().map(key), fault);
     }
-}
-
-fn front_of<'a>(context: &PlanContext<'a>, parent: &Parent, tunnel: Option<&Profile>) -> Option<Cow<'a, Front>> {
-    let front = context.lookup.front(&parent.gateway.of_kind(Kind::Gateway))?;
-    if tunnel.is_none() {
-        return Some(Cow::Borrowed(front));
-    }
-    let gateway = context.lookup.gateway(&parent.gateway)?;
-    let search = Search { gateway: Some(gateway), tunnel };
-    Some(Cow::Owned(read_front(context, &gateway.meta, search, &mut Report::new(front.object.clone()))))
-}
-
-fn why_no_gateway(PlanContext { lookup, .. }: &PlanContext, route: &Route) -> (String, Fault) {
-    let is_missing = |parent: &&Parent| lookup.front(&parent.gateway.of_kind(Kind::Gateway)).is_none();
-    match (route.parents.iter().find(is_missing), route.parents.first()) {
-        (Some(parent), _) => {
-            let missing = parent.gateway.of_kind(Kind::Gateway);
-            (parent.field(), not_found(Code::GatewayNotFound, "Gateway", &missing, lookup.neighbours(&missing)))
-        }
-        (None, Some(parent)) => {
-            (parent.field(), no_proxy(&format!("Gateway {}", parent.gateway), "on it").about(&parent.gateway))
-        }
-        (None, None) => {
-            let fault = Fault::new(Code::RouteNotAttached, "the route has no Gateway among its parents", "add one");
-            ("spec.parentRefs".into(), fault)
-        }
-    }
-}
-
-fn class_of<'a>(PlanContext { lookup, .. }: &PlanContext<'a>, ingress: &Route) -> Result<&'a Front, Fault> {
-    let class = |name: &str| NamespacedName::new("", name).of_kind(Kind::IngressClass);
-    let newest_default = || {
-        let classes = lookup.all_of(Kind::IngressClass);
-        let defaults = classes.filter(|it| it.meta().foreign_key(names::DEFAULT_INGRESS_CLASS) == Some("true"));
-        defaults.max_by_key(|class| &class.meta().created).map(Object::reference)
-    };
-    let Some(id) = ingress.ingress_class.as_deref().map(class).or_else(newest_default) else {
-        let fault = no_proxy("the Ingress has no class, and", "on the Ingress, or name a class that has it");
-        return Err(Fault { code: Code::GatewayNotFound, ..fault }.missing(class("<default>")));
-    };
-    lookup.front(&id).ok_or_else(|| not_found(Code::GatewayNotFound, "IngressClass", &id, lookup.neighbours(&id)))
-}
-
-fn no_proxy(subject: &str, place: &str) -> Fault {
-    let help = format!("set {}{} {place}", names::PREFIX, Key::GatewayService.as_str());
-    Fault::new(Code::GatewayUnusable, format!("{subject} names no proxy Service"), help)
-}
-
-/// Two parents must lead to one origin and, when the route inherits from them, to one tunnel.
-fn disagreement(first: &Front, other: &Front) -> Fault {
-    let message = format!("{} and {} lead to different origins or tunnels", first.object, other.object);
-    Fault::new(Code::AmbiguousGateway, message, "attach the route to only one public Gateway")
-        .about_all([&first.object, &other.object])
 }

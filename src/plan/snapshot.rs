@@ -16,6 +16,8 @@ pub struct Snapshot {
     unreadable: RedBlackTreeSetSync<ObjectRef>,
     /// Read from files, which do not hold proxy Services or the labels of every namespace.
     pub offline: bool,
+    /// The GatewayClasses whose Gateways Envoy merges, where files say so.
+    pub merged_classes: Arc<BTreeSet<String>>,
 }
 
 impl Snapshot {

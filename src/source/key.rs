@@ -61,17 +61,19 @@ pub(super) enum Unlisted {
     Denied,
 }
 
-const SOURCES: &[Kind] =
-    &[Kind::Service, Kind::Gateway, Kind::HttpRoute, Kind::GrpcRoute, Kind::TlsRoute, Kind::Ingress];
 const SOURCES_AND_CLASSES: &[Kind] = &[
     Kind::Service,
     Kind::Gateway,
     Kind::HttpRoute,
     Kind::GrpcRoute,
     Kind::TlsRoute,
+    Kind::TcpRoute,
+    Kind::UdpRoute,
     Kind::Ingress,
     Kind::IngressClass,
 ];
+const SOURCES: &[Kind] = SOURCES_AND_CLASSES.split_at(SOURCES_AND_CLASSES.len() - 1).0;
+const WITH_PORT: &[Kind] = &[Kind::Service, Kind::TcpRoute, Kind::UdpRoute];
 const WITH_ORIGIN: &[Kind] = &[Kind::Service, Kind::Gateway, Kind::Ingress, Kind::IngressClass];
 const SERVICE: &[Kind] = &[Kind::Service];
 
@@ -88,8 +90,8 @@ const KEYS: [(Key, &str, &[Kind], Unlisted); 30] = [
     (Key::Origin, "origin", SERVICE, Unlisted::Taken),
     (Key::EdgeTlsMode, "edge-tls-mode", SERVICE, Unlisted::Ignored),
     (Key::Protocol, "protocol", SERVICE, Unlisted::Taken),
-    (Key::PublicPort, "public-port", SERVICE, Unlisted::Taken),
-    (Key::IdleTimeout, "idle-timeout", SERVICE, Unlisted::Ignored),
+    (Key::PublicPort, "public-port", WITH_PORT, Unlisted::Taken),
+    (Key::IdleTimeout, "idle-timeout", &[Kind::Service, Kind::UdpRoute], Unlisted::Ignored),
     (Key::UdpRange, "udp-range", SERVICE, Unlisted::Denied),
     (Key::Tcp, "tcp", &[], Unlisted::Taken),
     (Key::Udp, "udp", &[], Unlisted::Taken),

@@ -11,7 +11,7 @@ validate:
       - &gateway-api
         apiGroups: [gateway.networking.k8s.io]
         apiVersions: ["*"]
-        resources: [gateways, httproutes, grpcroutes, tlsroutes]
+        resources: [gateways, listenersets, httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
         operations: [CREATE, UPDATE]
       - apiGroups: [networking.k8s.io]
         apiVersions: [v1]
@@ -43,12 +43,12 @@ validate:
     sideEffects: None
     timeoutSeconds: 5
 
-  # Auto-routes can make these public, which deserves a warning. They are not ours to block.
+  # Auto-routes can make a route public, and a ListenerSet can take its name. Both deserve a warning, and neither is ours to block.
   - name: plain-routes.validate.towonel.io
     rules:
       - apiGroups: [gateway.networking.k8s.io]
         apiVersions: ["*"]
-        resources: [httproutes]
+        resources: [httproutes, listenersets]
         operations: [CREATE, UPDATE]
     matchConditions:
       - name: does-not-use-towonel
@@ -71,7 +71,7 @@ validate:
         operations: [DELETE]
       - apiGroups: [gateway.networking.k8s.io]
         apiVersions: ["*"]
-        resources: [gateways]
+        resources: [gateways, listenersets]
         operations: [DELETE]
       - apiGroups: [networking.k8s.io]
         apiVersions: [v1]
@@ -81,6 +81,7 @@ validate:
       - name: uses-towonel
         expression: >-
           request.resource.group == 'towonel.io' ? request.kind.kind.matches('(Tunnel|Server)$') :
+          request.kind.kind == 'ListenerSet' ||
           (has(oldObject.metadata.annotations) && oldObject.metadata.annotations.exists(k, k.startsWith('towonel.io/')))
     failurePolicy: Ignore
     admissionReviewVersions: [v1]

@@ -9,8 +9,11 @@ metadata:
 rules:
   # Sources, which get a status annotation, and what they refer to.
   - apiGroups: [gateway.networking.k8s.io]
-    resources: [gateways, httproutes, grpcroutes, tlsroutes]
+    resources: [gateways, httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
     verbs: [get, list, watch, patch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [listenersets]
+    verbs: [get, list, watch]
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: [get, list, watch, patch]

@@ -17,13 +17,16 @@ pub fn gateway_route(map: &Node, body: &Node, trail: &[Step], has_our_keys: bool
     }
     let word = map.word_at("kind").or(trail.last().map(|step| &*step.key).filter(|key| key.ends_with("Route")));
     let kind = match word.unwrap_or_default().to_lowercase().as_str() {
-        "tcproute" | "udproute" => return None,
+        "tcproute" => Kind::TcpRoute,
+        "udproute" => Kind::UdpRoute,
         "grpcroute" => Kind::GrpcRoute,
         "tlsroute" => Kind::TlsRoute,
         _ => Kind::HttpRoute,
     };
     let mut hostnames = hostnames(body);
-    if hostnames.is_empty() && has_our_keys {
+    if kind.transport().is_some() {
+        has_our_keys.then(|| hostnames.clear())?;
+    } else if hostnames.is_empty() && has_our_keys {
         hostnames.push(Node::string("{{ hostname }}", &map.span.point()));
     }
     let route = Node::empty(&map.span).with("spec.hostnames", Node::list(hostnames, &span.point()));

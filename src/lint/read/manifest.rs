@@ -96,6 +96,8 @@ impl Context {
 pub enum DocumentRole {
     Object(Kind),
     TrafficPolicy,
+    /// A GatewayClass or an EnvoyProxy.
+    ProxySettings,
     FluxKustomization,
     HelmRelease,
     /// k3s's.
@@ -167,6 +169,9 @@ impl Manifest {
         }
         match (self.group(), self.written_kind()) {
             ("gateway.envoyproxy.io", "ClientTrafficPolicy") => DocumentRole::TrafficPolicy,
+            (GATEWAY_GROUP, "GatewayClass") | ("gateway.envoyproxy.io", "EnvoyProxy") if !self.mentions_us() => {
+                DocumentRole::ProxySettings
+            }
             (FLUX_KUSTOMIZE_GROUP, "Kustomization") => DocumentRole::FluxKustomization,
             ("helm.toolkit.fluxcd.io", "HelmRelease") => DocumentRole::HelmRelease,
             ("helm.cattle.io", "HelmChart") => DocumentRole::HelmChart,
@@ -244,7 +249,7 @@ impl Manifest {
         has("$patch")
             || match self.kind() {
                 Some(Kind::Service) => !["spec.ports", "spec.clusterIP", "spec.externalName"].into_iter().any(has),
-                Some(kind) if kind == Kind::Gateway || kind.is_route() => !has("spec"),
+                Some(kind) if kind.group() == GATEWAY_GROUP || kind.is_route() => !has("spec"),
                 _ => false,
             }
     }

@@ -22,7 +22,8 @@ const PATIENCE: Duration = Duration::from_secs(300);
 const DEAD_PROXY: &str = "http://127.0.0.1:0";
 /// Charts ask whether the cluster has these before they render a route.
 pub const GATEWAY_VERSIONS: [&str; 3] = ["v1", "v1beta1", "v1alpha2"];
-const GATEWAY_KINDS: [&str; 5] = ["", "/Gateway", "/HTTPRoute", "/GRPCRoute", "/TLSRoute"];
+const GATEWAY_KINDS: [&str; 8] =
+    ["", "/Gateway", "/ListenerSet", "/HTTPRoute", "/GRPCRoute", "/TLSRoute", "/TCPRoute", "/UDPRoute"];
 
 /// A program's output, or else its errors, which may quote secrets.
 pub type Outcome = Result<FileText, String>;

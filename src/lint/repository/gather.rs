@@ -75,7 +75,7 @@ impl Gathering {
                     built.unchecked.extend(unchecked);
                     objects.extend(self.accept(found).into_iter().chain(manifest.kind().is_some().then_some(manifest)));
                 }
-                DocumentRole::TrafficPolicy => objects.push(manifest),
+                DocumentRole::TrafficPolicy | DocumentRole::ProxySettings => objects.push(manifest),
                 _ => {}
             }
         }

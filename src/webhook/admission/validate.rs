@@ -9,6 +9,7 @@ use metrics::Counter;
 
 use super::response::Response;
 use crate::{
+    api::Kind,
     finding::{Class, Code, Finding, Overrides, Report, Severity, Strictness, Subject},
     model::{Object, Record},
     plan::{Outcome, Plan, impact},
@@ -35,8 +36,9 @@ pub(super) fn judge(
         let before = old.as_ref().map(|old| plan.review(old));
         before.iter().flat_map(Outcome::findings).map(identity).collect::<HashSet<_>>()
     });
-    // A route that carries nothing of ours is not ours to block.
-    let may_deny = !object.kind().is_route() || !object.meta().annotations.is_empty();
+    // What carries nothing of ours is not ours to block.
+    let is_shared_kind = object.kind().is_route() || object.kind() == Kind::ListenerSet;
+    let may_deny = !is_shared_kind || !object.meta().annotations.is_empty();
 
     let mut faults = Vec::new();
     // Before the watches have listed, every other object looks missing.

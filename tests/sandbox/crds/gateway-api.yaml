@@ -83,3 +83,57 @@ spec:
       subresources: {status: {}}
       schema:
         openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: tcproutes.gateway.networking.k8s.io
+  annotations:
+    api-approved.kubernetes.io: unapproved, a stand-in for tests
+spec:
+  group: gateway.networking.k8s.io
+  scope: Namespaced
+  names: {kind: TCPRoute, plural: tcproutes}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources: {status: {}}
+      schema:
+        openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: udproutes.gateway.networking.k8s.io
+  annotations:
+    api-approved.kubernetes.io: unapproved, a stand-in for tests
+spec:
+  group: gateway.networking.k8s.io
+  scope: Namespaced
+  names: {kind: UDPRoute, plural: udproutes}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources: {status: {}}
+      schema:
+        openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: listenersets.gateway.networking.k8s.io
+  annotations:
+    api-approved.kubernetes.io: unapproved, a stand-in for tests
+spec:
+  group: gateway.networking.k8s.io
+  scope: Namespaced
+  names: {kind: ListenerSet, plural: listenersets}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources: {status: {}}
+      schema:
+        openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
