@@ -33,9 +33,9 @@ kind: ClusterRole
 metadata:
   name: towonel-operator-agent-node-reader
   labels:
-    app.kubernetes.io/name: "towonel-operator"
-    app.kubernetes.io/instance: "towonel-operator"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/instance: towonel-operator
+    app.kubernetes.io/name: towonel-operator
+    app.kubernetes.io/version: 0.1.0
 rules:
   - apiGroups: [""]
     resources: [nodes]
@@ -46,14 +46,17 @@ kind: ClusterRole
 metadata:
   name: towonel-operator
   labels:
-    app.kubernetes.io/name: "towonel-operator"
-    app.kubernetes.io/instance: "towonel-operator"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/instance: towonel-operator
+    app.kubernetes.io/name: towonel-operator
+    app.kubernetes.io/version: 0.1.0
 rules:
   # Sources, which get a status annotation, and what they refer to.
   - apiGroups: [gateway.networking.k8s.io]
-    resources: [gateways, httproutes, grpcroutes, tlsroutes]
+    resources: [gateways, httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
     verbs: [get, list, watch, patch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [listenersets]
+    verbs: [get, list, watch]
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: [get, list, watch, patch]
@@ -99,6 +102,12 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]
     verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, create, update, delete]
+  - apiGroups: [cert-manager.io]
+    resources: [certificates]
+    verbs: [get, create, update, delete]
   - apiGroups: [externaldns.k8s.io]
     resources: [dnsendpoints]
     verbs: [get, list, watch, create, update, delete]
@@ -124,15 +133,30 @@ rules:
     resourceNames: [towonel-operator]
     verbs: [get, list, watch, patch]
 ---
+# Whoever may view a namespace may read our resources in it. They name Secrets, and hold none.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: towonel-operator-view
+  labels:
+    app.kubernetes.io/instance: towonel-operator
+    app.kubernetes.io/name: towonel-operator
+    app.kubernetes.io/version: 0.1.0
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [towonel.io]
+    resources: [towoneltunnels, towonelagents, frptunnels, frpservers, frpvisitors, cloudflaretunnels]
+    verbs: [get, list, watch]
+---
 # The operator keeps the subjects. Even an empty list here would make each upgrade conflict with it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: towonel-operator-agent-node-reader
   labels:
-    app.kubernetes.io/name: "towonel-operator"
-    app.kubernetes.io/instance: "towonel-operator"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/instance: towonel-operator
+    app.kubernetes.io/name: towonel-operator
+    app.kubernetes.io/version: 0.1.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -143,9 +167,9 @@ kind: ClusterRoleBinding
 metadata:
   name: towonel-operator
   labels:
-    app.kubernetes.io/name: "towonel-operator"
-    app.kubernetes.io/instance: "towonel-operator"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/instance: towonel-operator
+    app.kubernetes.io/name: towonel-operator
+    app.kubernetes.io/version: 0.1.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -344,9 +368,9 @@ kind: MutatingWebhookConfiguration
 metadata:
   name: towonel-operator
   labels:
-    app.kubernetes.io/name: "towonel-operator"
-    app.kubernetes.io/instance: "towonel-operator"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/instance: towonel-operator
+    app.kubernetes.io/name: towonel-operator
+    app.kubernetes.io/version: 0.1.0
 webhooks:
   - admissionReviewVersions:
     - v1
@@ -360,8 +384,8 @@ webhooks:
     matchConditions:
     - expression: '[object, oldObject].exists(o, o != null && ((has(o.metadata.annotations)
         && o.metadata.annotations.exists(k, k.startsWith(''towonel.io/'') && !(k in
-        [''towonel.io/status'', ''towonel.io/generated-agent'']))) || (has(o.spec) &&
-        has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass.startsWith(''towonel.io/''))))'
+        [''towonel.io/status'', ''towonel.io/generated-agent'', ''towonel.io/address''])))
+        || (has(o.spec) && has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass.startsWith(''towonel.io/''))))'
       name: uses-towonel
     - expression: '!has(object.metadata.deletionTimestamp)'
       name: not-being-deleted
@@ -388,9 +412,12 @@ webhooks:
       - UPDATE
       resources:
       - gateways
+      - listenersets
       - httproutes
       - grpcroutes
       - tlsroutes
+      - tcproutes
+      - udproutes
     - apiGroups:
       - networking.k8s.io
       apiVersions:
@@ -438,9 +465,9 @@ kind: ValidatingWebhookConfiguration
 metadata:
   name: towonel-operator
   labels:
-    app.kubernetes.io/name: "towonel-operator"
-    app.kubernetes.io/instance: "towonel-operator"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/instance: towonel-operator
+    app.kubernetes.io/name: towonel-operator
+    app.kubernetes.io/version: 0.1.0
 webhooks:
   - admissionReviewVersions:
     - v1
@@ -454,8 +481,8 @@ webhooks:
     matchConditions:
     - expression: '[object, oldObject].exists(o, o != null && ((has(o.metadata.annotations)
         && o.metadata.annotations.exists(k, k.startsWith(''towonel.io/'') && !(k in
-        [''towonel.io/status'', ''towonel.io/generated-agent'']))) || (has(o.spec) &&
-        has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass.startsWith(''towonel.io/''))))'
+        [''towonel.io/status'', ''towonel.io/generated-agent'', ''towonel.io/address''])))
+        || (has(o.spec) && has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass.startsWith(''towonel.io/''))))'
       name: uses-towonel
     - expression: '!has(object.metadata.deletionTimestamp)'
       name: not-being-deleted
@@ -481,9 +508,12 @@ webhooks:
       - UPDATE
       resources:
       - gateways
+      - listenersets
       - httproutes
       - grpcroutes
       - tlsroutes
+      - tcproutes
+      - udproutes
     - apiGroups:
       - networking.k8s.io
       apiVersions:
@@ -535,7 +565,7 @@ webhooks:
     matchConditions:
     - expression: '![object, oldObject].exists(o, o != null && has(o.metadata.annotations)
         && o.metadata.annotations.exists(k, k.startsWith(''towonel.io/'') && !(k in
-        [''towonel.io/status'', ''towonel.io/generated-agent''])))'
+        [''towonel.io/status'', ''towonel.io/generated-agent'', ''towonel.io/address''])))'
       name: does-not-use-towonel
     - expression: '!has(object.metadata.deletionTimestamp)'
       name: not-being-deleted
@@ -552,6 +582,7 @@ webhooks:
       - UPDATE
       resources:
       - httproutes
+      - listenersets
     sideEffects: None
     timeoutSeconds: 2
   - admissionReviewVersions:
@@ -565,8 +596,8 @@ webhooks:
     failurePolicy: Ignore
     matchConditions:
     - expression: 'request.resource.group == ''towonel.io'' ? request.kind.kind.matches(''(Tunnel|Server)$'')
-        : (has(oldObject.metadata.annotations) && oldObject.metadata.annotations.exists(k,
-        k.startsWith(''towonel.io/'')))'
+        : request.kind.kind == ''ListenerSet'' || (has(oldObject.metadata.annotations)
+        && oldObject.metadata.annotations.exists(k, k.startsWith(''towonel.io/'')))'
       name: uses-towonel
     - expression: request.userInfo.username != "system:serviceaccount:towonel-system:towonel-operator"
       name: not-the-operator
@@ -588,6 +619,7 @@ webhooks:
       - DELETE
       resources:
       - gateways
+      - listenersets
     - apiGroups:
       - networking.k8s.io
       apiVersions:

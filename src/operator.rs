@@ -12,7 +12,8 @@ use crate::{
     finding::Overrides,
     model::value,
     plan::Settings,
-    reconcile::{self, Running},
+    reconcile::{self, Running, Tuning},
+    render::terminator::CADDY,
     telemetry::Gate,
     webhook::{Admission, Reviewer},
 };
@@ -29,9 +30,13 @@ pub struct Flags {
     #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = duration)]
     port_hold: Duration,
 
-    /// Replicas of a newly generated agent; 0 leaves it at one
+    /// Replicas of a newly generated agent; 0 leaves it at one, or under spec.defaultAgent to an autoscaler
     #[arg(long, value_name = "COUNT", default_value_t = 0, allow_negative_numbers = true)]
     default_agent_replicas: u16,
+
+    /// The Caddy image that ends TLS for towonel.io/tls-secret and towonel.io/cert-issuer
+    #[arg(long, value_name = "IMAGE", default_value = CADDY.image)]
+    tls_image: String,
 }
 
 /// The flags, checked against each other. This needs no cluster, so a mistake shows at once.
@@ -40,7 +45,7 @@ pub struct Checked {
     settings: Settings,
     overrides: Overrides,
     gateway_api: GatewayApi,
-    port_hold: Duration,
+    tuning: Tuning,
 }
 
 pub struct Operator {
@@ -60,7 +65,7 @@ impl Flags {
             settings: Settings { default_agent_replicas: self.default_agent_replicas, ..settings },
             overrides,
             gateway_api: if is_off { GatewayApi::Off } else { GatewayApi::WhenInstalled },
-            port_hold: self.port_hold,
+            tuning: Tuning { port_hold: self.port_hold, tls_image: self.tls_image },
         })
     }
 }
@@ -89,11 +94,11 @@ impl Operator {
 
     /// For the leader. Never returns.
     pub async fn reconcile(&self, client: &Client) {
-        reconcile::run(client, &self.mirror, &self.flags.drivers, self.flags.port_hold).await;
+        reconcile::run(client, &self.mirror, &self.flags.drivers, &self.flags.tuning).await;
     }
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
+pub fn duration(text: &str) -> Result<Duration, String> {
     let parsed = if text == "0" { Some(SignedDuration::ZERO) } else { text.parse().ok() };
     parsed.and_then(|signed| signed.try_into().ok()).ok_or_else(|| "write a duration such as 10m, 90s or 1h30m".into())
 }

@@ -1,3 +1,8 @@
+global:
+  # For every object of the chart but the CRDs.
+  labels: {}
+  annotations: {}
+
 image:
   # The name that `just image` gives it. Set this to wherever you pushed it.
   repository: localhost/towonel-operator
@@ -14,6 +19,8 @@ leaderElection:
 
 # debug, info, warn or error.
 logLevel: info
+# More variables for the operator, as a container lists them: HTTPS_PROXY and NO_PROXY, for example.
+extraEnv: []
 
 towonel:
   apiURL: https://hub.towonel.dev
@@ -34,6 +41,8 @@ defaultPolicy: open
 defaultTunnelKind: towonel
 # How long a deleted source's public port stays reserved for its namespace.
 portHold: 10m
+# The Caddy image that ends TLS for a plain-HTTP Service. Empty means the version that the operator pins.
+tlsImage: ""
 # Finding codes to refuse at admission, or to stop reporting.
 findings:
   deny: []
@@ -50,7 +59,7 @@ defaultAgent:
 # Extra variables for every agent, as NAME: value.
 agentEnv: {}
 dns:
-  # CNAME targets, as REGION: fqdn. Any entry replaces the public hub's defaults.
+  # What records point at, as REGION: fqdn. Any entry replaces the public hub's defaults.
   edgeTargets: {}
 
 webhook:
@@ -118,6 +127,8 @@ crds:
   keep: true
 rbac:
   enabled: true
+  # Lets the built-in roles view, edit and admin read tunnels and agents.
+  aggregateToView: true
 serviceAccount:
   create: true
   # Empty means the release's full name.

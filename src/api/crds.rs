@@ -9,7 +9,7 @@ use super::Protocol;
 /// Below this depth there are only Kubernetes' own types, whose long descriptions would double the CRDs.
 const DESCRIBED_DEPTH: usize = 5;
 /// The fields of a route that came with HTTP routes, and that a kind without them never stores.
-const LATER_FIELDS: [&str; 3] = ["path", "options", "servers"];
+const LATER_FIELDS: [&str; 2] = ["path", "servers"];
 
 /// `carried` are the protocols that its routes can have. The schema gains no others.
 pub fn finish(mut crd: CustomResourceDefinition, carried: &[Protocol]) -> CustomResourceDefinition {

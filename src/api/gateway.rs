@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 
-use super::{Kind, Meta, NamespacedName, ObjectRef, names::GATEWAY_GROUP};
+use super::{Kind, Meta, NamespacedName, ObjectRef, Transport, names::GATEWAY_GROUP};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -85,6 +85,10 @@ pub struct Listener {
 impl Listener {
     pub fn speaks_tls(&self) -> bool {
         matches!(self.protocol.as_str(), "HTTPS" | "TLS")
+    }
+
+    pub fn transport(&self) -> Transport {
+        if self.protocol == "UDP" { Transport::Udp } else { Transport::Tcp }
     }
 
     pub fn routes_by_name(&self) -> bool {

@@ -12,7 +12,8 @@ use super::{NamespacedName, names};
 type Pairs = Vec<(Box<str>, Box<str>)>;
 
 /// Labels and annotations of other projects that a rule reads.
-const FOREIGN_KEYS: [&str; 9] = [
+const FOREIGN_KEYS: [&str; 10] = [
+    names::TERMINATOR_STATE,
     names::LAST_TUNNEL,
     names::MANAGED_BY,
     names::GATEWAY_NAME,
@@ -52,15 +53,17 @@ pub struct Meta {
 pub struct Stamps {
     pub status: Option<Box<str>>,
     pub generated_agent: Option<Box<str>>,
+    pub address: Option<Box<str>>,
     /// The tunnel that a source with no `tunnel-ref` fell to. It outlives that tunnel, so that the source stays put.
     pub last_tunnel: Option<Box<str>>,
 }
 
 impl Stamps {
-    pub fn by_key(&self) -> [(&'static str, Option<&str>); 3] {
+    pub fn by_key(&self) -> [(&'static str, Option<&str>); 4] {
         [
             (names::STATUS, self.status.as_deref()),
             (names::GENERATED_AGENT, self.generated_agent.as_deref()),
+            (names::ADDRESS, self.address.as_deref()),
             (names::LAST_TUNNEL, self.last_tunnel.as_deref()),
         ]
     }
@@ -68,7 +71,7 @@ impl Stamps {
 
 impl Meta {
     pub fn stamps(&self) -> &Stamps {
-        static NONE: Stamps = Stamps { status: None, generated_agent: None, last_tunnel: None };
+        static NONE: Stamps = Stamps { status: None, generated_agent: None, address: None, last_tunnel: None };
         self.stamps.as_deref().unwrap_or(&NONE)
     }
 
@@ -165,12 +168,12 @@ impl From<RawMeta> for Meta {
             foreign: raw.labels.unwrap_or_default(),
             ..Meta::default()
         };
-        let is_input =
-            |key: &str| key.starts_with(names::PREFIX) && ![names::STATUS, names::GENERATED_AGENT].contains(&key);
+        let is_input = |key: &str| key.starts_with(names::PREFIX) && !names::WRITTEN.contains(&key);
         for (key, value) in meta.annotations.extract_if(.., |(key, _)| !is_input(key)) {
             match &*key {
                 names::STATUS => meta.stamps.get_or_insert_default().status = Some(value),
                 names::GENERATED_AGENT => meta.stamps.get_or_insert_default().generated_agent = Some(value),
+                names::ADDRESS => meta.stamps.get_or_insert_default().address = Some(value),
                 names::LAST_TUNNEL => meta.stamps.get_or_insert_default().last_tunnel = Some(value),
                 _ => meta.foreign.push((key, value)),
             }

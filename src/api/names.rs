@@ -9,8 +9,14 @@ pub const ACCESS: &str = "towonel.io/access";
 pub const TAKEOVER: &str = "towonel.io/takeover";
 pub const STATUS: &str = "towonel.io/status";
 pub const GENERATED_AGENT: &str = "towonel.io/generated-agent";
+pub const ADDRESS: &str = "towonel.io/address";
+/// The annotations under [`PREFIX`] that we write, and that so are no input.
+pub const WRITTEN: [&str; 3] = [STATUS, GENERATED_AGENT, ADDRESS];
 /// Outside [`PREFIX`], where earlier releases take any key that they do not know for a fault.
 pub const LAST_TUNNEL: &str = "status.towonel.io/tunnel";
+/// On the Service of a proxy that ends TLS: [`TERMINATOR_READY`], or what is wrong.
+pub const TERMINATOR_STATE: &str = "status.towonel.io/tls";
+pub const TERMINATOR_READY: &str = "Ready";
 pub const FINALIZER: &str = "towonel-operator.towonel.io/finalizer";
 
 /// Our field manager, and the value of the `part-of` and `managed-by` labels.

@@ -30,6 +30,27 @@ pub struct RouteOptions {
     /// How the origin is called, where the tunnel ends TLS.
     #[serde(skip_serializing_if = "is_default")]
     pub origin_call: OriginCall,
+    /// TLS ends in a proxy that the operator runs beside the source. The route's origin is that proxy.
+    #[serde(skip_serializing_if = "is_default")]
+    pub termination: Option<Termination>,
+    /// The name that DNS gives to a public port's address.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dns_name: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Termination {
+    /// The Secret with the certificate, in the namespace of the route's source.
+    pub secret: String,
+    /// The cert-manager issuer that fills that Secret, as Kind/name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub issuer: String,
+    /// Where the proxy sends plain HTTP.
+    pub upstream: String,
+    /// The upstream is sent HTTP/2.
+    #[serde(skip_serializing_if = "is_default")]
+    pub h2c: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

@@ -92,6 +92,7 @@ impl RawRoute {
             .collect();
         let mut hostnames = match kind {
             Kind::Ingress => spec.rules.into_iter().map(|rule| rule.host).collect(),
+            Kind::TcpRoute | Kind::UdpRoute => Vec::new(),
             _ => spec.hostnames,
         };
         // Most routes have one of each, and the decoder makes room for four.

@@ -74,7 +74,7 @@ pub struct Dns {
     /// The namespace of the DNSEndpoint; the tunnel's by default.
     #[serde(skip_serializing_if = "is_default")]
     pub namespace: String,
-    /// What CNAMEs point at. By default Towonel takes the operator's --dns-edge-target for the region, and frp the server's public address.
+    /// What records point at: a name, or an address for an A or AAAA record. By default Towonel takes the operator's --dns-edge-target for the region, and frp the server's public address.
     #[serde(skip_serializing_if = "is_default")]
     pub cname_target: String,
     /// Also publish hostnames that begin with "*.".

@@ -46,8 +46,8 @@ enum Command {
     Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
-    /// Check that the webhooks are in effect and that every tunnel is ready
-    Doctor(doctor::Args),
+    /// Check the installation, or find out why one hostname or source does not answer
+    Doctor(Box<doctor::Args>),
 }
 
 pub fn run() -> ExitCode {
@@ -60,10 +60,10 @@ pub fn run() -> ExitCode {
         Command::Import(args) => import::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
-        Command::Doctor(args) => doctor::run(args),
+        Command::Doctor(args) => doctor::run(*args),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        eprintln!("error: {}", crate::cluster::in_words(&*error));
         ExitCode::from(COULD_NOT_RUN)
     })
 }

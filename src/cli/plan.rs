@@ -111,7 +111,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn read_cluster(connection: &cluster::Flags, options: &Options) -> anyhow::Result<CheckReport> {
     let (snapshot, forbidden) =
-        super::runtime::block_on(async { cluster::read_once(&connection.connect().await?, options.backends).await })?;
+        super::runtime::block_on(async { cluster::read_once(&connection.greet().await?.0, options.backends).await })?;
     let plan = plan::plan(&snapshot, &options.settings, options.backends);
     let mut report = CheckReport::of_cluster(&plan, &options.overrides);
     forbidden.into_iter().for_each(|kind| report.add_unlisted(kind));

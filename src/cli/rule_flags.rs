@@ -59,6 +59,6 @@ fn allowable(text: &str) -> Result<Code, String> {
     Ok(code)
 }
 
-fn kind(text: &str) -> Result<TunnelKind, String> {
+pub fn kind(text: &str) -> Result<TunnelKind, String> {
     backend::rules().carriers.named(text).map(|carrier| carrier.carries().kind).map_err(|fault| fault.help.into())
 }

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::{sync::Notify, time::timeout};
 
-use super::in_time;
+use super::{in_time, in_words};
 use crate::{api::NamespacedName, backoff::Backoff};
 
 const PAGE_SIZE: u32 = 200;
@@ -116,11 +116,7 @@ impl Collection {
             // An optional kind may be forbidden on purpose, and for good.
             let is_known = std::mem::replace(&mut was_forbidden, refusal(&error).is_some()) && was_forbidden;
             if !(self.optional && is_known) {
-                tracing::warn!(
-                    path = self.paths.first(),
-                    error = format!("{error:#}"),
-                    "the watch broke; listing again"
-                );
+                tracing::warn!(path = self.paths.first(), error = in_words(&*error), "the watch broke; listing again");
             }
             tokio::time::sleep(backoff.next_wait()).await;
         }

@@ -107,7 +107,7 @@ impl Election {
         match timeout(ATTEMPT_DEADLINE, self.claim()).await {
             Ok(Ok(attempt)) => return attempt,
             Ok(Err(kube::Error::Api(status))) if status.code == 409 => {}
-            Ok(Err(error)) => tracing::warn!(%error, "cannot update the Lease"),
+            Ok(Err(error)) => tracing::warn!(error = super::connection::in_words(&error), "cannot update the Lease"),
             Err(_) => tracing::warn!("cannot update the Lease: the API server did not answer"),
         }
         Attempt::Failed

@@ -114,7 +114,7 @@ impl Mirror {
         let kinds: Vec<Kind> = watched(backends, self.gateway_api).collect();
         let watches = kinds.iter().map(|&kind| async move {
             let known = || self.state().snapshot.references_of(kind).iter().map(ObjectRef::id).collect();
-            collection(backends, kind)
+            collection(backends, kind, None)
                 .follow(client, &self.kind_installed, known, |it| self.apply(backends, kind, it))
                 .await
         });
@@ -207,7 +207,7 @@ pub async fn read_once(client: &Client, backends: &Backends) -> anyhow::Result<(
                 store(&mut snapshot, backends, id.of_kind(kind), json);
             }
         };
-        match collection(backends, kind).read_once(client, keep).await {
+        match collection(backends, kind, None).read_once(client, keep).await {
             Err(error) if backends.is_optional(kind) && refusal(&error).is_some() => forbidden.push(kind),
             listed => listed?,
         }
@@ -216,7 +216,7 @@ pub async fn read_once(client: &Client, backends: &Backends) -> anyhow::Result<(
 }
 
 /// Whether anything may have changed.
-fn store(snapshot: &mut Snapshot, backends: &Backends, reference: ObjectRef, json: &str) -> bool {
+pub(super) fn store(snapshot: &mut Snapshot, backends: &Backends, reference: ObjectRef, json: &str) -> bool {
     let error = match backends.decode(reference.kind, json) {
         Ok(object) => return snapshot.insert(object),
         Err(error) => error,
@@ -233,7 +233,7 @@ fn watched(backends: &Backends, gateway_api: GatewayApi) -> impl Iterator<Item =
     backends.every_kind().filter(move |kind| gateway_api != GatewayApi::Off || kind.group() != GATEWAY_GROUP)
 }
 
-fn collection(backends: &Backends, kind: Kind) -> Collection {
-    let paths = kind.versions().iter().map(|version| kind.path(version, None)).collect();
+pub(super) fn collection(backends: &Backends, kind: Kind, namespace: Option<&str>) -> Collection {
+    let paths = kind.versions().iter().map(|version| kind.path(version, namespace)).collect();
     Collection { paths, selector: None, optional: kind.group() == GATEWAY_GROUP || backends.is_optional(kind) }
 }

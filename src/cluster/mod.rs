@@ -4,6 +4,8 @@ mod connection;
 pub mod follow;
 pub mod lease;
 mod mirror;
+mod view;
 
-pub use connection::{FIELD_MANAGER, Flags, await_user_name, in_time, user_name};
+pub use connection::{FIELD_MANAGER, Flags, await_user_name, in_time, in_words};
 pub use mirror::{GatewayApi, Mirror, read_once};
+pub use view::{View, read_visible};

@@ -96,7 +96,7 @@ impl World {
     }
 }
 
-/// What the other generators leave out: a second kind, Ingresses, Namespaces, proxies and hostless routes.
+/// What the other generators leave out: a second kind, Ingresses, Namespaces, proxies, ListenerSets and their routes.
 fn surroundings() -> impl Strategy<Value = Value> {
     let namespace = || select(&["net", "web"][..]);
     let tunnel = (select(&["WebTunnel", "TowonelTunnel"][..]), namespace(), select(&["edge", "own"][..]), any::<bool>())
@@ -110,10 +110,15 @@ fn surroundings() -> impl Strategy<Value = Value> {
     let gateway = (metadata(front()), prop::option::of(select(HOSTNAMES))).prop_map(|(metadata, hostname)| {
         let allowed = json!({"namespaces": {"from": "Selector", "selector": {"matchLabels": {"open": "true"}}}});
         let listener = json!({"protocol": "HTTPS", "port": 443, "hostname": hostname, "allowedRoutes": allowed});
-        json!({"kind": "Gateway", "metadata": metadata, "spec": {"listeners": [listener]}})
+        let listeners = json!([listener, {"protocol": "TCP", "port": 22, "allowedRoutes": allowed}]);
+        let spec = json!({"gatewayClassName": "x", "listeners": listeners, "allowedListeners": allowed});
+        json!({"kind": "Gateway", "metadata": metadata, "spec": spec})
     });
     let proxy = (metadata(keys(&[])), select(&["x", "y", "auto"][..])).prop_map(|(mut metadata, gateway)| {
-        metadata["labels"] = json!({"gateway.networking.k8s.io/gateway-name": gateway});
+        metadata["labels"] = match gateway {
+            "auto" => json!({"gateway.envoyproxy.io/owning-gatewayclass": "x"}),
+            _ => json!({"gateway.networking.k8s.io/gateway-name": gateway}),
+        };
         json!({"kind": "Service", "metadata": metadata, "spec": {"selector": {"app": "proxy"}, "ports": [{"port": 443}]}})
     });
     let class = metadata(front()).prop_map(|mut metadata| {
@@ -125,6 +130,21 @@ fn surroundings() -> impl Strategy<Value = Value> {
             json!({"kind": "Ingress", "metadata": metadata, "spec": {"ingressClassName": class, "rules": [{"host": host}]}})
         },
     );
+    let parent = || {
+        (namespace(), select(&["x", "y"][..]))
+            .prop_map(|(namespace, name)| json!({"namespace": namespace, "name": name}))
+    };
+    let set = (metadata(keys(&[])), parent(), select(HOSTNAMES)).prop_map(|(metadata, parent, hostname)| {
+        let listener = json!({"protocol": "HTTPS", "port": 443, "hostname": hostname, "allowedRoutes": {"namespaces": {"from": "All"}}});
+        json!({"kind": "ListenerSet", "metadata": metadata, "spec": {"parentRef": parent, "listeners": [listener]}})
+    });
+    let attached = select(&[("HTTPRoute", "ListenerSet"), ("TCPRoute", "Gateway")][..]);
+    let route = (metadata(keys(&[("tunnel", 8, &["true", "false"])])), attached, parent(), select(HOSTNAMES)).prop_map(
+        |(metadata, (kind, to), mut parent, hostname)| {
+            parent["kind"] = json!(to);
+            json!({"kind": kind, "metadata": metadata, "spec": {"parentRefs": [parent], "hostnames": [hostname]}})
+        },
+    );
     let redirected = (any_source(), select(&["net/edge", "web/own", "edge"][..]), any::<bool>());
     let redirected = redirected.prop_map(|(mut source, tunnel, is_web)| {
         if source["kind"] != "TowonelAgent" {
@@ -133,7 +153,7 @@ fn surroundings() -> impl Strategy<Value = Value> {
         }
         source
     });
-    prop_oneof![2 => tunnel, 1 => labelled, 2 => gateway, 2 => proxy, 1 => class, 1 => ingress, 4 => redirected]
+    prop_oneof![2 => tunnel, 1 => labelled, 2 => gateway, 2 => proxy, 1 => class, 1 => ingress, 2 => set, 2 => route, 4 => redirected]
 }
 
 fn edit() -> impl Strategy<Value = Edit> {

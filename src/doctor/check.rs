@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::cluster::in_words;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Grade {
@@ -31,13 +33,21 @@ impl Check {
         Self { help: Some(help.into()), ..self }
     }
 
+    pub(super) fn ok(subject: &str, message: impl Into<String>) -> Self {
+        Self::new(Grade::Ok, subject, message)
+    }
+
+    pub(super) fn failed(subject: &str, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::new(Grade::Failed, subject, message).help(help)
+    }
+
+    pub(super) fn skipped(subject: &str, why: impl fmt::Display) -> Self {
+        Self::new(Grade::Warning, subject, format!("not checked: {why}"))
+    }
+
     /// A call that failed says nothing about the installation.
     pub(super) fn unchecked(subject: &str, error: &kube::Error) -> Self {
-        let why = match error {
-            kube::Error::Api(status) => status.message.clone(),
-            other => other.to_string(),
-        };
-        Self::new(Grade::Warning, subject, format!("not checked: {why}"))
+        Self::skipped(subject, in_words(error))
     }
 }
 

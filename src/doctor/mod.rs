@@ -1,18 +1,17 @@
-//! Examines a live installation from outside. It only reads and makes dry runs.
+//! Examines a live installation from outside. It only reads, makes dry runs, and visits a site as anyone could.
 
 mod admission;
 mod check;
+pub mod site;
 mod tunnels;
 
-use anyhow::Context;
 use kube::Client;
 
 pub use self::check::{Check, Grade};
 use crate::plan::Backends;
 
-pub async fn examine(client: &Client, namespace: &str, backends: &Backends) -> anyhow::Result<Vec<Check>> {
-    let user = crate::cluster::user_name(client).await.context("cannot talk to the API server")?;
-    let mut checks = admission::examine(client, namespace, &user).await?;
+pub async fn examine(client: &Client, user: &str, namespace: &str, backends: &Backends) -> anyhow::Result<Vec<Check>> {
+    let mut checks = admission::examine(client, namespace, user).await?;
     checks.extend(tunnels::examine(client, backends).await);
     Ok(checks)
 }

@@ -81,7 +81,7 @@ codes! {
         PortConflict "port-conflict" "Another entry or tunnel holds the public port, or it is being kept for a source that just went away."
         NotAllowed "not-allowed" "The tunnel's server does not allow this public port, keeps it for itself, or has no port for such hostnames."
         ServerNotFound "server-not-found" "`towonel.io/server` names a server that the tunnel does not have, or `serverRef` one that does not exist. The route goes to no other in its place."
-        NameConflict "name-conflict" "No free name was left for a TCP or UDP entry. On Towonel it may not be named like a hostname either, or the agent exits."
+        NameConflict "name-conflict" "No free name was left for a TCP or UDP entry, or another Service has the name of the proxy that would end TLS. On Towonel an entry may not be named like a hostname either, or the agent exits."
         PolicyDenied "policy-denied" "The tunnel's policy, or the operator's default policy, does not allow this from this namespace."
         TableFull "table-full" "The tunnel cannot take one more route. Its status must fit in one object, and on Towonel an agent reads its routes from variables that Linux limits to 128 KiB each."
         TakeoverPending "takeover-pending" "Taking this tunnel over from whatever ran it before would add or withdraw a hostname or public port, or drop a setting that was patched in by hand, so it is left untouched."
@@ -93,14 +93,15 @@ codes! {
         AgentUnavailable "agent-unavailable" "The remote side holds the route, but an agent that should serve it cannot be started."
         OriginUnhealthy "origin-unhealthy" "The route's origin fails its health check, or is a UDP origin whose name does not resolve, so the server takes no traffic for it."
         KeyNotFound "key-not-found" "A private route's Secret, or the key in it, is missing or empty. With no key anyone on the server could visit, so the route is not served."
+        TlsNotReady "tls-not-ready" "The proxy that ends TLS for the Service cannot answer yet: its Secret is missing, the certificate does not cover the hostname or has expired, or its pod does not run."
         DnsConflict "dns-conflict" "A DNS record that is not this tunnel's has the hostname, and leads elsewhere. The operator never changes it, so visitors do not reach the tunnel."
         ZoneNotFound "zone-not-found" "The hostname lies in no zone that the tunnel's API token can see, so no DNS record can be made for it."
         AccessFailed "access-failed" "The route's Access application could not be made, usually because a policy does not exist. It is closed until then, and no wildcard serves it in its place."
         StillPublic "still-public" "The route is no longer wanted, but a pod may still serve it. It counts as public until the last such pod has gone."
     }
     Advice {
-        PlainHttpOrigin "plain-http-origin" "This kind of tunnel passes TLS through untouched, so the origin must speak TLS and hold the certificate. This one looks like plain HTTP."
-        TlsOrigin "tls-origin" "With the origin scheme `http` the origin is sent plain HTTP, but this port is one of the usual ones for TLS."
+        PlainHttpOrigin "plain-http-origin" "This kind of tunnel passes TLS through untouched, so the origin must speak TLS and hold the certificate. This one looks like plain HTTP. On a Service, `tls-secret` or `cert-issuer` has the operator end TLS for it."
+        TlsOrigin "tls-origin" "With the origin scheme `http`, or behind `tls-secret`, the origin is sent plain HTTP, but this port is one of the usual ones for TLS."
         NoTls "no-tls" "It is served over plain HTTP, so whoever is between a visitor and the server can read and change the traffic."
         UnverifiedServer "unverified-server" "With no CA to check the server against, whoever can answer at its address gets the traffic, and can guess at the token offline."
         UnverifiedOrigin "unverified-origin" "The origin's certificate is not checked, so whoever can answer at its address gets the traffic."
@@ -115,6 +116,8 @@ codes! {
         PortLeftOut "port-left-out" "A port of a LoadBalancer Service is one that the remote side never grants, or is neither TCP nor UDP."
         RangeNotForwarded "range-not-forwarded" "A cluster IP forwards only the ports that its Service lists, so part of the UDP range would go nowhere."
         OriginAddressKept "origin-address-kept" "frp looks up a UDP origin's name once, when the route starts. A headless Service's address is its pod's, so the route goes dead when that pod is replaced, and still reads Ready."
+        OriginNotFound "origin-not-found" "The origin names a Service of this cluster that does not exist, or that lacks the port. The route is published, and nothing answers."
+        HeadlessTwin "headless-twin" "Some charts copy a Service's annotations to its headless twin, and their users cannot change that. The twin is left out, so that nothing is published twice."
         IgnoredSetting "ignored-setting" "The setting is valid but has no effect here."
         NotOptedIn "not-opted-in" "The object has our annotations but no `towonel.io/tunnel`, or has that key as a label, so nothing is published."
         ObserveOnly "observe-only" "The object names an agent in ObserveOnly mode, so it claims nothing."
@@ -147,6 +150,7 @@ impl Code {
                 | Code::AgentUnavailable
                 | Code::OriginUnhealthy
                 | Code::KeyNotFound
+                | Code::TlsNotReady
                 | Code::DnsConflict
                 | Code::ZoneNotFound
                 | Code::AccessFailed

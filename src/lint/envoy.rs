@@ -92,6 +92,7 @@ pub fn mismatches<'a>(
 ) -> Vec<Finding> {
     let mut reported = HashSet::new();
     let mismatch = |(carries, route): (&Carries, &PlannedRoute)| {
+        route.entry.options.termination.is_none().then_some(())?;
         let gateway = plan.snapshot().gateway(&plan.gateway_of(route)?)?;
         let reference = gateway.meta.id.of_kind(Kind::Gateway);
         let (labels, listener) = (labels(&reference)?, listener(gateway, route)?);

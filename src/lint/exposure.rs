@@ -72,6 +72,11 @@ pub struct Details {
     pub access: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub origin_scheme: Scheme,
+    /// TLS ends in the cluster with this Secret, and `origin` is what stands behind that.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tls_secret: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub dns_name: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -128,6 +133,8 @@ impl Details {
             visitor_users: options.visitors.iter().flat_map(|it| &it.users).map(|it| show(it)).collect(),
             access: options.access.iter().map(|it| show(it)).collect(),
             origin_scheme: options.origin_call.scheme,
+            tls_secret: options.termination.as_ref().map(|it| show(&it.secret)).unwrap_or_default(),
+            dns_name: show(&options.dns_name),
         };
         (!is_default(&details)).then(|| details.into())
     }
@@ -244,14 +251,14 @@ fn describe<'a>(
         tunnel_kind: tunnel.id().kind.0.word,
         reach: Reach::of(&route.entry.options),
         details: Details::of(&route.entry.options, &route.servers, Some(&tunnel.profile), |it| unknowns.restore(it)),
-        may_open_port_80: tunnel.profile.carries.may_open_port_80,
+        may_open_port_80: tunnel.profile.carries.may_open_port_80 && route.entry.options.termination.is_none(),
         hostname: key.hostname().map(|hostname| show(hostname)),
         path: key.path().map(|path| show(&path).into()),
         name: key.is_port().then(|| show(&key.name())),
         port: ports.map(|ports| ports.first),
         port_end: ports.and_then(|ports| ports.last),
         port_variable: variable.map(|ports| show(&ports)),
-        origin: Some(show(&route.entry.origin)),
+        origin: Some(show(&route.entry.final_origin())),
         proxy_protocol: Some(tunnel.profile.carries.proxy_protocol(key, route.entry.proxy_protocol).as_str()),
         sources,
         inferred: route.sources().any(|source| inferred_from(source).is_some()),

@@ -9,7 +9,7 @@ use super::unchecked::Reason;
 use super::unknown::Unknowns;
 use super::variables::{Piece, Unset, Variables, reread};
 use crate::api::keeps_null;
-use crate::api::names::{GENERATED_AGENT, PREFIX, STATUS};
+use crate::api::names::{PREFIX, WRITTEN};
 use crate::finding::{Code, Fault, quote};
 
 /// No rule reads the values under these keys, so a variable there leaves nothing unchecked.
@@ -95,7 +95,7 @@ impl<'a> Filler<'a> {
         }
         let is_annotations = place.key == "annotations";
         let pairs = node.entries().iter().map(|MapEntry { key, key_span, node }| {
-            let matters = is_annotations && key.starts_with(PREFIX) && ![STATUS, GENERATED_AGENT].contains(&&**key);
+            let matters = is_annotations && key.starts_with(PREFIX) && !WRITTEN.contains(&&**key);
             let value = self.value(node, FilledField { key, matters, ..place }, &[]);
             let key = self.substitute(key, key_span, matters).unwrap_or_else(|| key.to_string());
             let is_stand_in = value.is_number() && self.unknowns.holds_variable(&value.to_string());

@@ -13,7 +13,7 @@ use super::read::{DocumentRole, Manifest, Outline, Span, Standing};
 use super::report::CheckReport;
 use super::unchecked::{Reason, Unchecked};
 use super::unknown::Unknowns;
-use crate::api::names::{GENERATED_AGENT, STATUS};
+use crate::api::names::WRITTEN;
 use crate::api::{Kind, NamespacedName, ObjectRef};
 use crate::finding::{Code, Fault, Finding};
 use crate::model::{Object, value};
@@ -220,7 +220,7 @@ fn misnamed(metadata: &Json) -> impl Iterator<Item = (String, Fault)> {
 
 fn stamps(manifest: &Manifest) -> impl Iterator<Item = (String, Fault)> {
     let keys = manifest.annotations().iter().map(|entry| &*entry.key);
-    keys.filter(|key| [STATUS, GENERATED_AGENT].contains(key) && !manifest.is_stored()).map(|key| {
+    keys.filter(|key| WRITTEN.contains(key) && !manifest.is_stored()).map(|key| {
         let message = format!("the operator writes {key}, so a copy in a file makes server-side apply conflict");
         (annotation_field(key), Fault::new(Code::StatusInFile, message, "remove it"))
     })

@@ -64,6 +64,12 @@ impl Entry {
         })
     }
 
+    /// Where the traffic ends up: behind the terminator, if there is one.
+    pub fn final_origin(&self) -> Origin {
+        let upstream = self.options.termination.as_ref().and_then(|it| Origin::parse(&it.upstream).ok());
+        upstream.unwrap_or_else(|| self.origin.clone())
+    }
+
     pub fn is_range(&self) -> bool {
         self.pin.is_some_and(|pin| pin.last.is_some())
     }

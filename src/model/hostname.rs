@@ -46,8 +46,11 @@ impl Hostname {
         &*self.0 == "*"
     }
 
-    /// What a CNAME may point at: no wildcard, and a final dot is dropped.
+    /// What a record may point at: an IP address, or a name that is no wildcard. A final dot is dropped.
     pub fn parse_target(text: &str) -> Result<Hostname, Fault> {
+        if let Ok(address) = text.trim().parse::<std::net::IpAddr>() {
+            return Ok(Hostname(address.to_string().into()));
+        }
         let target = Hostname::parse(text.trim().strip_suffix('.').unwrap_or(text))?;
         if target.is_wildcard() {
             let message = format!("a record cannot point at the wildcard {target}");
@@ -128,7 +131,7 @@ fn fix(text: &str) -> String {
         return format!("{EXAMPLE}; {}", value::EMPTY_SUBSTITUTION);
     }
     if text.contains(',') {
-        return "give one hostname; for more, use a wildcard, a route or a TowonelAgent".into();
+        return "give one hostname here".into();
     }
     let without_scheme = text.split_once("://").map_or(text, |(_, rest)| rest);
     let host = without_scheme.split(['/', ':']).next().unwrap_or_default().trim_end_matches('.').replace('_', "-");

@@ -54,6 +54,10 @@ impl RouteKey {
         }
     }
 
+    pub fn transport(&self) -> Transport {
+        if let RouteKey::Port(transport, _) = self { *transport } else { Transport::Tcp }
+    }
+
     pub fn hostname(&self) -> Option<&Hostname> {
         match self {
             RouteKey::Tls(hostname) | RouteKey::Http(hostname, _) => Some(hostname),

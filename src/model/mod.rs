@@ -5,6 +5,7 @@ mod claim;
 mod extras;
 mod hostname;
 mod key;
+pub mod naming;
 mod object;
 mod origin;
 mod policy;

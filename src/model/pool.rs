@@ -29,6 +29,8 @@ pub struct Server {
     pub own_ports: Vec<(Transport, u16, &'static str)>,
     pub takes_tls: bool,
     pub takes_http: bool,
+    /// Known to, where `takes_http` only says that it may.
+    pub has_http_port: bool,
     /// Empty, or a zone in which it takes only names of one more label, and no wildcard.
     pub flat_zone: String,
 }
@@ -76,6 +78,7 @@ impl Server {
             own_ports: Vec::new(),
             takes_tls: true,
             takes_http: true,
+            has_http_port: false,
             flat_zone: String::new(),
         }
     }

@@ -112,9 +112,9 @@ impl Record {
         self.state != RouteState::Refused || self.reason.is_some_and(Code::is_after_planning)
     }
 
-    /// Whether it is allowed, but has no proxy Service to lead to. With no port known for it, it is even refused.
+    /// Whether it is allowed, but has no working proxy to lead to. With no port known for it, it is even refused.
     pub fn lacks_proxy(&self) -> bool {
-        matches!(self.reason, Some(Code::ProxyNotFound | Code::AmbiguousProxy))
+        matches!(self.reason, Some(Code::ProxyNotFound | Code::AmbiguousProxy | Code::TlsNotReady))
     }
 
     /// Whether agents that serve one also serve the other.

@@ -1,14 +1,16 @@
 //! Whether a Gateway's listeners admit a route, by the rules of the Gateway API.
 
+use std::collections::BTreeMap;
+
 use kube::core::{Selector, SelectorExt};
 
 use super::Lookup;
 use crate::{
     api::{
-        AllowedNamespaces, Gateway, Kind, Listener, ListenerSet, Meta, NamespaceScope, Parent, Route,
-        names::GATEWAY_GROUP,
+        AllowedNamespaces, Gateway, Kind, Listener, ListenerSet, Meta, NamespaceScope, NamespacedName, Parent, Route,
+        Transport, names::GATEWAY_GROUP,
     },
-    model::Hostname,
+    model::{Hostname, Origin},
 };
 
 /// A listener, with the Gateway or ListenerSet that declares it.
@@ -56,11 +58,41 @@ pub(super) fn listeners<'a>(route: &Route, parent: &Parent, lookup: &Lookup<'a>)
     declared
 }
 
-/// Its own and those of the ListenerSets that it takes, in their order of precedence.
-pub(super) fn all_listeners<'a>(gateway: &'a Gateway, lookup: &Lookup<'a>) -> Vec<Declared<'a>> {
-    let mut sets: Vec<_> = lookup.sets_of(gateway).filter(|set| takes_set(gateway, set, lookup)).collect();
-    sets.sort_by_key(|set| (set.meta.created.is_empty(), &set.meta.created, &set.meta.id));
-    Declared::of_gateway(gateway).chain(sets.into_iter().flat_map(Declared::of_set)).collect()
+/// Those of the Gateway, of the ListenerSets that it takes, and of the Gateways that it is merged with, in their order of
+/// precedence. One that speaks something else than the first on its port is in conflict, and is left out.
+pub(super) fn all_listeners<'a>(gateway: &NamespacedName, lookup: &Lookup<'a>) -> Vec<Declared<'a>> {
+    let by_age = |meta: &'a Meta| (meta.created.is_empty(), &meta.created, &meta.id);
+    let mut gateways: Vec<_> = lookup.sharing_listeners(gateway).iter().filter_map(|id| lookup.gateway(id)).collect();
+    gateways.sort_by_key(|gateway| by_age(&gateway.meta));
+    let taken = gateways.iter().flat_map(|it| lookup.sets_of(it).filter(|set| takes_set(it, set, lookup)));
+    let mut sets: Vec<_> = taken.collect();
+    sets.sort_by_key(|set| by_age(&set.meta));
+    let mut all: Vec<_> = gateways
+        .into_iter()
+        .flat_map(Declared::of_gateway)
+        .chain(sets.into_iter().flat_map(Declared::of_set))
+        .collect();
+    let mut first_on = BTreeMap::new();
+    all.retain(|it| {
+        let first = *first_on.entry((it.listener.port, it.listener.transport())).or_insert(*it);
+        let shares_by_name = it.listener.routes_by_name() && first.listener.routes_by_name();
+        std::ptr::eq(first.by, it.by) || shares_by_name && first.listener.speaks_tls() == it.listener.speaks_tls()
+    });
+    all
+}
+
+/// The port of the listeners that an origin on the proxy leads to: the same number, or else its Service's targetPort.
+pub(super) fn port_behind(origin: &Origin, transport: Transport, all: &[Declared], lookup: &Lookup) -> Option<u16> {
+    let exists =
+        |number: &u16| all.iter().any(|it| (it.listener.port, it.listener.transport()) == (*number, transport));
+    origin.port().filter(exists).or_else(|| {
+        let service = lookup.service(&origin.service()?)?;
+        let port = service.spec.ports.iter().find(|it| it.is(transport) && service.dial_port(it) == origin.port())?;
+        all.iter()
+            .map(|it| it.listener.port)
+            .filter(exists)
+            .find(|number| port.port == *number || port.targets(*number))
+    })
 }
 
 /// What the listener serves of a route's hostname: the narrower of the two, if they meet.

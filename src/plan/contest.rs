@@ -6,8 +6,9 @@ use std::{
 };
 
 use super::{
-    Table, guard_advice,
-    naming::keys_of,
+    Table,
+    entry_names::keys_of,
+    guard_advice,
     outcome::{Award, Request},
     placement::Asked,
     table::Limits,
@@ -120,6 +121,9 @@ pub(super) fn award(
             let granted = key.map(|key| Claim { entry: Entry { key, ..claim.entry.clone() }, ..claim.clone() });
             changed.get_or_insert_with(|| request.claims[..index].to_vec()).extend(granted);
         }
+    }
+    if let Some(fault) = request.claims.iter().find_map(|claim| table.check_port_name(source, &claim.entry).err()) {
+        report.add(Key::DnsName.field(), fault);
     }
     let guards_routes = carries.keys.contains(&Key::Access);
     for claim in changed.as_ref().unwrap_or(&request.claims).iter().filter(|claim| !claim.entry.key.is_port()) {

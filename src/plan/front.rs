@@ -39,8 +39,6 @@ pub(super) enum ProxySetting {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Proxy {
     pub origin: Origin,
-    /// The origin's port as the Service lists it, which for a headless one is another.
-    pub service_port: Option<u16>,
     /// What it most likely speaks.
     pub usual_scheme: Scheme,
     /// The namespace that chose it, if that takes a right.

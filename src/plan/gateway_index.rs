@@ -2,11 +2,16 @@
 //!
 //! An IngressClass stands among the Gateways by its name, which has no namespace.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
-use super::facts::Facts;
+use rpds::RedBlackTreeMapSync;
+
+use super::{Snapshot, front::Front, postings::Postings};
 use crate::{
-    api::{Gateway, Kind, NamespacedName},
+    api::{Gateway, Kind, NamespacedName, ObjectRef},
     model::{Object, Origin},
 };
 
@@ -25,33 +30,43 @@ pub(super) struct GatewayIndex {
     pub usual: ByName,
     /// Gateways that share a proxy port serve each other's routes, so each counts as the first of them.
     pub merged: ByName,
-    /// For each Gateway that Envoy merges with the rest of its class: all of them.
+    /// For each Gateway that Envoy is known to merge with the rest of its class: all of them.
     pub fleets: ByName<Arc<[NamespacedName]>>,
 }
 
+/// What the index is made from.
+#[derive(Clone, Copy)]
+pub(super) struct Material<'a> {
+    pub snapshot: &'a Snapshot,
+    pub fronts: &'a RedBlackTreeMapSync<ObjectRef, Front>,
+    pub labelled: &'a Postings<NamespacedName, NamespacedName>,
+}
+
 impl GatewayIndex {
-    pub fn of(facts: &Facts) -> GatewayIndex {
+    pub fn of(material: Material) -> GatewayIndex {
         let (mut index, mut first_at) = (GatewayIndex::default(), HashMap::new());
-        let mut by_class = HashMap::<&str, Vec<_>>::new();
-        let fronts = [Kind::Gateway, Kind::IngressClass].into_iter().flat_map(|kind| facts.snapshot.of_kind(kind));
+        let mut by_class = BTreeMap::<&str, Vec<_>>::new();
+        let fronts = [Kind::Gateway, Kind::IngressClass].into_iter().flat_map(|kind| material.snapshot.of_kind(kind));
         for front in fronts {
-            let (id, origin) = (&front.meta().id, facts.fronts.get(&front.reference()).and_then(|it| it.origin()));
+            let (id, origin) = (&front.meta().id, material.fronts.get(&front.reference()).and_then(|it| it.origin()));
             if let Object::Gateway(gateway) = front {
                 index.add_usual_names(gateway);
                 by_class.entry(&gateway.spec.gateway_class_name).or_default().push((id, origin));
             }
             let Some(origin) = origin else { continue };
-            origin
-                .service()
-                .into_iter()
-                .for_each(|service| _ = index.named.entry(service).or_insert_with(|| id.clone()));
+            let is_free =
+                |service: &NamespacedName| front.kind() == Kind::Gateway || !index.named.contains_key(service);
+            let service = origin.service().filter(is_free);
+            index.named.extend(service.map(|service| (service, id.clone())));
             index.merged.insert(id.clone(), (*first_at.entry(origin).or_insert(id)).clone());
         }
-        let mut fleets: Vec<_> = by_class.into_iter().collect();
-        fleets.retain(|(class, members)| is_merged(facts, class, members.iter().filter_map(|(_, origin)| *origin)));
-        fleets.sort_by_key(|(class, _)| *class);
-        for (class, members) in fleets {
-            index.add_fleet(class, members.into_iter().map(|(id, _)| id.clone()).collect());
+        for (class, members) in by_class {
+            let is_certain = is_merged(material, class);
+            if is_certain || may_be_merged(material, class, members.iter().filter_map(|(_, origin)| *origin)) {
+                let members: Arc<[_]> = members.into_iter().map(|(id, _)| id.clone()).collect();
+                index.merge(class, &members);
+                index.fleets.extend(members.iter().filter(|_| is_certain).map(|id| (id.clone(), members.clone())));
+            }
         }
         index
     }
@@ -66,16 +81,13 @@ impl GatewayIndex {
         }
     }
 
-    fn add_fleet(&mut self, class: &str, members: Arc<[NamespacedName]>) {
+    fn merge(&mut self, class: &str, members: &[NamespacedName]) {
         let stands_for = |id: &NamespacedName| self.merged.get(id).unwrap_or(id).clone();
         let leaders: Vec<_> = members.iter().map(stands_for).collect();
         let Some(first) = leaders.first() else { return };
         self.merged.values_mut().filter(|leader| leaders.contains(leader)).for_each(|leader| *leader = first.clone());
         self.usual.entry(GatewayIndex::envoy_key(class)).or_insert_with(|| first.clone());
-        for id in members.iter() {
-            self.merged.insert(id.clone(), first.clone());
-            self.fleets.insert(id.clone(), members.clone());
-        }
+        self.merged.extend(members.iter().map(|id| (id.clone(), first.clone())));
     }
 
     /// The name under which `usual` lists Envoy's Service for a Gateway or a class.
@@ -104,13 +116,17 @@ fn differing<'a, T: PartialEq>(a: &'a ByName<T>, b: &'a ByName<T>) -> impl Itera
     a.keys().chain(b.keys()).filter(|key| a.get(key) != b.get(key))
 }
 
-/// Files say so in an EnvoyProxy. A cluster has one Service for the whole class, whose labels anyone could copy.
-fn is_merged<'a>(facts: &Facts, class: &str, origins: impl Iterator<Item = &'a Origin>) -> bool {
-    let labelled = facts.labelled.get(&NamespacedName::new("", class));
-    let is_of_class = |service: NamespacedName| {
-        labelled.contains(&service) || GatewayIndex::envoy_name(&service) == Some(GatewayIndex::envoy_key(class))
-    };
-    facts.snapshot.merged_classes.contains(class)
-        || labelled.iter().any(|service| &*service.namespace == ENVOY_NAMESPACE)
-        || origins.filter_map(Origin::service).any(is_of_class)
+/// Files say so in an EnvoyProxy. A cluster has one Service for the whole class.
+fn is_merged(material: Material, class: &str) -> bool {
+    material.snapshot.merged_classes.contains(class)
+        || material.labelled.get(&NamespacedName::new("", class)).iter().any(|it| &*it.namespace == ENVOY_NAMESPACE)
+}
+
+/// Anyone can copy a label or a name, so this is enough to list more routes as reachable, and never to refuse one.
+fn may_be_merged<'a>(material: Material, class: &str, origins: impl Iterator<Item = &'a Origin>) -> bool {
+    let labelled = material.labelled.get(&NamespacedName::new("", class));
+    origins.filter_map(Origin::service).any(|service| {
+        let is_named_so = GatewayIndex::envoy_name(&service) == Some(GatewayIndex::envoy_key(class));
+        labelled.contains(&service) || material.snapshot.offline && is_named_so
+    })
 }

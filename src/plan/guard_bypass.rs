@@ -34,7 +34,7 @@ pub(super) fn check(lookup: &Lookup, object: &Object, outcome: &Outcome, report:
 fn open_elsewhere(lookup: &Lookup, object: &Object, claim: &Claim, own: Option<&TunnelId>) -> Option<Fault> {
     let hostname = claim.entry.hostname_at_origin().filter(|_| lookup.has_gateways())?;
     let parents = if let Object::Route(route) = object { &route.parents[..] } else { &[] };
-    let behind = lookup.gateway_behind(&claim.entry.origin.qualified(&object.meta().id.namespace));
+    let behind = lookup.gateway_behind(&claim.entry.final_origin().qualified(&object.meta().id.namespace));
     let gateways =
         parents.iter().filter_map(|it| lookup.gateway_for(it)).chain(claim.gateway.clone()).chain(behind.cloned());
     let is_open = |it: &Opening| it.way == Way::HostHeader || it.way != Way::Guarded && Some(&it.tunnel) != own;
@@ -52,7 +52,7 @@ fn open_elsewhere(lookup: &Lookup, object: &Object, claim: &Claim, own: Option<&
 
 /// Its guard holds for the routes that it gives an origin, and not for what is sent to its proxy in another way.
 fn guarded_front(lookup: &Lookup, claim: &Claim, source: &ObjectRef) -> Option<ObjectRef> {
-    let origin = claim.entry.origin.qualified(&source.namespace);
+    let origin = claim.entry.final_origin().qualified(&source.namespace);
     let gateway = lookup.has_gateways().then(|| lookup.gateway_behind(&origin)).flatten();
     if let Some(gateway) = gateway.filter(|id| lookup.gateway(id).is_some_and(|it| asks_for_guard(&it.meta))) {
         return Some(gateway.of_kind(Kind::Gateway));

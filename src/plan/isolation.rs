@@ -1,11 +1,14 @@
 //! On each port a name belongs to the listener that matches it best, and only that listener's routes get its requests.
 
+use std::collections::BTreeSet;
+
 use super::{
     Lookup,
     attach::{self, Declared},
+    front::{Front, ProxySetting},
 };
 use crate::{
-    api::{Kind, NamespacedName, Route},
+    api::{Kind, Listener, Route, Scheme, Transport},
     finding::{Code, Fault},
     model::{Depth, Hostname},
 };
@@ -13,8 +16,9 @@ use crate::{
 /// The listeners of one proxy that route by name, in their order of precedence.
 pub(super) struct ProxyListeners<'a> {
     all: Vec<Declared<'a>>,
-    /// The port that the tunnel dials, if a listener has it. Some controllers number their Service's ports differently.
+    /// The listeners' port that the tunnel dials. A Service may hide it behind a named targetPort.
     public_port: Option<u16>,
+    dials_tls: bool,
 }
 
 /// A route's wish for one name, through the listeners that it is attached to and that match the name.
@@ -27,40 +31,48 @@ pub(super) struct Wish<'a> {
 }
 
 impl<'a> ProxyListeners<'a> {
-    pub fn of(gateway: &NamespacedName, dialled: Option<u16>, lookup: &Lookup<'a>) -> ProxyListeners<'a> {
-        let mut gateways: Vec<_> =
-            lookup.sharing_listeners(gateway).iter().filter_map(|id| lookup.gateway(id)).collect();
-        gateways.sort_by_key(|it| (it.meta.created.is_empty(), &it.meta.created));
-        let mut all: Vec<_> = gateways.into_iter().flat_map(|it| attach::all_listeners(it, lookup)).collect();
+    pub fn of(front: &Front, lookup: &Lookup<'a>) -> ProxyListeners<'a> {
+        let mut all = attach::all_listeners(&front.object.id(), lookup);
         all.retain(|it| it.listener.routes_by_name());
-        ProxyListeners { public_port: dialled.filter(|port| all.iter().any(|it| it.listener.port == *port)), all }
+        let ProxySetting::Found(proxy) = &front.proxy else {
+            return ProxyListeners { all, public_port: None, dials_tls: false };
+        };
+        let public_port = attach::port_behind(&proxy.origin, Transport::Tcp, &all, lookup);
+        ProxyListeners { all, public_port, dials_tls: front.scheme.unwrap_or(proxy.usual_scheme) == Scheme::Https }
     }
 
     /// An error when publishing the name would open another listener's routes. Else perhaps a warning.
     pub fn judge(&self, wish: &Wish, lookup: &Lookup) -> Result<Option<Fault>, Fault> {
         let Wish { route, hostname, through, .. } = *wish;
         let rival = |own: &Declared| self.owner(own.listener.port, hostname).filter(|it| outranks(it, own));
-        let is_public = |it: &&Declared| self.public_port.is_none_or(|port| port == it.listener.port);
+        let is_public = |it: &&Declared| self.may_be_dialled(it.listener);
         let public: Vec<_> = through.iter().filter(is_public).collect();
         let counted = if public.is_empty() { through.iter().collect() } else { public };
         let Some(own) = counted.iter().find(|it| rival(it).is_none()) else {
             return counted.iter().find_map(|it| rival(it)).map_or(Ok(None), |it| Err(taken(hostname, it)));
         };
-        let port = self.public_port.unwrap_or(own.listener.port);
         let is_closed = |it: &&Declared| !it.admits_namespace_of(route, lookup);
-        if let Some(covered) = self.covered(port, wish).find(is_closed) {
-            return Err(opens(hostname, covered));
+        let dialled = self.all.iter().filter(|it| self.may_be_dialled(it.listener)).map(|it| it.listener.port);
+        let ports =
+            if self.may_be_dialled(own.listener) { [own.listener.port].into() } else { BTreeSet::from_iter(dialled) };
+        for &port in &ports {
+            self.covered(port, wish).find(is_closed).map_or(Ok(()), |it| Err(opens(hostname, it)))?;
+            let owner = self.owner(port, hostname).filter(|_| port != own.listener.port);
+            owner.filter(is_closed).map_or(Ok(()), |it| Err(taken(hostname, it)))?;
         }
-        if port == own.listener.port {
-            return Ok(None);
-        }
-        self.owner(port, hostname).filter(is_closed).map_or(Ok(()), |it| Err(taken(hostname, it)))?;
+        let Some(port) = ports.into_iter().find(|port| *port != own.listener.port) else { return Ok(None) };
         let message = format!(
             "the tunnel sends {hostname} to port {port}, but the route is attached to {own} on port {}",
             own.listener.port
         );
         let help = format!("attach it to a listener on port {port}, or set towonel.io/tunnel to \"false\"");
-        Ok(Some(Fault::new(Code::OtherListenerPort, message, help).about(hostname).about(port)))
+        Ok(Some(
+            Fault::new(Code::OtherListenerPort, message, help).about(hostname).about(port).about(&own.listener.name),
+        ))
+    }
+
+    fn may_be_dialled(&self, listener: &Listener) -> bool {
+        self.public_port.map_or(listener.speaks_tls() || !self.dials_tls, |port| port == listener.port)
     }
 
     fn owner(&self, port: u16, hostname: &Hostname) -> Option<&Declared<'a>> {
@@ -98,11 +110,14 @@ fn outranks(owner: &Declared, own: &Declared) -> bool {
 fn taken(hostname: &Hostname, owner: &Declared) -> Fault {
     let message = format!("{owner} takes every request for {hostname}, and the route is not attached to it");
     let help = "attach the route to that listener, or pick another hostname";
-    Fault::new(Code::RouteNotAttached, message, help).about(hostname).about(&owner.by.id)
+    Fault::new(Code::RouteNotAttached, message, help).about(hostname).about(&owner.by.id).about(&owner.listener.name)
 }
 
 fn opens(wildcard: &Hostname, other: &Declared) -> Fault {
     let name = other.listener.hostname.as_deref().unwrap_or_default();
     let message = format!("{wildcard} would also open {name}, whose {other} does not admit this route");
-    Fault::new(Code::RouteNotAttached, message, "list the route's names one by one").about(wildcard).about(name)
+    Fault::new(Code::RouteNotAttached, message, "list the route's names one by one")
+        .about(wildcard)
+        .about(name)
+        .about(&other.listener.name)
 }

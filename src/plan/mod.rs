@@ -2,22 +2,25 @@
 //!
 //! A [`Planner`] keeps a [`Plan`] current, and [`Plan::review`] judges one object against it by the same rules.
 
+mod additions;
 mod attach;
 mod backends;
 mod bystanders;
 mod contest;
 mod contestants;
 mod context;
+mod entry_names;
 mod facts;
 mod fallback;
 mod front;
 mod gateway_index;
 mod guard_advice;
 mod guard_bypass;
+mod headless_twin;
 pub mod impact;
 mod isolation;
 mod lookup;
-pub mod naming;
+mod origins;
 mod outcome;
 mod placement;
 mod planner;
@@ -43,6 +46,7 @@ pub mod withdrawal;
 
 pub use backends::Backends;
 pub use lookup::Lookup;
+pub use origins::lacks_port;
 pub use outcome::Outcome;
 #[cfg(test)]
 pub use planner::Update;

@@ -17,7 +17,7 @@ use super::{
     contestants::{Contestant, Contestants},
     context::PlanContext,
     facts::Seat,
-    gateway_index::GatewayIndex,
+    gateway_index::{GatewayIndex, Material},
     outcome::{Award, Request},
     postings::Posted,
     proxy::{Search, read_front},
@@ -180,7 +180,8 @@ impl Planner {
 
     fn index_gateways(&mut self) {
         let facts = &mut self.plan.facts;
-        let index = GatewayIndex::of(facts);
+        let index =
+            GatewayIndex::of(Material { snapshot: &facts.snapshot, fronts: &facts.fronts, labelled: &facts.labelled });
         index.differences(&facts.gateways).for_each(|name| self.queue.wake(Topic::Indexed(name)));
         if index.has_gateways() != facts.gateways.has_gateways() {
             self.queue.wake(Topic::AnyGateway);

@@ -5,14 +5,13 @@ use super::{
     attach::{self, Declared},
     context::PlanContext,
     front::{Front, Proxy, ProxySetting},
-    naming::shorten,
     outcome::Request,
     route_fronts::{Parents, disagreement, not_attached, why_no_gateway},
 };
 use crate::{
     api::{Kind, Parent, Route, Transport},
     finding::{Code, Fault},
-    model::{Claim, RouteKey},
+    model::{Claim, RouteKey, naming::shorten},
     source::{Key, Keys},
 };
 
@@ -62,7 +61,10 @@ impl Asker<'_> {
         let field = settings.public_port.map_or_else(|| parent.field(), |_| Key::PublicPort.field().spelt());
         let mut claim = front.claim_for(&proxy, key.clone(), &field, carries);
         let entry = &mut claim.entry;
-        entry.options = entry.options.with(|options| self.keys.lay_over(options, carries));
+        entry.options = entry.options.with(|options| {
+            self.keys.lay_over(options, carries);
+            options.dns_name.clone_from(&self.keys.options.dns_name);
+        });
         (entry.pin, entry.idle_timeout) = (settings.public_port, settings.idle_timeout);
         entry.proxy_protocol =
             settings.proxy_protocol.or(entry.proxy_protocol).filter(|_| self.route.kind == Kind::TcpRoute);
@@ -77,15 +79,22 @@ impl Asker<'_> {
         });
         let unattached = || not_attached(first, &format_args!("this {}", self.route.kind));
         let chosen @ (_, front, own) = attached.next().ok_or_else(|| (first.field(), unattached()))?;
+        let is_own = |it: &Declared| std::ptr::eq(it.listener, own.listener);
         match attached.find(|(_, other, it)| other.object != front.object || it.listener.port != own.listener.port) {
-            None => Ok(chosen),
+            None if attach::all_listeners(&front.object.id(), &self.context.lookup).iter().any(is_own) => Ok(chosen),
+            // The port would lead to what the earlier listener serves.
+            None => {
+                let message = format!("{own} is in conflict with an earlier listener on port {}", own.listener.port);
+                let fault = Fault::new(Code::RouteNotAttached, message, "give it a port of its own");
+                Err((first.field(), fault.about(&own.listener.name).about(own.listener.port)))
+            }
             Some((parent, other, _)) if other.object != front.object => {
                 Err((parent.field(), disagreement(front, other)))
             }
             Some((parent, _, second)) => {
                 let message = format!("the route attaches to both {own} and {second}, and can have one public port");
                 let fault = Fault::new(Code::AmbiguousGateway, message, "name one with sectionName");
-                Err((parent.field(), fault.about(&front.object)))
+                Err((parent.field(), fault.about(&front.object).about_all([&own.listener.name, &second.listener.name])))
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::naming::keys_of;
+use super::entry_names::keys_of;
 use crate::{
     api::{AgentRecord, ObjectRef, Protocol, TunnelId},
     finding::{Code, Fault},

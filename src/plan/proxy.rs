@@ -1,17 +1,18 @@
 //! Reads a Gateway or an IngressClass, and finds its proxy Service.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use super::{
-    Lookup, Profile, Rules, Table,
+    Lookup, Profile, Rules,
     context::PlanContext,
     front::{Front, Proxy, ProxySetting},
     gateway_index::ENVOY_NAMESPACE,
+    origins::{missing_proxy, proxy_lacks_port, unusable_proxy},
 };
 use crate::{
-    api::{Gateway, Kind, Listener, Meta, NamespacedName, ObjectRef, Scheme, Service, ServicePort, Transport, names},
+    api::{Gateway, Listener, Meta, NamespacedName, ObjectRef, Scheme, Service, ServicePort, Transport, names},
     finding::{Code, Fault, Finding, Report, list},
-    model::{Extras, Origin, RouteKey},
+    model::{Extras, Origin},
     source::{Key, Keys, ProxyRef, is_local_alias, listener_hostnames, plain_http, usual_scheme},
 };
 
@@ -104,7 +105,7 @@ fn find_proxy(
     }
     .cloned();
     let Some(service) = lookup.service(&id) else {
-        let missing = missing(&id);
+        let missing = missing_proxy(&id);
         match (lookup.is_offline(), named.port) {
             (true, _) => {}
             // Its DNS name is known without it, so its routes need not go and come back.
@@ -114,7 +115,7 @@ fn find_proxy(
         return Ok(proxy_at(Origin::of_service(&id, named.port), None, gateway, author));
     };
     if is_local_alias(service) {
-        return Err(unusable(&id, "leads to a loopback or link-local address", "name another Service"));
+        return Err(unusable_proxy(&id, "leads to a loopback or link-local address", "name another Service"));
     }
     if service.leads_anywhere() {
         author = author.or(Some(id.namespace.clone()));
@@ -122,20 +123,20 @@ fn find_proxy(
     let wanted = named
         .port
         .or_else(|| gateway.filter(|_| named.service.is_none()).and_then(|gateway| web_port(gateway, service, scheme)));
-    let protocols = gateway.iter().flat_map(|it| &it.spec.listeners).map(|it| it.protocol == "UDP");
-    let transport = if protocols.min() == Some(true) { Transport::Udp } else { Transport::Tcp };
+    let transports = gateway.iter().flat_map(|it| &it.spec.listeners).map(Listener::transport);
+    let transport = transports.min().unwrap_or(Transport::Tcp);
     let mut ports = service.spec.ports.iter().filter(|port| port.is(transport));
     let port = ports.find(|port| wanted.is_none_or(|wanted| port.port == wanted));
     let number = port.map_or(wanted, |port| service.dial_port(port));
     let number = number.ok_or_else(|| {
-        unusable(
+        unusable_proxy(
             &id,
             &format!("has no {} port that DNS can lead to", transport.as_str()),
             "give it one, with a numeric targetPort if it is headless",
         )
     })?;
     // Its controller may be about to add the port, so the routes stay.
-    if let Some(fault) = lacks_port(service, transport, number) {
+    if let Some(fault) = proxy_lacks_port(service, transport, number) {
         report.add(Key::GatewayService.field(), fault);
     }
     let origin = Origin::of_service(&id, Some(number));
@@ -160,36 +161,7 @@ fn proxy_at(origin: Origin, port: Option<&ServicePort>, gateway: Option<&Gateway
     let listeners = gateway.into_iter().flat_map(|gateway| &gateway.spec.listeners);
     let on_it = listeners.filter(|it| number.is_none_or(|number| it.port == number));
     let has_tls = on_it.map(Listener::speaks_tls).max().unwrap_or_else(|| usual_scheme(&origin, port) == Scheme::Https);
-    Proxy { usual_scheme: if has_tls { Scheme::Https } else { Scheme::Http }, origin, service_port: number, author }
-}
-
-/// The routes in the table whose proxy nothing can dial.
-pub(super) fn dead_ends(lookup: &Lookup, table: &Table) -> BTreeMap<RouteKey, Fault> {
-    let proxied =
-        table.routes.iter().filter(|(_, route)| route.holder.kind != Kind::Service && !route.holder.kind.is_ours());
-    let faults = proxied.filter_map(|(key, route)| {
-        let (id, port) = (route.entry.origin.service()?, route.entry.origin.port()?);
-        let transport = route.holder.kind.transport().unwrap_or(Transport::Tcp);
-        let fault = lookup.service(&id).map_or_else(|| Some(missing(&id)), |it| lacks_port(it, transport, port))?;
-        Some((key.clone(), fault))
-    });
-    faults.collect()
-}
-
-fn unusable(proxy: &NamespacedName, why: &str, help: &str) -> Fault {
-    Fault::new(Code::ProxyNotFound, format!("the proxy Service {proxy} {why}"), help.to_owned()).about(proxy)
-}
-
-fn missing(proxy: &NamespacedName) -> Fault {
-    unusable(proxy, "does not exist", "check the name, or wait for its controller to create it")
-}
-
-fn lacks_port(Service { meta, spec, .. }: &Service, transport: Transport, number: u16) -> Option<Fault> {
-    let is_listed = spec.ports.iter().any(|port| port.is(transport) && port.port == number);
-    (!is_listed && !spec.headless && spec.external_name.is_none()).then(|| {
-        let help = format!("its ports are {}", list(spec.ports.iter().map(|port| port.port)));
-        unusable(&meta.id, &format!("has no {} port {number}", transport.as_str()), &help).about(number)
-    })
+    Proxy { usual_scheme: if has_tls { Scheme::Https } else { Scheme::Http }, origin, author }
 }
 
 /// The port for `auto`: the scheme's usual one, or else that of the first listener which speaks it.

@@ -7,11 +7,11 @@ use super::{
     attach::{self, Declared},
     bystanders::{Bystander, Opening, Reached, Served, Way, front_name},
     context::PlanContext,
-    guard_bypass, port_reach,
+    guard_bypass, origins, port_reach,
     route_fronts::class_name,
 };
 use crate::{
-    api::{Kind, NamespacedName, ObjectRef, Protocol, Route},
+    api::{Kind, NamespacedName, ObjectRef, Route},
     finding::{Code, Fault, Finding, Report, list},
     model::{Claim, Depth, Hostname, Object},
     source::{HostnameRoutes, asks_for_guard, opts_out},
@@ -33,7 +33,14 @@ struct Attachment {
 /// The Gateway that a route's origin leads to, where that is known.
 pub(super) fn gateway_of(lookup: &Lookup, route: &PlannedRoute) -> Option<NamespacedName> {
     route.entry.key.hostname().filter(|_| route.through.is_some() || lookup.has_gateways())?;
-    Some(lookup.standing_for(route.through.as_ref().or_else(|| lookup.gateway_behind(&route.origin()))?))
+    Some(
+        lookup.standing_for(
+            route
+                .through
+                .as_ref()
+                .or_else(|| lookup.gateway_behind(&route.entry.final_origin().qualified(&route.holder.namespace)))?,
+        ),
+    )
 }
 
 pub(super) fn openings(lookup: &Lookup, tunnel: &TunnelPlan) -> Vec<((NamespacedName, Hostname), Opening)> {
@@ -41,7 +48,7 @@ pub(super) fn openings(lookup: &Lookup, tunnel: &TunnelPlan) -> Vec<((Namespaced
         if let Some((gateway, opening)) = port_reach::opening(lookup, tunnel.id(), route) {
             return Some(((gateway, Hostname::any()), opening));
         }
-        let carried = tunnel.profile.carries.reach_of(&route.entry.key)?;
+        let carried = tunnel.profile.carries.reach_of(&route.entry)?;
         let only_source = route.sharers.is_empty().then(|| route.holder.clone());
         let opening = Opening { tunnel: tunnel.id().clone(), carried, only_source, way: Way::of(&route.entry) };
         Some(((gateway_of(lookup, route)?, route.entry.hostname_at_origin()?.into_owned()), opening))
@@ -56,14 +63,12 @@ pub(super) fn as_bystander(lookup: &Lookup, route: &Route) -> Vec<((NamespacedNa
 
 /// What a route of the table also makes reachable, sorted.
 pub(super) fn reached_by(lookup: &Lookup, tunnel: &TunnelPlan, route: &PlannedRoute) -> Vec<Reached> {
-    if route.entry.key.protocol() == Protocol::Tcp {
+    if route.entry.key.is_port() {
         return port_reach::reached_by(lookup, route);
     }
-    let (Some(gateway), Some(name), Some(carried)) = (
-        gateway_of(lookup, route),
-        route.entry.hostname_at_origin(),
-        tunnel.profile.carries.reach_of(&route.entry.key),
-    ) else {
+    let (Some(gateway), Some(name), Some(carried)) =
+        (gateway_of(lookup, route), route.entry.hostname_at_origin(), tunnel.profile.carries.reach_of(&route.entry))
+    else {
         return Vec::new();
     };
     // An exact route that leads somewhere else or has a guard wins, unless it takes only some paths.
@@ -92,6 +97,11 @@ pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) 
     }
     let mut report = Report::new(object.reference());
     guard_bypass::check(lookup, object, outcome, &mut report);
+    let mut told = BTreeSet::new();
+    for claim in outcome.claims() {
+        let fault = origins::not_found(lookup, claim, outcome.object());
+        fault.filter(|it| told.insert(it.message.clone())).into_iter().for_each(|it| report.add(&claim.field, it));
+    }
     if object.kind() != Kind::Ingress && !lookup.has_gateways() {
         return report.findings;
     }
@@ -100,7 +110,7 @@ pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) 
         let fault = if claim.entry.key.is_port() {
             also_published_by_port(lookup, claim, &report.object)
         } else {
-            carries.reach_of(&claim.entry.key).and_then(|it| also_published(lookup, claim, &report.object, it))
+            carries.reach_of(&claim.entry).and_then(|it| also_published(lookup, claim, &report.object, it))
         };
         if let Some(fault) = fault {
             report.add(&claim.field, fault);
@@ -118,7 +128,7 @@ pub(super) fn advice(context: &PlanContext, object: &Object, outcome: &Outcome) 
 
 fn also_published(lookup: &Lookup, claim: &Claim, source: &ObjectRef, carried: HostnameRoutes) -> Option<Fault> {
     let (public, name) = (claim.entry.key.hostname()?, &*claim.entry.hostname_at_origin()?);
-    let behind = || lookup.gateway_behind(&claim.entry.origin.qualified(&source.namespace));
+    let behind = || lookup.gateway_behind(&claim.entry.final_origin().qualified(&source.namespace));
     let gateway = lookup.standing_for(claim.gateway.as_ref().or_else(behind)?);
     let mut others = bystanders_of(lookup, &gateway, name, carried);
     // Covering routes is what a wildcard is for, unless they said no.
@@ -136,11 +146,13 @@ fn also_published(lookup: &Lookup, claim: &Claim, source: &ObjectRef, carried: H
 }
 
 fn also_published_by_port(lookup: &Lookup, claim: &Claim, source: &ObjectRef) -> Option<Fault> {
-    let routes =
-        BTreeSet::from_iter(port_reach::opted_out(lookup, claim, &source.namespace).iter().map(|it| &it.route));
+    let routes = port_reach::unmeant(lookup, &claim.entry, source);
     (!routes.is_empty()).then(|| {
         let message = format!("publishing {} also makes {} reachable", claim.entry.key, list(&routes));
-        let help = "publish hostnames in place of the port, or give private routes a Gateway of their own";
+        let help = match source.kind.is_route() {
+            true => "give each route a listener of its own",
+            false => "publish hostnames in place of the port, or give private routes a Gateway of their own",
+        };
         Fault::new(Code::AlsoPublished, message, help)
             .about(claim.entry.key.name())
             .about_all(routes.iter().copied().take(MAX_SUBJECTS))
@@ -150,7 +162,8 @@ fn also_published_by_port(lookup: &Lookup, claim: &Claim, source: &ObjectRef) ->
 fn under_any_name(lookup: &Lookup, Attachment { gateway, bystander, wish, .. }: &Attachment) -> Option<Fault> {
     let openings = bystander.opts_out.then(|| lookup.openings(gateway, &Hostname::any()))?;
     let Opening { tunnel, way, .. } = openings.iter().find(|it| bystander.is_reached_by(it.carried))?;
-    let (way, it) = if *way == Way::Port { ("a TCP port", "that port") } else { ("the fallback", "that fallback") };
+    let port = if bystander.route.kind == Kind::UdpRoute { "a UDP port" } else { "a TCP port" };
+    let (way, it) = if *way == Way::Port { (port, "that port") } else { ("the fallback", "that fallback") };
     let message = format!(
         "the route {wish}, but is still reachable, because {way} of tunnel {tunnel} is sent to {}",
         front_name(gateway)
@@ -244,7 +257,7 @@ fn attachments(lookup: &Lookup, route: &Route) -> Vec<Attachment> {
         }
     }
     // Not every controller isolates its listeners, so a route counts on each one that admits it.
-    for parent in route.parents.iter().filter(|_| route.kind.transport().is_none()) {
+    for parent in &route.parents {
         let Some(gateway) = lookup.gateway_for(parent) else { continue };
         for Declared { listener, .. } in attach::listeners(route, parent, lookup) {
             let named = route.hostnames.iter().enumerate().filter_map(|(index, text)| {
@@ -252,7 +265,7 @@ fn attachments(lookup: &Lookup, route: &Route) -> Vec<Attachment> {
             });
             let inherited = || (listener.hostname.as_deref().and_then(|it| Hostname::parse(it).ok()), parent.field());
             for (hostname, field) in named.chain(route.hostnames.is_empty().then(inherited)) {
-                add(&gateway, hostname, field, listener.speaks_tls());
+                add(&port_reach::front_of(lookup, &gateway, listener), hostname, field, listener.speaks_tls());
             }
         }
     }

@@ -5,6 +5,7 @@ use super::{
     context::PlanContext,
     fallback::choose_tunnel,
     front::ProxySetting,
+    headless_twin, origins,
     outcome::Request,
     proxy::{Search, read_front},
     route_claims::request_route,
@@ -38,6 +39,13 @@ pub(super) fn request(context: &PlanContext, object: &Object) -> Request {
         (Some((_, only)), None) => only,
         _ => request,
     }
+}
+
+/// What it asks for, whichever tunnel that goes to.
+pub(super) fn wishes(context: &PlanContext, object: &Object) -> Vec<Claim> {
+    let mut request = Request::new(object.reference());
+    read(context, object, None, &mut request);
+    request.claims
 }
 
 /// With a tunnel, a proxy is sought only in the namespaces that may choose an origin on it.
@@ -104,12 +112,24 @@ fn request_service(context: &PlanContext, service: &Service, request: &mut Reque
     let class = carriers.balancing(service).map(|carrier| carrier.carries().kind);
     let rules = context.rules_for(&service.meta, class);
     let (claims, targeting) = service_claims(service, carriers, rules, &mut request.report);
+    let is_published = !claims.is_empty() || request.report.is_invalid();
+    if let Some(fault) = is_published.then(|| headless_twin::check(&context.lookup, service, &request.report)).flatten()
+    {
+        request.report.findings = vec![fault.at(&request.report.object, Key::Tunnel.field().spelt())];
+        return (rules, targeting);
+    }
     request.is_source = class.is_some() || !claims.is_empty();
     request.claims = claims;
+    if let Some(claim) = request.claims.iter().find(|claim| claim.entry.options.termination.is_some())
+        && let Some(fault) = origins::terminator_is_taken(&context.lookup, &service.meta.id)
+    {
+        request.report.add(&claim.field, fault.clone());
+        request.refuse_all(&fault);
+    }
 
     // An origin that names an ExternalName Service is one more spelling of that Service's target.
     let chosen = request.claims.iter().filter(|claim| claim.origin_author.is_some());
-    let mut named = chosen.filter_map(|claim| context.lookup.service(&claim.entry.origin.service()?));
+    let mut named = chosen.filter_map(|claim| context.lookup.service(&claim.entry.final_origin().service()?));
     if let Some(alias) = named.find(|service| is_local_alias(service)).filter(|_| !request.report.is_invalid()) {
         let message = format!("Service {} leads to a loopback or link-local address", alias.meta.id);
         let fault = Fault::new(Code::PolicyDenied, message, "name another origin").about(&alias.meta.id);
@@ -179,7 +199,8 @@ fn advise_on_origins(context: &PlanContext, object: &Object, rules: &dyn Rules, 
         };
         rules.advise_on_origin(origin, service)
     };
-    let mut by_name = request.claims.iter().filter(|claim| !claim.entry.key.is_port());
+    let mut by_name =
+        request.claims.iter().filter(|claim| !claim.entry.key.is_port() && claim.entry.options.termination.is_none());
     if let Some((field, fault)) = by_name.find_map(|claim| Some((&claim.field, advice(claim)?))) {
         request.report.add(field, fault);
     }

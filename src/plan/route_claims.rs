@@ -248,8 +248,7 @@ impl Reader<'_> {
     fn served_by(&self, parent: &Parent, front: &Front, unattached: &mut Remarked) -> Remarked {
         let (lookup, route) = (&self.context.lookup, self.route);
         let attached = attach::listeners(route, parent, lookup);
-        let dialled = if let ProxySetting::Found(proxy) = &front.proxy { proxy.service_port } else { None };
-        let all = ProxyListeners::of(&front.object.id(), dialled, lookup);
+        let all = ProxyListeners::of(front, lookup);
         let depth = self.rules.carries().hostnames.map_or(Depth::Any, |it| it.wildcard);
         let mut served = Vec::new();
         for named in &self.hostnames {

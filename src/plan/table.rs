@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{
     Lookup, Profile,
-    naming::keys_of,
+    entry_names::keys_of,
     placement::{Asked, Homes, choose},
 };
 use crate::{
@@ -31,6 +31,8 @@ pub struct Table {
     used_room: BTreeMap<Protocol, usize>,
     status_bytes: usize,
     pub(super) homes: Homes,
+    /// The first source to give each DNS name to a port.
+    port_names: BTreeMap<String, ObjectRef>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -199,7 +201,12 @@ impl Table {
     pub(super) fn place(&mut self, source: &ObjectRef, claim: &Claim, Grant { key, servers }: Grant, limits: &Limits) {
         let pool = limits.tunnel.pool.as_ref();
         self.homes.note(pool, source, &key, &servers);
-        let (entry, protocol) = (Entry { key: key.clone(), ..claim.entry.clone() }, key.protocol());
+        let (mut entry, protocol) = (Entry { key: key.clone(), ..claim.entry.clone() }, key.protocol());
+        if self.check_port_name(source, &entry).is_err() {
+            entry.options = entry.options.with(|options| options.dns_name.clear());
+        } else if !entry.options.dns_name.is_empty() {
+            self.port_names.entry(entry.options.dns_name.clone()).or_insert_with(|| source.clone());
+        }
         let (room, status) = self.cost(source, &entry, limits.carrier);
         *self.used_room.entry(protocol).or_default() += room;
         self.status_bytes += status;
@@ -246,6 +253,16 @@ impl Table {
             route.own.insert(source.id(), entry);
         }
         route.sharers.insert(source.clone());
+    }
+
+    /// A second namespace must not lead the first one's clients to another server. Its port stands without the name.
+    pub(super) fn check_port_name(&self, source: &ObjectRef, entry: &Entry) -> Result<(), Fault> {
+        let name = &entry.options.dns_name;
+        let Some(first) = self.port_names.get(name).filter(|it| it.namespace != source.namespace) else {
+            return Ok(());
+        };
+        let message = format!("{name} is the name of a port of {first}");
+        Err(Fault::new(Code::HostnameConflict, message, "pick another name").about(name).about(first))
     }
 
     /// After the last claim.
@@ -407,7 +424,11 @@ impl Table {
             Some(_) => (0, listing),
             None => {
                 let (size, allocation) = (size(), if entry.key.is_port() { 200 } else { 0 });
-                (size, listing + size + 2 * entry.key.name().len() + 130 + allocation)
+                let terminated = entry.options.termination.iter();
+                let options: usize =
+                    terminated.map(|it| it.secret.len() + it.issuer.len() + it.upstream.len() + 80).sum();
+                let names = 2 * (entry.key.name().len() + entry.options.dns_name.len());
+                (size, listing + size + names + options + 130 + allocation)
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::{
-    AgentChoice, Profile, Rules,
+    AgentChoice, Profile, Rules, additions,
     context::PlanContext,
     fallback::{choose_tunnel, last_tunnel},
     not_found,
@@ -117,4 +117,6 @@ fn admit(context: &PlanContext, tunnel: &Profile, rules: &dyn Rules, agent_ref: 
         request.report.add(&claim.field, fault);
         false
     });
+    additions::check_dns_names(&context.lookup, tunnel, request);
+    additions::add_redirects(tunnel, request);
 }

@@ -12,8 +12,8 @@ use super::{
     contest::{Ruling, contest, kept_requests},
     context::PlanContext,
     facts::Seat,
+    origins::dead_ends,
     outcome::Request,
-    proxy::dead_ends,
     table::Limits,
 };
 use crate::{
@@ -26,7 +26,7 @@ use crate::{
 pub struct TunnelPlan {
     pub profile: Arc<Profile>,
     pub table: Table,
-    /// The routes whose proxy Service is missing. They stay in the table, since it may be back in a moment.
+    /// The routes whose proxy cannot answer. They stay in the table, since it may be back in a moment.
     pub dead_ends: BTreeMap<RouteKey, Fault>,
     pub needs_generated_agent: bool,
     /// Why an inherited tunnel must be left as it was found.

@@ -5,13 +5,19 @@ use std::sync::Arc;
 use rpds::RedBlackTreeMapSync;
 
 use super::{
-    Backends, Lookup, Outcome, PlannedRoute, Profile, Settings, Snapshot, TunnelPlan, bystanders::Reached,
-    contest::try_on, context::PlanContext, facts::Facts, reach, request::request, table::Limits,
+    Backends, Lookup, Outcome, PlannedRoute, Profile, Settings, Snapshot, TunnelPlan,
+    bystanders::Reached,
+    contest::try_on,
+    context::PlanContext,
+    facts::Facts,
+    reach,
+    request::{request, wishes},
+    table::Limits,
 };
 use crate::{
     api::{NamespacedName, ObjectRef, TunnelId},
     finding::Finding,
-    model::{Object, Record},
+    model::{Claim, Object, Record},
 };
 
 #[derive(Clone)]
@@ -71,6 +77,11 @@ impl Plan {
         let mut outcome = Outcome { request: request.into(), award: award.unwrap_or_default(), advice: Vec::new() };
         outcome.advice = reach::advice(&context, object, &outcome);
         outcome
+    }
+
+    /// What the object asks for, for a user who cannot see its tunnel.
+    pub fn wishes(&self, object: &Object) -> Vec<Claim> {
+        wishes(&self.context(self.lookup()), object)
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {

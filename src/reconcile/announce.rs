@@ -16,7 +16,8 @@ use super::{
 use crate::{
     api::ObjectRef,
     model::Object,
-    plan::{Outcome, Plan, PlannedRoute, naming::short_hash},
+    model::naming::short_hash,
+    plan::{Outcome, Plan, PlannedRoute},
     render::Progress,
 };
 
@@ -124,7 +125,7 @@ impl Announcer<'_> {
     }
 
     async fn write(&self, object: &Object, outcome: &Outcome, patch: Patch) -> Result<Told, StoreError> {
-        let (reference, meta, Patch { subresource, mut body }) = (outcome.object(), object.meta(), patch);
+        let (reference, meta, Patch { subresource, mut body, events }) = (outcome.object(), object.meta(), patch);
         // After an edit by its owner the same status is no repeat.
         let edit = (&meta.uid, meta.generation, &meta.annotations, outcome.claims());
         let hash = short_hash(&format!("{body} {edit:?}"), 16);
@@ -142,6 +143,10 @@ impl Announcer<'_> {
                 break;
             }
         }
-        written.map(|()| Told::Wrote(hash))
+        written?;
+        for (reason, message) in events {
+            self.leader.events.normal(reference, &meta.uid, reason, &message).await;
+        }
+        Ok(Told::Wrote(hash))
     }
 }

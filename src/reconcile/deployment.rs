@@ -2,17 +2,22 @@
 
 use std::time::{Duration, Instant};
 
-use k8s_openapi::{api::apps::v1::Deployment, jiff::Timestamp};
+use k8s_openapi::{
+    api::apps::v1::{Deployment, DeploymentSpec},
+    jiff::Timestamp,
+};
 
 use super::{
-    Driver, Pass, Place, Store, StoreError,
+    Driver, Leader, Pass, Place, Store, StoreError,
+    budget::BudgetWrites,
     metadata::{annotation, id_of},
     pace::{Pace, Repeats, WRITE_UNDONE, undone},
+    rolled::{Told, tell_owner, why_rolled},
     rollout::Rollout,
 };
 use crate::{
-    api::{Kind, Meta, NamespacedName},
-    plan::naming::short_hash,
+    api::{Kind, Meta, NamespacedName, PodSettings},
+    model::naming::short_hash,
     render::remove_written,
 };
 
@@ -25,6 +30,23 @@ pub struct DeploymentWrites {
     pace: Pace,
     specs: Repeats,
     edits: Repeats,
+    /// The hash of our spec, and one of what the API server made of it, without the count of pods.
+    settled: Option<(String, String)>,
+    budget: BudgetWrites,
+}
+
+/// A Deployment as it should be.
+pub struct Wanted<'a> {
+    pub deployment: Deployment,
+    pub pods: &'a PodSettings,
+    /// What differs between two versions, where the back end can say it better than by their fields.
+    pub explain: fn(&Deployment, &Deployment) -> Option<String>,
+}
+
+impl<'a> Wanted<'a> {
+    pub fn new(deployment: Deployment, pods: &'a PodSettings) -> Wanted<'a> {
+        Wanted { deployment, pods, explain: |_, _| None }
+    }
 }
 
 /// What becomes of a Deployment's spec.
@@ -68,22 +90,40 @@ impl DeploymentWrites {
     /// Gives the Deployment as it is afterwards.
     pub async fn ensure(
         &mut self,
-        store: &Store,
-        mut desired: Deployment,
+        leader: &Leader<'_>,
+        Wanted { deployment: mut desired, pods, explain }: Wanted<'_>,
         time: Timestamp,
     ) -> Result<(Deployment, Turn), StoreError> {
-        let (hash, now) = (short_hash(&serde_json::to_string(&desired.spec).unwrap_or_default(), 16), Instant::now());
+        let (hash, now) = (hash_of(&desired.spec), Instant::now());
         desired.metadata.annotations.get_or_insert_default().insert(RENDERED.into(), mark(&hash, 1));
-        let mut turn = Turn::Write { interrupts: false };
+        let (mut turn, mut before) = (Turn::Write { interrupts: false }, None);
         let sync = |live: &mut Deployment, desired: &mut Deployment| {
-            turn = self.turn(live, &hash, &Rollout::of(live, time), now);
-            match turn {
-                Turn::Write { .. } => replace_spec(live, desired, &hash),
-                _ => desired.metadata.annotations = None,
+            // No autoscaler goes to zero, and someone who does that by hand should find the pods put back.
+            let scaled = replicas(live).filter(|count| pods.replicas.is_none() && *count > 0);
+            let is_only_scaled = scaled.is_some() && self.settled == Some((hash.clone(), unscaled_hash(live)));
+            turn = if is_only_scaled { Turn::Current } else { self.turn(live, &hash, &Rollout::of(live, time), now) };
+            if let Turn::Write { .. } = turn {
+                before = Some(live.clone());
+                // With another's count in it, the spec must not pass for ours once a count is set.
+                let mark = if scaled.is_some_and(|count| Some(count) != replicas(desired)) { "scaled" } else { &hash };
+                desired.spec.iter_mut().for_each(|spec| spec.replicas = scaled.or(spec.replicas));
+                replace_spec(live, desired, mark);
+            } else {
+                desired.metadata.annotations = None;
             }
         };
-        let live = store.ensure(desired, sync).await?;
+        let live = leader.store.ensure(desired, sync).await?;
+        if matches!(turn, Turn::Current | Turn::Write { .. }) && pods.replicas.is_none() {
+            self.settled = Some((hash.clone(), unscaled_hash(&live)));
+        }
         self.took(turn, hash, &Rollout::of(&live, time), now);
+        if let Some(why) = before.and_then(|before| why_rolled(&before, &live, explain)) {
+            tell_owner(leader, &live, Told::Rolled(&why)).await;
+        }
+        let budgeted = self.budget.ensure(&leader.store, &live, pods.disruption_budget.as_ref()).await;
+        if let Some(error) = budgeted.err().filter(|_| pods.disruption_budget.is_some()) {
+            tell_owner(leader, &live, Told::NoBudget(&error)).await;
+        }
         Ok((live, turn))
     }
 
@@ -132,6 +172,18 @@ pub async fn follow_up<D: Driver>(pass: &mut Pass<'_, D>, turn: Turn, kind: Kind
     if let Turn::Queued(wait) | Turn::Undone(wait) = turn {
         pass.again_in(wait);
     }
+}
+
+fn hash_of(spec: &Option<DeploymentSpec>) -> String {
+    short_hash(&serde_json::to_string(spec).unwrap_or_default(), 16)
+}
+
+fn unscaled_hash(deployment: &Deployment) -> String {
+    hash_of(&deployment.spec.clone().map(|spec| DeploymentSpec { replicas: None, ..spec }))
+}
+
+fn replicas(deployment: &Deployment) -> Option<i32> {
+    deployment.spec.as_ref()?.replicas
 }
 
 fn mark(hash: &str, generation: i64) -> String {

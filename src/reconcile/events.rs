@@ -13,7 +13,7 @@ use super::store::{Place, Store, StoreError, Stored};
 use crate::{
     api::{NamespacedName, ObjectRef, names},
     finding::{Class, Code},
-    plan::naming::short_hash,
+    model::naming::short_hash,
 };
 
 /// The API server's limit.

@@ -5,10 +5,11 @@ use std::{collections::BTreeMap, time::Duration};
 use k8s_openapi::{apimachinery::pkg::apis::meta::v1::Time, jiff::Timestamp};
 
 use crate::{
-    api::RouteState,
+    api::{Meta, RouteState, names},
     finding::Fault,
     model::{Ports, Record, RouteKey, Status},
     plan::Table,
+    source::fields::{RELEASE_PORTS, released_ports},
 };
 
 pub struct Ledger<'a> {
@@ -41,6 +42,15 @@ impl<'a> Ledger<'a> {
             record.until.get_or_insert_with(|| hold_ends.clone());
         }
         Ledger { routes, held, refused: &table.refused, hold_ends }
+    }
+
+    /// Ends the hold on each port that the tunnel's `release-ports` lists.
+    pub fn release_early(&mut self, tunnel: &Meta, now: Timestamp) {
+        let listed = tunnel.annotation(&[names::PREFIX, RELEASE_PORTS].concat());
+        let listed = listed.and_then(|text| released_ports(text).ok()).unwrap_or_default();
+        for record in self.held.values_mut().filter(|it| it.port().is_some_and(|port| listed.contains(&port))) {
+            record.until = record.until.take().min(Some(Time(now)));
+        }
     }
 
     /// Keeps a port for whichever source comes with this entry name. False when the name is in use.

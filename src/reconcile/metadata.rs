@@ -61,7 +61,9 @@ fn our_controller(meta: &ObjectMeta) -> Option<(&str, &str)> {
 }
 
 fn is_our_controller(owner: &OwnerReference) -> bool {
-    owner.controller == Some(true) && owner.api_version.starts_with(names::PREFIX)
+    // A source owns the proxy that ends TLS for it.
+    let is_source = Kind::of(&owner.api_version, &owner.kind, &[]) == Some(Kind::Service);
+    owner.controller == Some(true) && (owner.api_version.starts_with(names::PREFIX) || is_source)
 }
 
 #[cfg(test)]

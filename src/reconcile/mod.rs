@@ -1,6 +1,7 @@
 //! The frame in which back ends act on the remote side and on workloads. It runs on the leader, and is level-triggered.
 
 mod announce;
+mod budget;
 mod children;
 pub mod deployment;
 pub mod dns;
@@ -13,12 +14,14 @@ mod news;
 mod pace;
 mod pass;
 mod refusals;
+mod rolled;
 pub mod rollout;
 mod running;
 pub mod secrets;
 mod stop;
 mod store;
 mod term;
+mod terminators;
 mod worker;
 
 pub use children::{Child, ChildKind};
@@ -30,4 +33,4 @@ pub use refusals::Refusals;
 pub use running::Running;
 pub use stop::{POLL, STALE_RETRY, Stop};
 pub use store::{Place, Store, StoreError, Stored, decode};
-pub use term::run;
+pub use term::{Tuning, run};

@@ -6,17 +6,19 @@ use serde_json::{Value, json};
 
 use super::events::reason;
 use crate::{
-    api::{Kind, conditions},
-    finding::Code,
+    api::{Kind, Stamps, conditions},
+    finding::{Code, list},
     model::Object,
     plan::{Outcome, Plan},
-    render::{Progress, Verdict, is_stamped, stamps},
+    render::{Progress, Verdict, is_stamped, listed_urls, stamps},
 };
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Patch {
     pub subresource: Option<&'static str>,
     pub body: Value,
+    /// The reasons and messages of the Events that tell of it, once it is written.
+    pub events: Vec<(&'static str, String)>,
 }
 
 /// Whether it can have anything to be told.
@@ -46,15 +48,29 @@ pub(super) fn next_patch(plan: &Plan, progress: &Progress, object: &Object, outc
         && !(addresses.is_empty() && progress.is_still_public(outcome.object()))
     {
         let body = json!({"status": {"loadBalancer": {"ingress": addresses}}});
-        return Some(Patch { subresource: Some("status"), body });
+        return Some(Patch { subresource: Some("status"), body, events: Vec::new() });
     }
-    let wanted = stamps(plan, object, outcome, &verdict);
+    let before = meta.stamps().address.as_deref();
+    let address = is_stamped(object).then(|| progress.address(outcome, before)).flatten();
+    let wanted = Stamps { address, ..stamps(plan, object, outcome, &verdict) };
     // Each write to a Gateway may restart its proxies, so only staying on its tunnel is worth one.
     if object.kind() == Kind::Gateway && wanted.last_tunnel == meta.stamps().last_tunnel {
         return None;
     }
     let body = || json!({"metadata": {"annotations": BTreeMap::from(wanted.by_key())}});
-    (wanted != *meta.stamps()).then(|| Patch { subresource: None, body: body() })
+    (wanted != *meta.stamps()).then(|| Patch {
+        subresource: None,
+        body: body(),
+        events: changes(before, wanted.address.as_deref()),
+    })
+}
+
+fn changes(before: Option<&str>, after: Option<&str>) -> Vec<(&'static str, String)> {
+    let (before, after) = (listed_urls(before), listed_urls(after));
+    let told =
+        [("Published", "clients reach it at", &after - &before), ("Withdrawn", "it no longer has", &before - &after)];
+    let changed = told.into_iter().filter(|(.., urls)| !urls.is_empty());
+    changed.map(|(reason, words, urls)| (reason, format!("{words} {}", list(urls)))).collect()
 }
 
 /// The reasons and messages of its warning Events.

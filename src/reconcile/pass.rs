@@ -164,8 +164,21 @@ struct Version {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Kept {
-    routes: Option<IgnoredAny>,
+    routes: Option<Vec<KeptRoute>>,
     agents: Vec<AgentRecord>,
+}
+
+#[derive(Deserialize)]
+struct KeptRoute {
+    options: Option<KeptOptions>,
+}
+
+/// Those that came after the first release of each CRD.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct KeptOptions {
+    termination: Option<IgnoredAny>,
+    dns_name: Option<IgnoredAny>,
 }
 
 /// Says how soon the next pass is due.
@@ -316,6 +329,17 @@ impl<'a, D: Driver> Pass<'a, D> {
         if self.status.routes.is_some() && kept.routes.is_none() {
             let message = format!("the {resource} CRD is the Go operator's and has no status.routes; {fix}");
             return Err(Stop::Blocked("OutdatedCRD", message));
+        }
+        let mut pairs = self.status.routes().iter().zip(kept.routes.iter().flatten());
+        let is_pruned = |(route, kept): (&Record, &KeptRoute)| {
+            (route.options.termination.is_some() || !route.options.dns_name.is_empty())
+                && kept.options.as_ref().is_none_or(|it| it.termination.is_none() && it.dns_name.is_none())
+        };
+        if pairs.any(is_pruned) {
+            let message = format!(
+                "the {resource} CRD is an earlier release's, so routes with TLS or a DNS name stay Pending; {fix}"
+            );
+            self.warn("OutdatedCRD", &message).await;
         }
         if kept.agents != self.status.agents {
             let message =

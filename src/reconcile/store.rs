@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 use super::metadata::{adopt, id_of};
 use crate::{
     api::{NamespacedName, ObjectRef, names},
-    cluster::in_time,
+    cluster::{in_time, in_words},
     model::value::is_object_name,
 };
 
@@ -30,6 +30,8 @@ pub enum StoreError {
     NotFound { resource: String, message: String },
     #[error("{kind} {id} exists and is not ours")]
     Foreign { kind: String, id: NamespacedName },
+    #[error("{0}")]
+    Forbidden(String),
     #[error("{0}")]
     Failed(String),
 }
@@ -221,8 +223,9 @@ impl Store {
                 resource: status.details.map(|details| details.kind).unwrap_or_default(),
                 message: status.message,
             },
+            kube::Error::Api(status) if status.code == 403 => StoreError::Forbidden(format!("{:.600}", status.message)),
             kube::Error::Api(status) => StoreError::Failed(format!("{:.600}", status.message)),
-            other => StoreError::Failed(format!("cannot reach the API server: {other}")),
+            other => StoreError::Failed(format!("cannot reach the API server: {}", in_words(&other))),
         })
     }
 }
@@ -236,6 +239,11 @@ fn found<T>(answer: Result<T, StoreError>) -> Result<Option<T>, StoreError> {
         Err(StoreError::NotFound { .. }) => Ok(None),
         other => other.map(Some),
     }
+}
+
+/// For a kind that we cannot have made without the right, so that a role which lacks it costs nothing.
+pub(super) fn unless_forbidden<T>(answer: Result<Option<T>, StoreError>) -> Result<Option<T>, StoreError> {
+    if let Err(StoreError::Forbidden(_)) = answer { Ok(None) } else { answer }
 }
 
 fn encode(object: &impl Serialize) -> Result<Vec<u8>, StoreError> {

@@ -41,6 +41,8 @@ pub struct Remote {
     peer: &'static Peer,
     http: reqwest::Client,
     pauses: Pauses,
+    /// Its scheme, host and port, for messages.
+    pub server: String,
 }
 
 /// Any answer but a 401 or a 429.
@@ -82,7 +84,7 @@ impl Remote {
             builder = builder.tls_certs_only([]);
         }
         let http = builder.build().with_context(|| format!("cannot set up TLS for the {name}"))?;
-        Ok(Remote { peer, http, pauses: Pauses::default() })
+        Ok(Remote { peer, http, pauses: Pauses::default(), server: url.origin().ascii_serialization() })
     }
 
     pub fn request(&self, method: Method, url: Url) -> RequestBuilder {
@@ -106,7 +108,10 @@ impl Remote {
             return Err(Failure::RateLimited(Some(left)));
         }
         let (peer, started) = (self.peer, Instant::now());
-        let result = self.send(key, request).await.and_then(read);
+        let result = self.send(key, request).await.and_then(read).map_err(|failure| match failure {
+            Failure::Failed(why) if !peer.is_in_cluster => Failure::Failed(format!("{why} ({})", self.server)),
+            other => other,
+        });
         let outcome = match &result {
             Ok(_) => "ok",
             Err(Failure::Refused(_)) => "refused",
@@ -148,18 +153,25 @@ impl Remote {
     }
 
     fn why_unreachable(&self, error: &reqwest::Error) -> String {
-        if error.is_timeout() {
-            return "it did not answer in time".into();
+        match why_failed(error) {
+            (cause, true) => format!("{cause} (for a private CA, pass {})", self.peer.ca_setting),
+            (cause, false) => cause,
         }
-        let root = std::iter::successors(error.source(), |&cause| cause.source()).last();
-        let tls = root.and_then(tls_error);
-        let cause = root.map_or("the connection failed".into(), ToString::to_string);
-        match tls {
-            Some(rustls::Error::InvalidCertificate(_)) => {
-                format!("{cause} (for a private CA, pass {})", self.peer.ca_setting)
-            }
-            _ => cause,
-        }
+    }
+}
+
+/// The root cause, and whether that is a certificate which cannot be trusted.
+pub fn why_failed(error: &reqwest::Error) -> (String, bool) {
+    use rustls::{CertificateError as Flaw, Error::InvalidCertificate};
+    let root = std::iter::successors(error.source(), |&cause| cause.source()).last();
+    match root.and_then(tls_error) {
+        _ if error.is_timeout() => ("it did not answer in time".into(), false),
+        Some(InvalidCertificate(Flaw::UnknownIssuer)) => ("its certificate is from an unknown issuer".into(), true),
+        Some(InvalidCertificate(Flaw::Other(_))) => ("its certificate cannot be verified".into(), true),
+        Some(InvalidCertificate(flaw)) => (format!("its certificate is not valid: {flaw}"), true),
+        Some(rustls::Error::InvalidMessage(_)) => ("it does not answer in TLS".into(), false),
+        Some(rustls::Error::AlertReceived(_)) => ("it refuses the TLS handshake".into(), false),
+        _ => (root.map_or("the connection failed".into(), ToString::to_string), false),
     }
 }
 

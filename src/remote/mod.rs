@@ -3,4 +3,4 @@
 mod client;
 mod pause;
 
-pub use client::{Answer, Failure, Peer, Remote, web_url};
+pub use client::{Answer, Failure, Peer, Remote, web_url, why_failed};

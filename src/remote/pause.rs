@@ -8,7 +8,7 @@ use std::{
 
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::plan::naming::sha256_hex;
+use crate::model::naming::sha256_hex;
 
 const LONGEST: Duration = Duration::from_secs(3600);
 /// The header is rounded down, so 0 is possible. This is also the pause when there is no header.

@@ -1,11 +1,17 @@
 //! The DNSEndpoint by which a tunnel hands its hostnames to external-dns.
 
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    net::IpAddr,
+};
+
 use kube::{CustomResource, api::ObjectMeta};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    api::{Dns, NamespacedName, ProviderSetting, TunnelId, names},
-    plan::naming::short_hash,
+    api::{Dns, NamespacedName, ProviderSetting, RouteState, TunnelId, names},
+    model::Record,
+    model::naming::short_hash,
 };
 
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,6 +54,40 @@ impl Endpoint {
             provider_specific: dns.provider_specific.clone(),
         }
     }
+
+    /// A CNAME stands alone and has one target, so addresses win over names, and the first name over the others.
+    pub fn pointing(dns: &Dns, name: &str, targets: &BTreeSet<&str>) -> Vec<Endpoint> {
+        let of_family = |(record_type, is_v6): (&str, bool)| {
+            let addresses = targets.iter().filter(|it| it.parse::<IpAddr>().is_ok_and(|it| it.is_ipv6() == is_v6));
+            Some(Endpoint::new(dns, name, record_type, addresses.map(|it| it.to_string()).collect()))
+                .filter(|it| !it.targets.is_empty())
+        };
+        let by_address: Vec<_> = [("A", false), ("AAAA", true)].into_iter().filter_map(of_family).collect();
+        match targets.first().filter(|first| by_address.is_empty() && **first != name) {
+            Some(target) => vec![Endpoint::new(dns, name, "CNAME", vec![target.to_string()])],
+            None => by_address,
+        }
+    }
+}
+
+/// For each `dns-name`: the addresses of its ports, or else `usual`. A name that the tunnel has as a hostname is left alone.
+pub fn port_endpoints<'a>(
+    dns: &Dns,
+    routes: impl Iterator<Item = &'a Record>,
+    hostnames: &BTreeSet<&str>,
+    usual: Option<&'a str>,
+) -> Vec<Endpoint> {
+    let mut targets = BTreeMap::<&str, BTreeSet<&str>>::new();
+    for route in routes.filter(|it| it.ports.is_some() && it.state != RouteState::Refused) {
+        let name = route.options.dns_name.as_str();
+        if !name.is_empty() && !hostnames.contains(name) {
+            targets
+                .entry(name)
+                .or_default()
+                .extend(route.addresses().chain(usual.filter(|_| route.address.is_empty())));
+        }
+    }
+    targets.iter().flat_map(|(name, addresses)| Endpoint::pointing(dns, name, addresses)).collect()
 }
 
 pub fn dns_endpoint_id(id: &TunnelId, dns: &Dns) -> NamespacedName {

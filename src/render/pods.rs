@@ -1,15 +1,82 @@
-//! What an agent's pod gets when nothing else is said.
+//! What the user may set on the pods that we run, and what they get when nothing is said.
 
 use k8s_openapi::{
-    api::core::v1::{Capabilities, PodSecurityContext, ResourceRequirements, SeccompProfile, SecurityContext},
-    apimachinery::pkg::api::resource::Quantity,
+    api::{
+        apps::v1::{Deployment, DeploymentSpec, DeploymentStrategy, RollingUpdateDeployment},
+        core::v1::{Capabilities, PodSecurityContext, ResourceRequirements, SeccompProfile, SecurityContext},
+        policy::v1::{PodDisruptionBudget, PodDisruptionBudgetSpec},
+    },
+    apimachinery::pkg::{api::resource::Quantity, util::intstr::IntOrString},
 };
+use kube::{Resource, api::ObjectMeta};
 
-use crate::model::value;
+use super::noted_as_written;
+use crate::{
+    api::{DisruptionBudget, PodSettings, is_default},
+    model::value,
+};
 
 const AGENT_USER: i64 = 10001;
 const MEMORY_REQUEST_MIB: u16 = 128;
 const MEMORY_LIMIT_MIB: u16 = 512;
+
+/// Where and how the pods run. The labels and annotations that they already have win over the user's.
+pub fn apply_pod_settings(pods: &PodSettings, spec: &mut DeploymentSpec) {
+    spec.replicas = Some(pods.replicas.unwrap_or(1));
+    let marks = spec.template.metadata.get_or_insert_default();
+    for (ours, mut all) in [
+        (&mut marks.labels, pods.pod_labels.clone()),
+        (&mut marks.annotations, noted_as_written(&pods.pod_annotations)),
+    ] {
+        all.extend(ours.take().into_iter().flatten());
+        *ours = Some(all);
+    }
+    let pod = spec.template.spec.get_or_insert_default();
+    pod.image_pull_secrets = given(&pods.image_pull_secrets);
+    pod.node_selector = given(&pods.node_selector);
+    pod.tolerations = given(&pods.tolerations);
+    pod.affinity = pods.affinity.clone();
+    pod.priority_class_name = given(&pods.priority_class_name);
+    pod.topology_spread_constraints = given(&pods.topology_spread_constraints);
+    for constraint in pod.topology_spread_constraints.iter_mut().flatten() {
+        constraint.label_selector.get_or_insert_with(|| spec.selector.clone());
+    }
+    if pods.host_network {
+        (pod.host_network, pod.dns_policy) = (Some(true), Some("ClusterFirstWithHostNet".into()));
+        // A new pod may find no node with its ports free, and then a withdrawal would never end.
+        let old_pod_first = RollingUpdateDeployment {
+            max_surge: Some(IntOrString::Int(0)),
+            max_unavailable: Some(IntOrString::Int(1)),
+        };
+        spec.strategy =
+            Some(DeploymentStrategy { type_: Some("RollingUpdate".into()), rolling_update: Some(old_pod_first) });
+    }
+}
+
+/// It belongs to the stored Deployment, and so goes with it.
+pub fn disruption_budget(deployment: &Deployment, budget: &DisruptionBudget) -> PodDisruptionBudget {
+    let ObjectMeta { name, namespace, labels, .. } = deployment.metadata.clone();
+    let owner_references = deployment.controller_owner_ref(&()).map(|mut owner| {
+        owner.block_owner_deletion = None;
+        vec![owner]
+    });
+    let spec = PodDisruptionBudgetSpec {
+        selector: deployment.spec.as_ref().map(|spec| spec.selector.clone()),
+        min_available: budget.min_available.clone(),
+        max_unavailable: budget
+            .max_unavailable
+            .clone()
+            .or(budget.min_available.is_none().then_some(IntOrString::Int(1))),
+        // A pod that cannot log in must not hold up a node's drain.
+        unhealthy_pod_eviction_policy: Some("AlwaysAllow".into()),
+    };
+    let metadata = ObjectMeta { name, namespace, labels, owner_references, ..ObjectMeta::default() };
+    PodDisruptionBudget { metadata, spec: Some(spec), status: None }
+}
+
+pub fn given<T: Clone + Default + PartialEq>(value: &T) -> Option<T> {
+    (!is_default(value)).then(|| value.clone())
+}
 
 pub fn restricted_pod() -> PodSecurityContext {
     PodSecurityContext {

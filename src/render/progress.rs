@@ -1,8 +1,14 @@
 //! How far each planned route has come, by what its tunnel's status says.
 
-use std::{collections::HashMap, net::IpAddr};
+use std::{
+    collections::{BTreeSet, HashMap},
+    net::IpAddr,
+};
 
-use super::verdict::{Verdict, notice};
+use super::{
+    address::{self, listed_urls, urls_of},
+    verdict::{Verdict, notice},
+};
 use crate::{
     api::{LoadBalancerAddress, ObjectRef, RouteState, TunnelId, conditions},
     finding::{Code, list, one_line},
@@ -82,6 +88,28 @@ impl<'a> Progress<'a> {
                 Verdict::Stuck(code, format!("tunnel {id} is not ready ({}); see `{describe}`", ready.reason))
             }
         }
+    }
+
+    /// A URL enters when its route is served, and stays for as long as that route is wanted or may be served.
+    pub fn address(&self, outcome: &Outcome, before: Option<&str>) -> Option<Box<str>> {
+        let (known, mut urls) = (listed_urls(before), BTreeSet::new());
+        let mut add = |tunnel: &TunnelId, route: &Record, is_served: bool| {
+            let all = urls_of(route, self.plan.backends.of(tunnel.kind).carries());
+            urls.extend(all.into_iter().filter(|url| is_served || known.contains(url.as_str())));
+        };
+        for (tunnel, claim) in
+            outcome.request.tunnel.iter().flat_map(|id| outcome.claims().iter().map(move |it| (id, it)))
+        {
+            let stored =
+                || self.plan.snapshot().tunnel(tunnel)?.status.routes().iter().find(|it| it.key == claim.entry.key);
+            match self.record(outcome, claim) {
+                Some(record) => add(tunnel, record, record.state == RouteState::Ready),
+                None if known.is_empty() => {}
+                None => stored().into_iter().for_each(|earlier| add(tunnel, earlier, false)),
+            }
+        }
+        self.leaving.get(outcome.object()).into_iter().flatten().for_each(|(tunnel, route)| add(tunnel, route, false));
+        address::stamp(&urls)
     }
 
     /// Where clients reach the claims that are being served.

@@ -17,7 +17,7 @@ pub fn is_stamped(object: &Object) -> bool {
     object.kind().carries_status() && !matches!(object, Object::Service(service) if is_gateway_copy(service))
 }
 
-/// Our annotations as they should be on `object`.
+/// Our annotations as they should be on `object`, but for the address, which only the reconciler can tell.
 pub fn stamps(plan: &Plan, object: &Object, outcome: &Outcome, verdict: &Verdict) -> Stamps {
     let request = &outcome.request;
     let has_news = request.is_source || matches!(verdict, Verdict::Stuck(Code::StillPublic, _));
@@ -31,7 +31,7 @@ pub fn stamps(plan: &Plan, object: &Object, outcome: &Outcome, verdict: &Verdict
         _ => None,
     };
     let last_tunnel = request.tunnel.as_ref().filter(|_| request.stays_on_tunnel).map(|id| id.to_string().into());
-    Stamps { status, generated_agent, last_tunnel }
+    Stamps { status, generated_agent, address: None, last_tunnel }
 }
 
 /// Leaves out entries from the end until it fits.

@@ -12,8 +12,8 @@ use k8s_openapi::{
 };
 use kube::api::ObjectMeta;
 
-use super::{noted_as_written, owner_label, restricted_container, restricted_pod, with_default_memory};
-use crate::api::{Kind, Meta, PodSettings, SecretKeyRef, TunnelId, is_default, names};
+use super::{apply_pod_settings, given, owner_label, restricted_container, restricted_pod, with_default_memory};
+use crate::api::{Kind, Meta, PodSettings, SecretKeyRef, TunnelId, names};
 
 /// How long a login may fail before the rollout counts as stuck.
 const PROGRESS_DEADLINE_SECONDS: i32 = 120;
@@ -38,7 +38,7 @@ pub struct Program {
     pub folder: &'static str,
 }
 
-/// One of our resources, with the program and the name of one workload of it.
+/// One of our resources or a source, with the program and the name of one workload of it.
 pub struct Owner<'a> {
     pub kind: Kind,
     pub meta: &'a Meta,
@@ -95,7 +95,7 @@ impl Owner<'_> {
 
     pub fn metadata(&self, name: &str) -> ObjectMeta {
         let owner = OwnerReference {
-            api_version: self.kind.api_version(names::VERSION),
+            api_version: self.kind.api_version(self.kind.versions().first().unwrap_or(&names::VERSION)),
             kind: self.kind.to_string(),
             name: self.meta.id.name.to_string(),
             uid: self.meta.uid.to_string(),
@@ -156,37 +156,22 @@ impl Owner<'_> {
                 .clone()
                 .or(pod.security_context)
                 .or_else(|| Some(restricted_pod())),
-            image_pull_secrets: given(&pods.image_pull_secrets),
-            node_selector: given(&pods.node_selector),
-            tolerations: given(&pods.tolerations),
-            affinity: pods.affinity.clone(),
-            priority_class_name: given(&pods.priority_class_name),
             ..pod
         };
         let metadata = self.metadata(&self.workload);
-        let labels =
-            pods.pod_labels.clone().into_iter().chain(self.selector()).chain(marks.labels.into_iter().flatten());
-        let annotations =
-            noted_as_written(&pods.pod_annotations).into_iter().chain(marks.annotations.into_iter().flatten());
-        let marks = ObjectMeta {
-            labels: Some(labels.collect()),
-            annotations: Some(annotations.collect()),
-            ..ObjectMeta::default()
-        };
-        let spec = DeploymentSpec {
-            replicas: Some(pods.replicas.unwrap_or(1)),
+        let labels = self.selector().into_iter().chain(marks.labels.into_iter().flatten());
+        let marks =
+            ObjectMeta { labels: Some(labels.collect()), annotations: marks.annotations, ..ObjectMeta::default() };
+        let mut spec = DeploymentSpec {
             selector: LabelSelector { match_labels: Some(self.selector()), match_expressions: None },
             progress_deadline_seconds: Some(PROGRESS_DEADLINE_SECONDS),
             revision_history_limit: Some(2),
             template: PodTemplateSpec { metadata: Some(marks), spec: Some(pod) },
             ..DeploymentSpec::default()
         };
+        apply_pod_settings(pods, &mut spec);
         Deployment { metadata, spec: Some(spec), status: None }
     }
-}
-
-pub fn given<T: Clone + Default + PartialEq>(value: &T) -> Option<T> {
-    (!is_default(value)).then(|| value.clone())
 }
 
 /// The labels of all the pods that serve a tunnel's routes.

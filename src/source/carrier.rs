@@ -99,6 +99,12 @@ impl Carries {
         if self.passes_tls(scheme) { RouteKey::Tls(hostname) } else { RouteKey::Http(hostname, path) }
     }
 
+    /// For a warning of a plain-HTTP Service, where this kind can have TLS end beside it.
+    pub fn with_tls_fix(&self, fault: Fault) -> Fault {
+        let help = || format!("set {PREFIX}tls-secret or {PREFIX}cert-issuer to end TLS in the cluster").into();
+        if self.takes_key(Key::TlsSecret) { Fault { help: help(), ..fault } } else { fault }
+    }
+
     /// For a warning of a plain-HTTP origin, where this kind has a better way out.
     pub fn with_plain_http_fix(&self, fault: Fault) -> Fault {
         if self.passes_tls(Some(Scheme::Http)) {
@@ -108,8 +114,9 @@ impl Carries {
     }
 
     /// How this one route is reached.
-    pub fn reach_of(&self, key: &RouteKey) -> Option<HostnameRoutes> {
-        let routing = if matches!(key, RouteKey::Tls(_)) { Routing::ServerName } else { Routing::HostAndPath };
+    pub fn reach_of(&self, entry: &Entry) -> Option<HostnameRoutes> {
+        let is_passed_through = matches!(entry.key, RouteKey::Tls(_)) && entry.options.termination.is_none();
+        let routing = if is_passed_through { Routing::ServerName } else { Routing::HostAndPath };
         self.hostnames.map(|carried| HostnameRoutes { routing, ..carried })
     }
 

@@ -52,11 +52,18 @@ pub fn host(text: &str) -> Result<(), Fault> {
 }
 
 pub fn pods(report: &mut Report, at: &str, pods: &PodSettings) {
-    check_pods(at, &pods.image, pods.replicas, &pods.resources, report);
+    check_pods(at, pods, report);
     check_metadata(&format!("{at}.podLabels"), &pods.pod_labels, report);
     check_metadata(&format!("{at}.podAnnotations"), &pods.pod_annotations, report);
 }
 
 pub fn accepts_takeover(text: &str) -> Result<(), Fault> {
     value::choice(text, &[("accept", ())])
+}
+
+/// A tunnel's key for the public ports that are not to be kept for a source that has gone.
+pub const RELEASE_PORTS: &str = "release-ports";
+
+pub fn released_ports(text: &str) -> Result<Vec<u16>, Fault> {
+    value::substituted(text)?.split(',').map(value::port).collect()
 }

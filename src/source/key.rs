@@ -39,6 +39,9 @@ pub enum Key {
     OriginServerName,
     OriginTlsVerify,
     OriginOptions,
+    TlsSecret,
+    CertIssuer,
+    DnsName,
     Own(&'static OwnKey),
 }
 
@@ -78,7 +81,7 @@ const WITH_ORIGIN: &[Kind] = &[Kind::Service, Kind::Gateway, Kind::Ingress, Kind
 const SERVICE: &[Kind] = &[Kind::Service];
 
 /// Each key, its spelling, and the kinds that take it without a port in front.
-const KEYS: [(Key, &str, &[Kind], Unlisted); 30] = [
+const KEYS: [(Key, &str, &[Kind], Unlisted); 33] = [
     (Key::Tunnel, "tunnel", SOURCES, Unlisted::Taken),
     (Key::TunnelKind, "tunnel-kind", SOURCES_AND_CLASSES, Unlisted::Taken),
     (Key::TunnelRef, "tunnel-ref", SOURCES, Unlisted::Taken),
@@ -109,6 +112,9 @@ const KEYS: [(Key, &str, &[Kind], Unlisted); 30] = [
     (Key::OriginServerName, "origin-server-name", WITH_ORIGIN, Unlisted::Ignored),
     (Key::OriginTlsVerify, "origin-tls-verify", WITH_ORIGIN, Unlisted::Ignored),
     (Key::OriginOptions, "origin-options", WITH_ORIGIN, Unlisted::Ignored),
+    (Key::TlsSecret, "tls-secret", SERVICE, Unlisted::Ignored),
+    (Key::CertIssuer, "cert-issuer", SERVICE, Unlisted::Ignored),
+    (Key::DnsName, "dns-name", WITH_PORT, Unlisted::Ignored),
 ];
 
 /// The keys that may follow a Service port's name and a dot.

@@ -1,6 +1,9 @@
 //! The parsed values of an object's `towonel.io/` annotations.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use super::{Carrier, Carriers, Carries, Field, Key};
 use crate::{
@@ -13,6 +16,8 @@ use crate::{
 };
 
 const MAX_ANNOTATIONS: usize = 512;
+/// In one annotation.
+const MAX_HOSTNAMES: usize = 32;
 
 /// An object's annotations. A value that could not be parsed is `None`, and is in the report.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +33,9 @@ pub struct Keys<'a> {
     pub scheme: Option<Scheme>,
     pub options: RouteOptions,
     pub peer_to_peer: bool,
+    pub tls_secret: Option<Arc<str>>,
+    /// As `Kind/name`.
+    pub cert_issuer: Option<String>,
     pub transport: Option<Transport>,
     pub udp_range: Option<Ports>,
     pub gateway_service: Option<ProxyRef>,
@@ -46,7 +54,7 @@ pub struct Targeting {
 
 #[derive(Clone, Debug, Default)]
 pub struct PortKeys {
-    pub hostname: Option<Hostname>,
+    pub hostnames: Vec<Hostname>,
     pub tcp: Option<bool>,
     pub udp: Option<bool>,
     pub public_port: Option<Ports>,
@@ -179,7 +187,7 @@ impl<'a> Keys<'a> {
             Key::AgentRef => self.targeting.agent = Some(agent_name(text)?),
             Key::DnsRecord => self.dns_record = Some(value::boolean(text)?),
             Key::ProxyProtocol => port.proxy_protocol = Some(value::proxy_protocol(text)?),
-            Key::Hostname => port.hostname = Some(Hostname::parse(text)?),
+            Key::Hostname => port.hostnames = hostname_list(text)?,
             Key::Path => self.path = Path::parse(text)?,
             Key::Origin => self.origin = Some(Origin::parse_any(text)?.not_local()?.qualified(namespace)),
             Key::EdgeTlsMode => self.tls_mode = Some(TlsMode::parse(text)?),
@@ -206,6 +214,9 @@ impl<'a> Keys<'a> {
             Key::OriginServerName => self.options.origin_call.server_name = Extras::parse_server_name(text)?,
             Key::OriginTlsVerify => self.options.origin_call.unverified = !value::boolean(text)?,
             Key::OriginOptions => self.options.origin_call.tuning = Extras::parse_tuning(text)?,
+            Key::TlsSecret => self.tls_secret = Some(value::object_name(text)?),
+            Key::CertIssuer => self.cert_issuer = Some(issuer(text)?),
+            Key::DnsName => self.options.dns_name = dns_name(text)?,
             Key::Own(own) => (own.check)(text)?,
         }
         Ok(())
@@ -224,6 +235,36 @@ pub fn asks_for_guard(meta: &Meta) -> bool {
 pub fn misplaced_switch(effect: &str) -> Fault {
     let message = format!("{effect}, because {PREFIX}tunnel is a label or has capitals");
     Fault::new(Code::NotOptedIn, message, "write it as an annotation, in lower case")
+}
+
+fn hostname_list(text: &str) -> Result<Vec<Hostname>, Fault> {
+    let names = value::substituted(text)?.split(',');
+    if names.clone().count() > MAX_HOSTNAMES {
+        let message = format!("it lists more than {MAX_HOSTNAMES} hostnames");
+        return Err(Fault::new(Code::InvalidHostname, message, "use a wildcard, or a second Service"));
+    }
+    names.map(Hostname::parse).collect::<Result<BTreeSet<_>, _>>().map(Vec::from_iter)
+}
+
+fn dns_name(text: &str) -> Result<String, Fault> {
+    let name = Hostname::parse(text)?;
+    if name.is_wildcard() {
+        let message = format!("a port cannot have the wildcard {name} as its name");
+        return Err(Fault::new(Code::InvalidHostname, message, "write one name").about(name));
+    }
+    Ok(name.to_string())
+}
+
+/// Gives `Kind/name`. A bare name is a ClusterIssuer's.
+fn issuer(text: &str) -> Result<String, Fault> {
+    const KINDS: [&str; 2] = ["ClusterIssuer", "Issuer"];
+    let text = value::substituted(text)?;
+    let (kind, name) = text.split_once('/').unwrap_or((KINDS[0], text));
+    let kind = KINDS.iter().find(|known| known.eq_ignore_ascii_case(kind.trim())).ok_or_else(|| {
+        let help = "write a ClusterIssuer's name, or Issuer/NAME for one in this namespace";
+        Fault::new(Code::InvalidReference, format!("{} does not identify an issuer", quote(text)), help).about(text)
+    })?;
+    Ok(format!("{kind}/{}", value::object_name(name)?))
 }
 
 fn agent_name(text: &str) -> Result<Arc<str>, Fault> {

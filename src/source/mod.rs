@@ -12,6 +12,7 @@ mod service;
 mod service_checks;
 mod service_options;
 mod spec;
+mod termination;
 
 pub use carrier::{Carrier, Carries, HostnameRoutes, Routing};
 pub use carriers::Carriers;
@@ -22,4 +23,5 @@ pub use keys::{Keys, NamespaceList, ProxyRef, Targeting, asks_for_guard, misplac
 pub use listed::listed_claims;
 pub use service::service_claims;
 pub use service_checks::{is_gateway_copy, is_local_alias, plain_http, usual_scheme};
-pub use spec::{check_dns, check_metadata, check_pods};
+pub use spec::{check_dns, check_metadata};
+pub use termination::{TERMINATOR_HTTP_PORT, TERMINATOR_HTTPS_PORT, terminator_id};

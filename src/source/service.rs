@@ -5,6 +5,7 @@ use super::{
     keys::{PortKeys, misplaced_switch},
     service_checks::{check_scoped_ports, check_source_ranges, check_udp_to_pods, plain_http, usual_scheme},
     service_options::{apply_options, check_restrictions, name_for_visitors},
+    termination,
 };
 use crate::{
     api::{
@@ -143,9 +144,9 @@ impl<'a> Reader<'a, '_> {
             self.report.check(field, origin)
         };
         let port = port.filter(|_| !self.keys.has(Key::Origin));
-        match (origin, self.keys.transport, &self.keys.unscoped.hostname) {
-            (Some(origin), None, Some(hostname)) => self.claim_hostname(hostname, origin, port, field),
-            (Some(origin), Some(transport), _) => {
+        match (origin, self.keys.transport) {
+            (Some(origin), None) => self.claim_hostnames(&self.keys.unscoped.hostnames, &origin, port, field),
+            (Some(origin), Some(transport)) => {
                 self.claim(Entry::new(RouteKey::Port(transport, self.service.meta.id.name.clone()), origin), field);
             }
             _ => {}
@@ -155,10 +156,10 @@ impl<'a> Reader<'a, '_> {
     fn read_scoped_keys(&mut self, port: &'a ServicePort) {
         let Some(keys) = self.keys.scoped.get(&*port.name) else { return };
         let field = |key| Field { port: Some(&*port.name), key };
-        if let Some(hostname) = &keys.hostname
+        if !keys.hostnames.is_empty()
             && let Some(origin) = self.report.check(field(Key::Hostname), self.origin_at(port))
         {
-            self.claim_hostname(hostname, origin, Some(port), field(Key::Hostname));
+            self.claim_hostnames(&keys.hostnames, &origin, Some(port), field(Key::Hostname));
         }
         for (key, transport, open) in [(Key::Tcp, Transport::Tcp, keys.tcp), (Key::Udp, Transport::Udp, keys.udp)] {
             self.used.push(field(key));
@@ -180,23 +181,24 @@ impl<'a> Reader<'a, '_> {
         if !self.carrier.carries().filters_clients {
             check_source_ranges(self.service, self.report);
         }
-        let web_port = if self.keys.scheme == Some(Scheme::Http) { HTTP_PORT } else { HTTPS_PORT };
+        let is_plain = self.keys.scheme == Some(Scheme::Http) || termination::is_asked_for(self.keys);
+        let web_port = if is_plain { HTTP_PORT } else { HTTPS_PORT };
         let is_web = |port: &ServicePort| port.port == web_port && port.is(Transport::Tcp);
-        if let Some(hostname) = &self.keys.unscoped.hostname {
+        if let hostnames @ [_, ..] = &self.keys.unscoped.hostnames[..] {
             let port = spec.ports.iter().find(|port| is_web(port));
             let help = format!("add that port, or name another with {PREFIX}<port>.hostname");
             let message = || format!("a LoadBalancer's hostname goes to TCP port {web_port}, which it lacks");
             let missing = || Fault::new(Code::UnknownPort, message(), help);
             let origin = port.ok_or_else(missing).and_then(|port| self.origin_at(port));
             if let Some(origin) = self.report.check(Key::Hostname.field(), origin) {
-                self.claim_hostname(hostname, origin, port, Key::Hostname.field());
+                self.claim_hostnames(hostnames, &origin, port, Key::Hostname.field());
             }
         }
         for (index, port) in spec.ports.iter().enumerate() {
             self.read_scoped_keys(port);
             let keys = self.keys.scoped.get(&*port.name);
             let by_hostname =
-                keys.is_some_and(|keys| keys.hostname.is_some()) || is_web(port) && self.keys.has(Key::Hostname);
+                keys.is_some_and(|keys| !keys.hostnames.is_empty()) || is_web(port) && self.keys.has(Key::Hostname);
             let asked = keys.and_then(|keys| match port.transport() {
                 Some(Transport::Udp) => keys.udp.or(keys.tcp),
                 _ => keys.tcp.or(keys.udp),
@@ -268,10 +270,34 @@ impl<'a> Reader<'a, '_> {
         );
     }
 
+    fn claim_hostnames(
+        &mut self,
+        hostnames: &[Hostname],
+        origin: &Origin,
+        port: Option<&ServicePort>,
+        field: Field<'a>,
+    ) {
+        if !termination::is_asked_for(self.keys) {
+            return hostnames.iter().for_each(|hostname| self.claim_hostname(hostname, origin.clone(), port, field));
+        }
+        if usual_scheme(origin, port) == Scheme::Https {
+            let message = format!("{origin} looks as if it speaks TLS, but is sent plain HTTP");
+            let help = "send the hostname to a plain port, or remove tls-secret and cert-issuer";
+            self.report.add(field, Fault::new(Code::TlsOrigin, message, help).about(origin));
+        }
+        self.used.extend([Key::DnsRecord, Key::TlsSecret, Key::CertIssuer].map(Key::field));
+        for hostname in hostnames {
+            let entry = termination::entry(&self.service.meta.id, self.keys, hostname, origin, port);
+            self.claim(Entry { dns_record: self.keys.dns_record.unwrap_or(true), ..entry }, field);
+        }
+    }
+
     fn claim_hostname(&mut self, hostname: &Hostname, origin: Origin, port: Option<&ServicePort>, field: Field<'a>) {
         let key = self.carrier.carries().hostname_key(hostname.clone(), self.keys.path.clone(), self.keys.scheme);
-        if let Some(fault) = plain_http(&origin, port).filter(|_| matches!(key, RouteKey::Tls(_))) {
-            self.report.add(field, self.carrier.carries().with_plain_http_fix(fault));
+        let is_news = matches!(key, RouteKey::Tls(_)) && !self.used.contains(&field);
+        if let Some(fault) = plain_http(&origin, port).filter(|_| is_news) {
+            self.report
+                .add(field, self.carrier.carries().with_plain_http_fix(self.carrier.carries().with_tls_fix(fault)));
         }
         let tls_mode = self.keys.tls_mode.filter(|_| field.port.is_none());
         self.used.extend(tls_mode.map(|_| Key::EdgeTlsMode.field()));
@@ -298,7 +324,7 @@ impl<'a> Reader<'a, '_> {
         if entry.key.protocol() == Protocol::Udp {
             entry.idle_timeout =
                 scopes.iter().find_map(|scope| self.setting(*scope, Key::IdleTimeout, |keys| keys.idle_timeout));
-        } else {
+        } else if entry.options.termination.is_none() {
             entry.proxy_protocol =
                 scopes.iter().find_map(|scope| self.setting(*scope, Key::ProxyProtocol, |keys| keys.proxy_protocol));
         }

@@ -32,6 +32,9 @@ pub(super) fn apply_options(entry: &mut Entry, keys: &Keys, carries: &Carries, u
     if takes(Key::HealthCheck, protocol != Protocol::Udp) {
         options.health_check.clone_from(&given.health_check);
     }
+    if takes(Key::DnsName, entry.key.is_port() && !keys.has(Key::VisitorSecret)) {
+        options.dns_name.clone_from(&given.dns_name);
+    }
     if takes(Key::BandwidthLimit, true) {
         options.bandwidth_limit.clone_from(&given.bandwidth_limit);
     }

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::api::core::v1::ResourceRequirements;
-
 use crate::{
-    api::{Dns, DnsMode},
+    api::{Dns, DnsMode, PodSettings},
     finding::{Code, Fault, Report, quote},
     model::{Hostname, value},
 };
 
-pub fn check_pods(at: &str, image: &str, replicas: Option<i32>, resources: &ResourceRequirements, report: &mut Report) {
+pub(super) fn check_pods(at: &str, pods: &PodSettings, report: &mut Report) {
+    let PodSettings { image, replicas, resources, disruption_budget, .. } = pods;
+    if disruption_budget.as_ref().is_some_and(|it| it.min_available.is_some() && it.max_unavailable.is_some()) {
+        let fault = Fault::new(Code::InvalidValue, "it has both minAvailable and maxUnavailable", "remove one of them");
+        report.add(format!("{at}.disruptionBudget"), fault);
+    }
     report.check(format!("{at}.image"), value::substituted(image));
     if let Some(replicas) = replicas.filter(|replicas| *replicas < 0) {
         let fault = Fault::new(Code::InvalidValue, format!("{replicas} is not a number of pods"), "write 0 or more")

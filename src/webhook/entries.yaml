@@ -23,7 +23,7 @@ validate:
         expression: >-
           [object, oldObject].exists(o, o != null && ((has(o.metadata.annotations)
           && o.metadata.annotations.exists(k, k.startsWith('towonel.io/')
-          && !(k in ['towonel.io/status', 'towonel.io/generated-agent'])))
+          && !(k in ['towonel.io/status', 'towonel.io/generated-agent', 'towonel.io/address'])))
           || (has(o.spec) && has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass.startsWith('towonel.io/'))))
       - &not-being-deleted
         name: not-being-deleted
@@ -55,7 +55,7 @@ validate:
         expression: >-
           ![object, oldObject].exists(o, o != null && has(o.metadata.annotations)
           && o.metadata.annotations.exists(k, k.startsWith('towonel.io/')
-          && !(k in ['towonel.io/status', 'towonel.io/generated-agent'])))
+          && !(k in ['towonel.io/status', 'towonel.io/generated-agent', 'towonel.io/address'])))
       - *not-being-deleted
     failurePolicy: Ignore
     admissionReviewVersions: [v1]

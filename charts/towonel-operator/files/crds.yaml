@@ -676,13 +676,50 @@ spec:
                   disableUDPGSO:
                     description: Turns off UDP segmentation offload, which some pod networks drop.
                     type: boolean
+                  disruptionBudget:
+                    description: Makes a PodDisruptionBudget for the pods.
+                    properties:
+                      maxUnavailable:
+                        x-kubernetes-int-or-string: true
+                      minAvailable:
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  hostNetwork:
+                    description: >-
+                      Runs the pods in their node's network, one to a node. An old pod then stops
+                      before its successor starts.
+                    type: boolean
                   image:
                     description: The agent's image; by default the version that this operator pins.
                     type: string
+                  imagePullSecrets:
+                    description: The pod's image pull secrets.
+                    items:
+                      description: >-
+                        LocalObjectReference contains enough information to let you locate the
+                        referenced object inside the same namespace.
+                      properties:
+                        name:
+                          description: "Name of the referent. This field is effectively required, but due to backwards compatibility is allowed to be empty. Instances of this type with an empty value here are almost certainly wrong. More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names"
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
                   nodeSelector:
                     additionalProperties:
                       type: string
                     description: The pod's node selector.
+                    type: object
+                  podAnnotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations for the pods.
+                    type: object
+                  podLabels:
+                    additionalProperties:
+                      type: string
+                    description: More labels for the pods.
                     type: object
                   podSecurityContext:
                     description: >-
@@ -878,9 +915,13 @@ spec:
                             type: string
                         type: object
                     type: object
+                  priorityClassName:
+                    description: The pod's priority class.
+                    type: string
                   replicas:
-                    default: 1
-                    description: The number of pods.
+                    description: >-
+                      The number of pods. Without it there is one at first, and an autoscaler may
+                      change that.
                     format: int32
                     type: integer
                   resources:
@@ -1126,6 +1167,106 @@ spec:
                             Value is the taint value the toleration matches to. If the operator is Exists,
                             the value should be empty, otherwise just a regular string.
                           type: string
+                      type: object
+                    type: array
+                  topologySpreadConstraints:
+                    description: How the pods spread. A constraint with no labelSelector selects these pods.
+                    items:
+                      description: >-
+                        TopologySpreadConstraint specifies how to spread matching pods among the given
+                        topology.
+                      properties:
+                        labelSelector:
+                          description: >-
+                            LabelSelector is used to find matching pods. Pods that match this label
+                            selector are counted to determine the number of pods in their corresponding topology
+                            domain.
+                          properties:
+                            matchExpressions:
+                              description: >-
+                                matchExpressions is a list of label selector requirements. The requirements are
+                                ANDed.
+                              items:
+                                description: >-
+                                  A label selector requirement is a selector that contains values, a key, and an
+                                  operator that relates the key and values.
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: >-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the
+                                matchLabels map is equivalent to an element of matchExpressions, whose key field is
+                                "key", the operator is "In", and the values array contains only "value". The
+                                requirements are ANDed.
+                              type: object
+                          type: object
+                        matchLabelKeys:
+                          description: |-
+                            MatchLabelKeys is a set of pod label keys to select the pods over which spreading will be calculated. The keys are used to lookup values from the incoming pod labels, those key-value labels are ANDed with labelSelector to select the group of existing pods over which spreading will be calculated for the incoming pod. The same key is forbidden to exist in both MatchLabelKeys and LabelSelector. MatchLabelKeys cannot be set when LabelSelector isn't set. Keys that don't exist in the incoming pod labels will be ignored. A null or empty list means only match against labelSelector.
+
+                            This is a beta field and requires the MatchLabelKeysInPodTopologySpread feature gate to be enabled (enabled by default).
+                          items:
+                            type: string
+                          type: array
+                        maxSkew:
+                          description: "MaxSkew describes the degree to which pods may be unevenly distributed. When `whenUnsatisfiable=DoNotSchedule`, it is the maximum permitted difference between the number of matching pods in the target topology and the global minimum. The global minimum is the minimum number of matching pods in an eligible domain or zero if the number of eligible domains is less than MinDomains. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 2/2/1: In this case, the global minimum is 1. | zone1 | zone2 | zone3 | |  P P  |  P P  |   P   | - if MaxSkew is 1, incoming pod can only be scheduled to zone3 to become 2/2/2; scheduling it onto zone1(zone2) would make the ActualSkew(3-1) on zone1(zone2) violate MaxSkew(1). - if MaxSkew is 2, incoming pod can be scheduled onto any zone. When `whenUnsatisfiable=ScheduleAnyway`, it is used to give higher precedence to topologies that satisfy it. It's a required field. Default value is 1 and 0 is not allowed."
+                          format: int32
+                          type: integer
+                        minDomains:
+                          description: |-
+                            MinDomains indicates a minimum number of eligible domains. When the number of eligible domains with matching topology keys is less than minDomains, Pod Topology Spread treats "global minimum" as 0, and then the calculation of Skew is performed. And when the number of eligible domains with matching topology keys equals or greater than minDomains, this value has no effect on scheduling. As a result, when the number of eligible domains is less than minDomains, scheduler won't schedule more than maxSkew Pods to those domains. If value is nil, the constraint behaves as if MinDomains is equal to 1. Valid values are integers greater than 0. When value is not nil, WhenUnsatisfiable must be DoNotSchedule.
+
+                            For example, in a 3-zone cluster, MaxSkew is set to 2, MinDomains is set to 5 and pods with the same labelSelector spread as 2/2/2: | zone1 | zone2 | zone3 | |  P P  |  P P  |  P P  | The number of domains is less than 5(MinDomains), so "global minimum" is treated as 0. In this situation, new pod with the same labelSelector cannot be scheduled, because computed skew will be 3(3 - 0) if new Pod is scheduled to any of the three zones, it will violate MaxSkew.
+                          format: int32
+                          type: integer
+                        nodeAffinityPolicy:
+                          description: |-
+                            NodeAffinityPolicy indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew. Options are: - Honor: only nodes matching nodeAffinity/nodeSelector are included in the calculations. - Ignore: nodeAffinity/nodeSelector are ignored. All nodes are included in the calculations.
+
+                            If this value is nil, the behavior is equivalent to the Honor policy.
+                          type: string
+                        nodeTaintsPolicy:
+                          description: |-
+                            NodeTaintsPolicy indicates how we will treat node taints when calculating pod topology spread skew. Options are: - Honor: nodes without taints, along with tainted nodes for which the incoming pod has a toleration, are included. - Ignore: node taints are ignored. All nodes are included.
+
+                            If this value is nil, the behavior is equivalent to the Ignore policy.
+                          type: string
+                        topologyKey:
+                          description: >-
+                            TopologyKey is the key of node labels. Nodes that have a label with this key
+                            and identical values are considered to be in the same topology. We consider each
+                            <key, value> as a "bucket", and try to put balanced number of pods into each
+                            bucket. We define a domain as a particular instance of a topology. Also, we define an
+                            eligible domain as a domain whose nodes meet the requirements of
+                            nodeAffinityPolicy and nodeTaintsPolicy. e.g. If TopologyKey is "kubernetes.io/hostname", each
+                            Node is a domain of that topology. And, if TopologyKey is
+                            "topology.kubernetes.io/zone", each zone is a domain of that topology. It's a required field.
+                          type: string
+                        whenUnsatisfiable:
+                          description: |-
+                            WhenUnsatisfiable indicates how to deal with a pod if it doesn't satisfy the spread constraint. - DoNotSchedule (default) tells the scheduler not to schedule it. - ScheduleAnyway tells the scheduler to schedule the pod in any location,
+                              but giving higher precedence to topologies that would help reduce the
+                              skew.
+                            A constraint is considered "Unsatisfiable" for an incoming pod if and only if every possible node assignment for that pod would violate "MaxSkew" on some topology. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 3/1/1: | zone1 | zone2 | zone3 | | P P P |   P   |   P   | If WhenUnsatisfiable is set to DoNotSchedule, incoming pod can only be scheduled to zone2(zone3) to become 3/2/1(3/1/2) as ActualSkew(2-1) on zone2(zone3) satisfies MaxSkew(1). In other words, the cluster can still be imbalanced, but scheduler won't make it *more* imbalanced. It's a required field.
+                          type: string
+                      required:
+                      - maxSkew
+                      - topologyKey
+                      - whenUnsatisfiable
                       type: object
                     type: array
                 type: object
@@ -1732,13 +1873,50 @@ spec:
                       disableUDPGSO:
                         description: Turns off UDP segmentation offload, which some pod networks drop.
                         type: boolean
+                      disruptionBudget:
+                        description: Makes a PodDisruptionBudget for the pods.
+                        properties:
+                          maxUnavailable:
+                            x-kubernetes-int-or-string: true
+                          minAvailable:
+                            x-kubernetes-int-or-string: true
+                        type: object
+                      hostNetwork:
+                        description: >-
+                          Runs the pods in their node's network, one to a node. An old pod then stops
+                          before its successor starts.
+                        type: boolean
                       image:
                         description: The agent's image; by default the version that this operator pins.
                         type: string
+                      imagePullSecrets:
+                        description: The pod's image pull secrets.
+                        items:
+                          description: >-
+                            LocalObjectReference contains enough information to let you locate the
+                            referenced object inside the same namespace.
+                          properties:
+                            name:
+                              description: "Name of the referent. This field is effectively required, but due to backwards compatibility is allowed to be empty. Instances of this type with an empty value here are almost certainly wrong. More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names"
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
                       nodeSelector:
                         additionalProperties:
                           type: string
                         description: The pod's node selector.
+                        type: object
+                      podAnnotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations for the pods.
+                        type: object
+                      podLabels:
+                        additionalProperties:
+                          type: string
+                        description: More labels for the pods.
                         type: object
                       podSecurityContext:
                         description: >-
@@ -1894,8 +2072,13 @@ spec:
                                 type: string
                             type: object
                         type: object
+                      priorityClassName:
+                        description: The pod's priority class.
+                        type: string
                       replicas:
-                        description: The number of pods.
+                        description: >-
+                          The number of pods. Without it there is one at first, and an autoscaler may
+                          change that.
                         format: int32
                         type: integer
                       resources:
@@ -2096,6 +2279,95 @@ spec:
                               type: string
                           type: object
                         type: array
+                      topologySpreadConstraints:
+                        description: How the pods spread. A constraint with no labelSelector selects these pods.
+                        items:
+                          description: >-
+                            TopologySpreadConstraint specifies how to spread matching pods among the given
+                            topology.
+                          properties:
+                            labelSelector:
+                              description: >-
+                                LabelSelector is used to find matching pods. Pods that match this label
+                                selector are counted to determine the number of pods in their corresponding topology
+                                domain.
+                              properties:
+                                matchExpressions:
+                                  items:
+                                    properties:
+                                      key:
+                                        type: string
+                                      operator:
+                                        type: string
+                                      values:
+                                        items:
+                                          type: string
+                                        type: array
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                  type: array
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                              type: object
+                            matchLabelKeys:
+                              description: |-
+                                MatchLabelKeys is a set of pod label keys to select the pods over which spreading will be calculated. The keys are used to lookup values from the incoming pod labels, those key-value labels are ANDed with labelSelector to select the group of existing pods over which spreading will be calculated for the incoming pod. The same key is forbidden to exist in both MatchLabelKeys and LabelSelector. MatchLabelKeys cannot be set when LabelSelector isn't set. Keys that don't exist in the incoming pod labels will be ignored. A null or empty list means only match against labelSelector.
+
+                                This is a beta field and requires the MatchLabelKeysInPodTopologySpread feature gate to be enabled (enabled by default).
+                              items:
+                                type: string
+                              type: array
+                            maxSkew:
+                              description: "MaxSkew describes the degree to which pods may be unevenly distributed. When `whenUnsatisfiable=DoNotSchedule`, it is the maximum permitted difference between the number of matching pods in the target topology and the global minimum. The global minimum is the minimum number of matching pods in an eligible domain or zero if the number of eligible domains is less than MinDomains. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 2/2/1: In this case, the global minimum is 1. | zone1 | zone2 | zone3 | |  P P  |  P P  |   P   | - if MaxSkew is 1, incoming pod can only be scheduled to zone3 to become 2/2/2; scheduling it onto zone1(zone2) would make the ActualSkew(3-1) on zone1(zone2) violate MaxSkew(1). - if MaxSkew is 2, incoming pod can be scheduled onto any zone. When `whenUnsatisfiable=ScheduleAnyway`, it is used to give higher precedence to topologies that satisfy it. It's a required field. Default value is 1 and 0 is not allowed."
+                              format: int32
+                              type: integer
+                            minDomains:
+                              description: |-
+                                MinDomains indicates a minimum number of eligible domains. When the number of eligible domains with matching topology keys is less than minDomains, Pod Topology Spread treats "global minimum" as 0, and then the calculation of Skew is performed. And when the number of eligible domains with matching topology keys equals or greater than minDomains, this value has no effect on scheduling. As a result, when the number of eligible domains is less than minDomains, scheduler won't schedule more than maxSkew Pods to those domains. If value is nil, the constraint behaves as if MinDomains is equal to 1. Valid values are integers greater than 0. When value is not nil, WhenUnsatisfiable must be DoNotSchedule.
+
+                                For example, in a 3-zone cluster, MaxSkew is set to 2, MinDomains is set to 5 and pods with the same labelSelector spread as 2/2/2: | zone1 | zone2 | zone3 | |  P P  |  P P  |  P P  | The number of domains is less than 5(MinDomains), so "global minimum" is treated as 0. In this situation, new pod with the same labelSelector cannot be scheduled, because computed skew will be 3(3 - 0) if new Pod is scheduled to any of the three zones, it will violate MaxSkew.
+                              format: int32
+                              type: integer
+                            nodeAffinityPolicy:
+                              description: |-
+                                NodeAffinityPolicy indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew. Options are: - Honor: only nodes matching nodeAffinity/nodeSelector are included in the calculations. - Ignore: nodeAffinity/nodeSelector are ignored. All nodes are included in the calculations.
+
+                                If this value is nil, the behavior is equivalent to the Honor policy.
+                              type: string
+                            nodeTaintsPolicy:
+                              description: |-
+                                NodeTaintsPolicy indicates how we will treat node taints when calculating pod topology spread skew. Options are: - Honor: nodes without taints, along with tainted nodes for which the incoming pod has a toleration, are included. - Ignore: node taints are ignored. All nodes are included.
+
+                                If this value is nil, the behavior is equivalent to the Ignore policy.
+                              type: string
+                            topologyKey:
+                              description: >-
+                                TopologyKey is the key of node labels. Nodes that have a label with this key
+                                and identical values are considered to be in the same topology. We consider each
+                                <key, value> as a "bucket", and try to put balanced number of pods into each
+                                bucket. We define a domain as a particular instance of a topology. Also, we define an
+                                eligible domain as a domain whose nodes meet the requirements of
+                                nodeAffinityPolicy and nodeTaintsPolicy. e.g. If TopologyKey is "kubernetes.io/hostname", each
+                                Node is a domain of that topology. And, if TopologyKey is
+                                "topology.kubernetes.io/zone", each zone is a domain of that topology. It's a required field.
+                              type: string
+                            whenUnsatisfiable:
+                              description: |-
+                                WhenUnsatisfiable indicates how to deal with a pod if it doesn't satisfy the spread constraint. - DoNotSchedule (default) tells the scheduler not to schedule it. - ScheduleAnyway tells the scheduler to schedule the pod in any location,
+                                  but giving higher precedence to topologies that would help reduce the
+                                  skew.
+                                A constraint is considered "Unsatisfiable" for an incoming pod if and only if every possible node assignment for that pod would violate "MaxSkew" on some topology. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 3/1/1: | zone1 | zone2 | zone3 | | P P P |   P   |   P   | If WhenUnsatisfiable is set to DoNotSchedule, incoming pod can only be scheduled to zone2(zone3) to become 3/2/1(3/1/2) as ActualSkew(2-1) on zone2(zone3) satisfies MaxSkew(1). In other words, the cluster can still be imbalanced, but scheduler won't make it *more* imbalanced. It's a required field.
+                              type: string
+                          required:
+                          - maxSkew
+                          - topologyKey
+                          - whenUnsatisfiable
+                          type: object
+                        type: array
                     type: object
                 type: object
               deletionPolicy:
@@ -2116,9 +2388,7 @@ spec:
                     description: Annotations for the DNSEndpoint.
                     type: object
                   cnameTarget:
-                    description: >-
-                      What CNAMEs point at. By default Towonel takes the operator's --dns-edge-target
-                      for the region, and frp the server's public address.
+                    description: "What records point at: a name, or an address for an A or AAAA record. By default Towonel takes the operator's --dns-edge-target for the region, and frp the server's public address."
                     type: string
                   defaultTTL:
                     default: 300
@@ -2324,7 +2594,7 @@ spec:
                       description: What it points at.
                       type: string
                     type:
-                      description: The record's type; the operator writes only CNAME.
+                      description: "The record's type: CNAME, unless the target is an address."
                       enum:
                       - A
                       - AAAA
@@ -2447,6 +2717,135 @@ spec:
                     name:
                       description: The entry name of a tcp or udp route.
                       type: string
+                    options:
+                      description: Its other settings.
+                      properties:
+                        access:
+                          description: >-
+                            The Access policies that a visitor must pass, in the order in which they are
+                            tried.
+                          items:
+                            type: string
+                          type: array
+                        bandwidthLimit:
+                          description: The most that one pod carries in a second.
+                          type: string
+                        dnsName:
+                          description: The name that DNS gives to a public port's address.
+                          type: string
+                        healthCheck:
+                          description: The route is served only while its origin passes this check.
+                          properties:
+                            path:
+                              description: What is asked for over plain HTTP. Without it, a TCP connection is enough.
+                              type: string
+                          type: object
+                        hostHeader:
+                          description: The Host header that the origin is sent.
+                          type: string
+                        originCall:
+                          description: How the origin is called, where the tunnel ends TLS.
+                          properties:
+                            scheme:
+                              description: What the origin speaks.
+                              enum:
+                              - http
+                              - https
+                              - tcp
+                              - ssh
+                              - rdp
+                              - smb
+                              type: string
+                            serverName:
+                              description: >-
+                                The name that its certificate must have; by default the one that it is asked
+                                for.
+                              type: string
+                            tuning:
+                              description: Timeouts and the like.
+                              properties:
+                                connectTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                disableChunkedEncoding:
+                                  type: boolean
+                                http2Origin:
+                                  type: boolean
+                                keepAliveConnections:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                keepAliveTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                noHappyEyeballs:
+                                  type: boolean
+                                tcpKeepAlive:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                tlsTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                              type: object
+                            unverified:
+                              description: Its certificate is not checked.
+                              type: boolean
+                          type: object
+                        pinnedServers:
+                          description: The servers that its source asked for.
+                          items:
+                            type: string
+                          type: array
+                        termination:
+                          description: >-
+                            TLS ends in a proxy that the operator runs beside the source. The route's
+                            origin is that proxy.
+                          properties:
+                            h2c:
+                              description: The upstream is sent HTTP/2.
+                              type: boolean
+                            issuer:
+                              description: The cert-manager issuer that fills that Secret, as Kind/name.
+                              type: string
+                            secret:
+                              default: ""
+                              description: The Secret with the certificate, in the namespace of the route's source.
+                              type: string
+                            upstream:
+                              default: ""
+                              description: Where the proxy sends plain HTTP.
+                              type: string
+                          type: object
+                        visitors:
+                          description: "Makes the route private: it has no public port, and only holders of a key reach it."
+                          properties:
+                            key:
+                              default: ""
+                              description: The entry of that Secret.
+                              type: string
+                            peerToPeer:
+                              description: Visitors connect directly, not through the server.
+                              type: boolean
+                            secret:
+                              default: ""
+                              description: The Secret with the key, in the namespace of the route's source.
+                              type: string
+                            users:
+                              description: The users that may visit, beside holding the key.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                      type: object
                     origin:
                       description: Where agents send the traffic.
                       type: string
@@ -2545,6 +2944,135 @@ spec:
                     name:
                       description: The entry name of a tcp or udp route.
                       type: string
+                    options:
+                      description: Its other settings.
+                      properties:
+                        access:
+                          description: >-
+                            The Access policies that a visitor must pass, in the order in which they are
+                            tried.
+                          items:
+                            type: string
+                          type: array
+                        bandwidthLimit:
+                          description: The most that one pod carries in a second.
+                          type: string
+                        dnsName:
+                          description: The name that DNS gives to a public port's address.
+                          type: string
+                        healthCheck:
+                          description: The route is served only while its origin passes this check.
+                          properties:
+                            path:
+                              description: What is asked for over plain HTTP. Without it, a TCP connection is enough.
+                              type: string
+                          type: object
+                        hostHeader:
+                          description: The Host header that the origin is sent.
+                          type: string
+                        originCall:
+                          description: How the origin is called, where the tunnel ends TLS.
+                          properties:
+                            scheme:
+                              description: What the origin speaks.
+                              enum:
+                              - http
+                              - https
+                              - tcp
+                              - ssh
+                              - rdp
+                              - smb
+                              type: string
+                            serverName:
+                              description: >-
+                                The name that its certificate must have; by default the one that it is asked
+                                for.
+                              type: string
+                            tuning:
+                              description: Timeouts and the like.
+                              properties:
+                                connectTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                disableChunkedEncoding:
+                                  type: boolean
+                                http2Origin:
+                                  type: boolean
+                                keepAliveConnections:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                keepAliveTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                noHappyEyeballs:
+                                  type: boolean
+                                tcpKeepAlive:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                tlsTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                              type: object
+                            unverified:
+                              description: Its certificate is not checked.
+                              type: boolean
+                          type: object
+                        pinnedServers:
+                          description: The servers that its source asked for.
+                          items:
+                            type: string
+                          type: array
+                        termination:
+                          description: >-
+                            TLS ends in a proxy that the operator runs beside the source. The route's
+                            origin is that proxy.
+                          properties:
+                            h2c:
+                              description: The upstream is sent HTTP/2.
+                              type: boolean
+                            issuer:
+                              description: The cert-manager issuer that fills that Secret, as Kind/name.
+                              type: string
+                            secret:
+                              default: ""
+                              description: The Secret with the certificate, in the namespace of the route's source.
+                              type: string
+                            upstream:
+                              default: ""
+                              description: Where the proxy sends plain HTTP.
+                              type: string
+                          type: object
+                        visitors:
+                          description: "Makes the route private: it has no public port, and only holders of a key reach it."
+                          properties:
+                            key:
+                              default: ""
+                              description: The entry of that Secret.
+                              type: string
+                            peerToPeer:
+                              description: Visitors connect directly, not through the server.
+                              type: boolean
+                            secret:
+                              default: ""
+                              description: The Secret with the key, in the namespace of the route's source.
+                              type: string
+                            users:
+                              description: The users that may visit, beside holding the key.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                      type: object
                     origin:
                       description: Where agents send the traffic.
                       type: string
@@ -3268,6 +3796,19 @@ spec:
                             type: array
                         type: object
                     type: object
+                  disruptionBudget:
+                    description: Makes a PodDisruptionBudget for the pods.
+                    properties:
+                      maxUnavailable:
+                        x-kubernetes-int-or-string: true
+                      minAvailable:
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  hostNetwork:
+                    description: >-
+                      Runs the pods in their node's network, one to a node. An old pod then stops
+                      before its successor starts.
+                    type: boolean
                   image:
                     description: >-
                       The image; by default the version that this operator pins. For frp it needs a
@@ -3510,7 +4051,9 @@ spec:
                     description: The pod's priority class.
                     type: string
                   replicas:
-                    description: The number of pods; by default one.
+                    description: >-
+                      The number of pods. Without it there is one at first, and an autoscaler may
+                      change that.
                     format: int32
                     type: integer
                   resources:
@@ -3756,6 +4299,106 @@ spec:
                             Value is the taint value the toleration matches to. If the operator is Exists,
                             the value should be empty, otherwise just a regular string.
                           type: string
+                      type: object
+                    type: array
+                  topologySpreadConstraints:
+                    description: How the pods spread. A constraint with no labelSelector selects these pods.
+                    items:
+                      description: >-
+                        TopologySpreadConstraint specifies how to spread matching pods among the given
+                        topology.
+                      properties:
+                        labelSelector:
+                          description: >-
+                            LabelSelector is used to find matching pods. Pods that match this label
+                            selector are counted to determine the number of pods in their corresponding topology
+                            domain.
+                          properties:
+                            matchExpressions:
+                              description: >-
+                                matchExpressions is a list of label selector requirements. The requirements are
+                                ANDed.
+                              items:
+                                description: >-
+                                  A label selector requirement is a selector that contains values, a key, and an
+                                  operator that relates the key and values.
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: >-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the
+                                matchLabels map is equivalent to an element of matchExpressions, whose key field is
+                                "key", the operator is "In", and the values array contains only "value". The
+                                requirements are ANDed.
+                              type: object
+                          type: object
+                        matchLabelKeys:
+                          description: |-
+                            MatchLabelKeys is a set of pod label keys to select the pods over which spreading will be calculated. The keys are used to lookup values from the incoming pod labels, those key-value labels are ANDed with labelSelector to select the group of existing pods over which spreading will be calculated for the incoming pod. The same key is forbidden to exist in both MatchLabelKeys and LabelSelector. MatchLabelKeys cannot be set when LabelSelector isn't set. Keys that don't exist in the incoming pod labels will be ignored. A null or empty list means only match against labelSelector.
+
+                            This is a beta field and requires the MatchLabelKeysInPodTopologySpread feature gate to be enabled (enabled by default).
+                          items:
+                            type: string
+                          type: array
+                        maxSkew:
+                          description: "MaxSkew describes the degree to which pods may be unevenly distributed. When `whenUnsatisfiable=DoNotSchedule`, it is the maximum permitted difference between the number of matching pods in the target topology and the global minimum. The global minimum is the minimum number of matching pods in an eligible domain or zero if the number of eligible domains is less than MinDomains. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 2/2/1: In this case, the global minimum is 1. | zone1 | zone2 | zone3 | |  P P  |  P P  |   P   | - if MaxSkew is 1, incoming pod can only be scheduled to zone3 to become 2/2/2; scheduling it onto zone1(zone2) would make the ActualSkew(3-1) on zone1(zone2) violate MaxSkew(1). - if MaxSkew is 2, incoming pod can be scheduled onto any zone. When `whenUnsatisfiable=ScheduleAnyway`, it is used to give higher precedence to topologies that satisfy it. It's a required field. Default value is 1 and 0 is not allowed."
+                          format: int32
+                          type: integer
+                        minDomains:
+                          description: |-
+                            MinDomains indicates a minimum number of eligible domains. When the number of eligible domains with matching topology keys is less than minDomains, Pod Topology Spread treats "global minimum" as 0, and then the calculation of Skew is performed. And when the number of eligible domains with matching topology keys equals or greater than minDomains, this value has no effect on scheduling. As a result, when the number of eligible domains is less than minDomains, scheduler won't schedule more than maxSkew Pods to those domains. If value is nil, the constraint behaves as if MinDomains is equal to 1. Valid values are integers greater than 0. When value is not nil, WhenUnsatisfiable must be DoNotSchedule.
+
+                            For example, in a 3-zone cluster, MaxSkew is set to 2, MinDomains is set to 5 and pods with the same labelSelector spread as 2/2/2: | zone1 | zone2 | zone3 | |  P P  |  P P  |  P P  | The number of domains is less than 5(MinDomains), so "global minimum" is treated as 0. In this situation, new pod with the same labelSelector cannot be scheduled, because computed skew will be 3(3 - 0) if new Pod is scheduled to any of the three zones, it will violate MaxSkew.
+                          format: int32
+                          type: integer
+                        nodeAffinityPolicy:
+                          description: |-
+                            NodeAffinityPolicy indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew. Options are: - Honor: only nodes matching nodeAffinity/nodeSelector are included in the calculations. - Ignore: nodeAffinity/nodeSelector are ignored. All nodes are included in the calculations.
+
+                            If this value is nil, the behavior is equivalent to the Honor policy.
+                          type: string
+                        nodeTaintsPolicy:
+                          description: |-
+                            NodeTaintsPolicy indicates how we will treat node taints when calculating pod topology spread skew. Options are: - Honor: nodes without taints, along with tainted nodes for which the incoming pod has a toleration, are included. - Ignore: node taints are ignored. All nodes are included.
+
+                            If this value is nil, the behavior is equivalent to the Ignore policy.
+                          type: string
+                        topologyKey:
+                          description: >-
+                            TopologyKey is the key of node labels. Nodes that have a label with this key
+                            and identical values are considered to be in the same topology. We consider each
+                            <key, value> as a "bucket", and try to put balanced number of pods into each
+                            bucket. We define a domain as a particular instance of a topology. Also, we define an
+                            eligible domain as a domain whose nodes meet the requirements of
+                            nodeAffinityPolicy and nodeTaintsPolicy. e.g. If TopologyKey is "kubernetes.io/hostname", each
+                            Node is a domain of that topology. And, if TopologyKey is
+                            "topology.kubernetes.io/zone", each zone is a domain of that topology. It's a required field.
+                          type: string
+                        whenUnsatisfiable:
+                          description: |-
+                            WhenUnsatisfiable indicates how to deal with a pod if it doesn't satisfy the spread constraint. - DoNotSchedule (default) tells the scheduler not to schedule it. - ScheduleAnyway tells the scheduler to schedule the pod in any location,
+                              but giving higher precedence to topologies that would help reduce the
+                              skew.
+                            A constraint is considered "Unsatisfiable" for an incoming pod if and only if every possible node assignment for that pod would violate "MaxSkew" on some topology. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 3/1/1: | zone1 | zone2 | zone3 | | P P P |   P   |   P   | If WhenUnsatisfiable is set to DoNotSchedule, incoming pod can only be scheduled to zone2(zone3) to become 3/2/1(3/1/2) as ActualSkew(2-1) on zone2(zone3) satisfies MaxSkew(1). In other words, the cluster can still be imbalanced, but scheduler won't make it *more* imbalanced. It's a required field.
+                          type: string
+                      required:
+                      - maxSkew
+                      - topologyKey
+                      - whenUnsatisfiable
                       type: object
                     type: array
                 type: object
@@ -4342,6 +4985,19 @@ spec:
                             type: array
                         type: object
                     type: object
+                  disruptionBudget:
+                    description: Makes a PodDisruptionBudget for the pods.
+                    properties:
+                      maxUnavailable:
+                        x-kubernetes-int-or-string: true
+                      minAvailable:
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  hostNetwork:
+                    description: >-
+                      Runs the pods in their node's network, one to a node. An old pod then stops
+                      before its successor starts.
+                    type: boolean
                   image:
                     description: >-
                       The image; by default the version that this operator pins. For frp it needs a
@@ -4584,7 +5240,9 @@ spec:
                     description: The pod's priority class.
                     type: string
                   replicas:
-                    description: The number of pods; by default one.
+                    description: >-
+                      The number of pods. Without it there is one at first, and an autoscaler may
+                      change that.
                     format: int32
                     type: integer
                   resources:
@@ -4832,6 +5490,106 @@ spec:
                           type: string
                       type: object
                     type: array
+                  topologySpreadConstraints:
+                    description: How the pods spread. A constraint with no labelSelector selects these pods.
+                    items:
+                      description: >-
+                        TopologySpreadConstraint specifies how to spread matching pods among the given
+                        topology.
+                      properties:
+                        labelSelector:
+                          description: >-
+                            LabelSelector is used to find matching pods. Pods that match this label
+                            selector are counted to determine the number of pods in their corresponding topology
+                            domain.
+                          properties:
+                            matchExpressions:
+                              description: >-
+                                matchExpressions is a list of label selector requirements. The requirements are
+                                ANDed.
+                              items:
+                                description: >-
+                                  A label selector requirement is a selector that contains values, a key, and an
+                                  operator that relates the key and values.
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: >-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the
+                                matchLabels map is equivalent to an element of matchExpressions, whose key field is
+                                "key", the operator is "In", and the values array contains only "value". The
+                                requirements are ANDed.
+                              type: object
+                          type: object
+                        matchLabelKeys:
+                          description: |-
+                            MatchLabelKeys is a set of pod label keys to select the pods over which spreading will be calculated. The keys are used to lookup values from the incoming pod labels, those key-value labels are ANDed with labelSelector to select the group of existing pods over which spreading will be calculated for the incoming pod. The same key is forbidden to exist in both MatchLabelKeys and LabelSelector. MatchLabelKeys cannot be set when LabelSelector isn't set. Keys that don't exist in the incoming pod labels will be ignored. A null or empty list means only match against labelSelector.
+
+                            This is a beta field and requires the MatchLabelKeysInPodTopologySpread feature gate to be enabled (enabled by default).
+                          items:
+                            type: string
+                          type: array
+                        maxSkew:
+                          description: "MaxSkew describes the degree to which pods may be unevenly distributed. When `whenUnsatisfiable=DoNotSchedule`, it is the maximum permitted difference between the number of matching pods in the target topology and the global minimum. The global minimum is the minimum number of matching pods in an eligible domain or zero if the number of eligible domains is less than MinDomains. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 2/2/1: In this case, the global minimum is 1. | zone1 | zone2 | zone3 | |  P P  |  P P  |   P   | - if MaxSkew is 1, incoming pod can only be scheduled to zone3 to become 2/2/2; scheduling it onto zone1(zone2) would make the ActualSkew(3-1) on zone1(zone2) violate MaxSkew(1). - if MaxSkew is 2, incoming pod can be scheduled onto any zone. When `whenUnsatisfiable=ScheduleAnyway`, it is used to give higher precedence to topologies that satisfy it. It's a required field. Default value is 1 and 0 is not allowed."
+                          format: int32
+                          type: integer
+                        minDomains:
+                          description: |-
+                            MinDomains indicates a minimum number of eligible domains. When the number of eligible domains with matching topology keys is less than minDomains, Pod Topology Spread treats "global minimum" as 0, and then the calculation of Skew is performed. And when the number of eligible domains with matching topology keys equals or greater than minDomains, this value has no effect on scheduling. As a result, when the number of eligible domains is less than minDomains, scheduler won't schedule more than maxSkew Pods to those domains. If value is nil, the constraint behaves as if MinDomains is equal to 1. Valid values are integers greater than 0. When value is not nil, WhenUnsatisfiable must be DoNotSchedule.
+
+                            For example, in a 3-zone cluster, MaxSkew is set to 2, MinDomains is set to 5 and pods with the same labelSelector spread as 2/2/2: | zone1 | zone2 | zone3 | |  P P  |  P P  |  P P  | The number of domains is less than 5(MinDomains), so "global minimum" is treated as 0. In this situation, new pod with the same labelSelector cannot be scheduled, because computed skew will be 3(3 - 0) if new Pod is scheduled to any of the three zones, it will violate MaxSkew.
+                          format: int32
+                          type: integer
+                        nodeAffinityPolicy:
+                          description: |-
+                            NodeAffinityPolicy indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew. Options are: - Honor: only nodes matching nodeAffinity/nodeSelector are included in the calculations. - Ignore: nodeAffinity/nodeSelector are ignored. All nodes are included in the calculations.
+
+                            If this value is nil, the behavior is equivalent to the Honor policy.
+                          type: string
+                        nodeTaintsPolicy:
+                          description: |-
+                            NodeTaintsPolicy indicates how we will treat node taints when calculating pod topology spread skew. Options are: - Honor: nodes without taints, along with tainted nodes for which the incoming pod has a toleration, are included. - Ignore: node taints are ignored. All nodes are included.
+
+                            If this value is nil, the behavior is equivalent to the Ignore policy.
+                          type: string
+                        topologyKey:
+                          description: >-
+                            TopologyKey is the key of node labels. Nodes that have a label with this key
+                            and identical values are considered to be in the same topology. We consider each
+                            <key, value> as a "bucket", and try to put balanced number of pods into each
+                            bucket. We define a domain as a particular instance of a topology. Also, we define an
+                            eligible domain as a domain whose nodes meet the requirements of
+                            nodeAffinityPolicy and nodeTaintsPolicy. e.g. If TopologyKey is "kubernetes.io/hostname", each
+                            Node is a domain of that topology. And, if TopologyKey is
+                            "topology.kubernetes.io/zone", each zone is a domain of that topology. It's a required field.
+                          type: string
+                        whenUnsatisfiable:
+                          description: |-
+                            WhenUnsatisfiable indicates how to deal with a pod if it doesn't satisfy the spread constraint. - DoNotSchedule (default) tells the scheduler not to schedule it. - ScheduleAnyway tells the scheduler to schedule the pod in any location,
+                              but giving higher precedence to topologies that would help reduce the
+                              skew.
+                            A constraint is considered "Unsatisfiable" for an incoming pod if and only if every possible node assignment for that pod would violate "MaxSkew" on some topology. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 3/1/1: | zone1 | zone2 | zone3 | | P P P |   P   |   P   | If WhenUnsatisfiable is set to DoNotSchedule, incoming pod can only be scheduled to zone2(zone3) to become 3/2/1(3/1/2) as ActualSkew(2-1) on zone2(zone3) satisfies MaxSkew(1). In other words, the cluster can still be imbalanced, but scheduler won't make it *more* imbalanced. It's a required field.
+                          type: string
+                      required:
+                      - maxSkew
+                      - topologyKey
+                      - whenUnsatisfiable
+                      type: object
+                    type: array
                 type: object
               default:
                 description: >-
@@ -4855,9 +5613,7 @@ spec:
                     description: Annotations for the DNSEndpoint.
                     type: object
                   cnameTarget:
-                    description: >-
-                      What CNAMEs point at. By default Towonel takes the operator's --dns-edge-target
-                      for the region, and frp the server's public address.
+                    description: "What records point at: a name, or an address for an A or AAAA record. By default Towonel takes the operator's --dns-edge-target for the region, and frp the server's public address."
                     type: string
                   defaultTTL:
                     default: 300
@@ -5343,6 +6099,9 @@ spec:
                         bandwidthLimit:
                           description: The most that one pod carries in a second.
                           type: string
+                        dnsName:
+                          description: The name that DNS gives to a public port's address.
+                          type: string
                         healthCheck:
                           description: The route is served only while its origin passes this check.
                           properties:
@@ -5415,6 +6174,26 @@ spec:
                           items:
                             type: string
                           type: array
+                        termination:
+                          description: >-
+                            TLS ends in a proxy that the operator runs beside the source. The route's
+                            origin is that proxy.
+                          properties:
+                            h2c:
+                              description: The upstream is sent HTTP/2.
+                              type: boolean
+                            issuer:
+                              description: The cert-manager issuer that fills that Secret, as Kind/name.
+                              type: string
+                            secret:
+                              default: ""
+                              description: The Secret with the certificate, in the namespace of the route's source.
+                              type: string
+                            upstream:
+                              default: ""
+                              description: Where the proxy sends plain HTTP.
+                              type: string
+                          type: object
                         visitors:
                           description: "Makes the route private: it has no public port, and only holders of a key reach it."
                           properties:
@@ -5556,6 +6335,9 @@ spec:
                         bandwidthLimit:
                           description: The most that one pod carries in a second.
                           type: string
+                        dnsName:
+                          description: The name that DNS gives to a public port's address.
+                          type: string
                         healthCheck:
                           description: The route is served only while its origin passes this check.
                           properties:
@@ -5628,6 +6410,26 @@ spec:
                           items:
                             type: string
                           type: array
+                        termination:
+                          description: >-
+                            TLS ends in a proxy that the operator runs beside the source. The route's
+                            origin is that proxy.
+                          properties:
+                            h2c:
+                              description: The upstream is sent HTTP/2.
+                              type: boolean
+                            issuer:
+                              description: The cert-manager issuer that fills that Secret, as Kind/name.
+                              type: string
+                            secret:
+                              default: ""
+                              description: The Secret with the certificate, in the namespace of the route's source.
+                              type: string
+                            upstream:
+                              default: ""
+                              description: Where the proxy sends plain HTTP.
+                              type: string
+                          type: object
                         visitors:
                           description: "Makes the route private: it has no public port, and only holders of a key reach it."
                           properties:
@@ -6230,6 +7032,19 @@ spec:
                             type: array
                         type: object
                     type: object
+                  disruptionBudget:
+                    description: Makes a PodDisruptionBudget for the pods.
+                    properties:
+                      maxUnavailable:
+                        x-kubernetes-int-or-string: true
+                      minAvailable:
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  hostNetwork:
+                    description: >-
+                      Runs the pods in their node's network, one to a node. An old pod then stops
+                      before its successor starts.
+                    type: boolean
                   image:
                     description: >-
                       The image; by default the version that this operator pins. For frp it needs a
@@ -6472,7 +7287,9 @@ spec:
                     description: The pod's priority class.
                     type: string
                   replicas:
-                    description: The number of pods; by default one.
+                    description: >-
+                      The number of pods. Without it there is one at first, and an autoscaler may
+                      change that.
                     format: int32
                     type: integer
                   resources:
@@ -6718,6 +7535,106 @@ spec:
                             Value is the taint value the toleration matches to. If the operator is Exists,
                             the value should be empty, otherwise just a regular string.
                           type: string
+                      type: object
+                    type: array
+                  topologySpreadConstraints:
+                    description: How the pods spread. A constraint with no labelSelector selects these pods.
+                    items:
+                      description: >-
+                        TopologySpreadConstraint specifies how to spread matching pods among the given
+                        topology.
+                      properties:
+                        labelSelector:
+                          description: >-
+                            LabelSelector is used to find matching pods. Pods that match this label
+                            selector are counted to determine the number of pods in their corresponding topology
+                            domain.
+                          properties:
+                            matchExpressions:
+                              description: >-
+                                matchExpressions is a list of label selector requirements. The requirements are
+                                ANDed.
+                              items:
+                                description: >-
+                                  A label selector requirement is a selector that contains values, a key, and an
+                                  operator that relates the key and values.
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: >-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the
+                                matchLabels map is equivalent to an element of matchExpressions, whose key field is
+                                "key", the operator is "In", and the values array contains only "value". The
+                                requirements are ANDed.
+                              type: object
+                          type: object
+                        matchLabelKeys:
+                          description: |-
+                            MatchLabelKeys is a set of pod label keys to select the pods over which spreading will be calculated. The keys are used to lookup values from the incoming pod labels, those key-value labels are ANDed with labelSelector to select the group of existing pods over which spreading will be calculated for the incoming pod. The same key is forbidden to exist in both MatchLabelKeys and LabelSelector. MatchLabelKeys cannot be set when LabelSelector isn't set. Keys that don't exist in the incoming pod labels will be ignored. A null or empty list means only match against labelSelector.
+
+                            This is a beta field and requires the MatchLabelKeysInPodTopologySpread feature gate to be enabled (enabled by default).
+                          items:
+                            type: string
+                          type: array
+                        maxSkew:
+                          description: "MaxSkew describes the degree to which pods may be unevenly distributed. When `whenUnsatisfiable=DoNotSchedule`, it is the maximum permitted difference between the number of matching pods in the target topology and the global minimum. The global minimum is the minimum number of matching pods in an eligible domain or zero if the number of eligible domains is less than MinDomains. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 2/2/1: In this case, the global minimum is 1. | zone1 | zone2 | zone3 | |  P P  |  P P  |   P   | - if MaxSkew is 1, incoming pod can only be scheduled to zone3 to become 2/2/2; scheduling it onto zone1(zone2) would make the ActualSkew(3-1) on zone1(zone2) violate MaxSkew(1). - if MaxSkew is 2, incoming pod can be scheduled onto any zone. When `whenUnsatisfiable=ScheduleAnyway`, it is used to give higher precedence to topologies that satisfy it. It's a required field. Default value is 1 and 0 is not allowed."
+                          format: int32
+                          type: integer
+                        minDomains:
+                          description: |-
+                            MinDomains indicates a minimum number of eligible domains. When the number of eligible domains with matching topology keys is less than minDomains, Pod Topology Spread treats "global minimum" as 0, and then the calculation of Skew is performed. And when the number of eligible domains with matching topology keys equals or greater than minDomains, this value has no effect on scheduling. As a result, when the number of eligible domains is less than minDomains, scheduler won't schedule more than maxSkew Pods to those domains. If value is nil, the constraint behaves as if MinDomains is equal to 1. Valid values are integers greater than 0. When value is not nil, WhenUnsatisfiable must be DoNotSchedule.
+
+                            For example, in a 3-zone cluster, MaxSkew is set to 2, MinDomains is set to 5 and pods with the same labelSelector spread as 2/2/2: | zone1 | zone2 | zone3 | |  P P  |  P P  |  P P  | The number of domains is less than 5(MinDomains), so "global minimum" is treated as 0. In this situation, new pod with the same labelSelector cannot be scheduled, because computed skew will be 3(3 - 0) if new Pod is scheduled to any of the three zones, it will violate MaxSkew.
+                          format: int32
+                          type: integer
+                        nodeAffinityPolicy:
+                          description: |-
+                            NodeAffinityPolicy indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew. Options are: - Honor: only nodes matching nodeAffinity/nodeSelector are included in the calculations. - Ignore: nodeAffinity/nodeSelector are ignored. All nodes are included in the calculations.
+
+                            If this value is nil, the behavior is equivalent to the Honor policy.
+                          type: string
+                        nodeTaintsPolicy:
+                          description: |-
+                            NodeTaintsPolicy indicates how we will treat node taints when calculating pod topology spread skew. Options are: - Honor: nodes without taints, along with tainted nodes for which the incoming pod has a toleration, are included. - Ignore: node taints are ignored. All nodes are included.
+
+                            If this value is nil, the behavior is equivalent to the Ignore policy.
+                          type: string
+                        topologyKey:
+                          description: >-
+                            TopologyKey is the key of node labels. Nodes that have a label with this key
+                            and identical values are considered to be in the same topology. We consider each
+                            <key, value> as a "bucket", and try to put balanced number of pods into each
+                            bucket. We define a domain as a particular instance of a topology. Also, we define an
+                            eligible domain as a domain whose nodes meet the requirements of
+                            nodeAffinityPolicy and nodeTaintsPolicy. e.g. If TopologyKey is "kubernetes.io/hostname", each
+                            Node is a domain of that topology. And, if TopologyKey is
+                            "topology.kubernetes.io/zone", each zone is a domain of that topology. It's a required field.
+                          type: string
+                        whenUnsatisfiable:
+                          description: |-
+                            WhenUnsatisfiable indicates how to deal with a pod if it doesn't satisfy the spread constraint. - DoNotSchedule (default) tells the scheduler not to schedule it. - ScheduleAnyway tells the scheduler to schedule the pod in any location,
+                              but giving higher precedence to topologies that would help reduce the
+                              skew.
+                            A constraint is considered "Unsatisfiable" for an incoming pod if and only if every possible node assignment for that pod would violate "MaxSkew" on some topology. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 3/1/1: | zone1 | zone2 | zone3 | | P P P |   P   |   P   | If WhenUnsatisfiable is set to DoNotSchedule, incoming pod can only be scheduled to zone2(zone3) to become 3/2/1(3/1/2) as ActualSkew(2-1) on zone2(zone3) satisfies MaxSkew(1). In other words, the cluster can still be imbalanced, but scheduler won't make it *more* imbalanced. It's a required field.
+                          type: string
+                      required:
+                      - maxSkew
+                      - topologyKey
+                      - whenUnsatisfiable
                       type: object
                     type: array
                 type: object
@@ -7378,6 +8295,19 @@ spec:
                             type: array
                         type: object
                     type: object
+                  disruptionBudget:
+                    description: Makes a PodDisruptionBudget for the pods.
+                    properties:
+                      maxUnavailable:
+                        x-kubernetes-int-or-string: true
+                      minAvailable:
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  hostNetwork:
+                    description: >-
+                      Runs the pods in their node's network, one to a node. An old pod then stops
+                      before its successor starts.
+                    type: boolean
                   image:
                     description: >-
                       The image; by default the version that this operator pins. For frp it needs a
@@ -7620,7 +8550,9 @@ spec:
                     description: The pod's priority class.
                     type: string
                   replicas:
-                    description: The number of pods; by default one.
+                    description: >-
+                      The number of pods. Without it there is one at first, and an autoscaler may
+                      change that.
                     format: int32
                     type: integer
                   resources:
@@ -7866,6 +8798,106 @@ spec:
                             Value is the taint value the toleration matches to. If the operator is Exists,
                             the value should be empty, otherwise just a regular string.
                           type: string
+                      type: object
+                    type: array
+                  topologySpreadConstraints:
+                    description: How the pods spread. A constraint with no labelSelector selects these pods.
+                    items:
+                      description: >-
+                        TopologySpreadConstraint specifies how to spread matching pods among the given
+                        topology.
+                      properties:
+                        labelSelector:
+                          description: >-
+                            LabelSelector is used to find matching pods. Pods that match this label
+                            selector are counted to determine the number of pods in their corresponding topology
+                            domain.
+                          properties:
+                            matchExpressions:
+                              description: >-
+                                matchExpressions is a list of label selector requirements. The requirements are
+                                ANDed.
+                              items:
+                                description: >-
+                                  A label selector requirement is a selector that contains values, a key, and an
+                                  operator that relates the key and values.
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: >-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the
+                                matchLabels map is equivalent to an element of matchExpressions, whose key field is
+                                "key", the operator is "In", and the values array contains only "value". The
+                                requirements are ANDed.
+                              type: object
+                          type: object
+                        matchLabelKeys:
+                          description: |-
+                            MatchLabelKeys is a set of pod label keys to select the pods over which spreading will be calculated. The keys are used to lookup values from the incoming pod labels, those key-value labels are ANDed with labelSelector to select the group of existing pods over which spreading will be calculated for the incoming pod. The same key is forbidden to exist in both MatchLabelKeys and LabelSelector. MatchLabelKeys cannot be set when LabelSelector isn't set. Keys that don't exist in the incoming pod labels will be ignored. A null or empty list means only match against labelSelector.
+
+                            This is a beta field and requires the MatchLabelKeysInPodTopologySpread feature gate to be enabled (enabled by default).
+                          items:
+                            type: string
+                          type: array
+                        maxSkew:
+                          description: "MaxSkew describes the degree to which pods may be unevenly distributed. When `whenUnsatisfiable=DoNotSchedule`, it is the maximum permitted difference between the number of matching pods in the target topology and the global minimum. The global minimum is the minimum number of matching pods in an eligible domain or zero if the number of eligible domains is less than MinDomains. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 2/2/1: In this case, the global minimum is 1. | zone1 | zone2 | zone3 | |  P P  |  P P  |   P   | - if MaxSkew is 1, incoming pod can only be scheduled to zone3 to become 2/2/2; scheduling it onto zone1(zone2) would make the ActualSkew(3-1) on zone1(zone2) violate MaxSkew(1). - if MaxSkew is 2, incoming pod can be scheduled onto any zone. When `whenUnsatisfiable=ScheduleAnyway`, it is used to give higher precedence to topologies that satisfy it. It's a required field. Default value is 1 and 0 is not allowed."
+                          format: int32
+                          type: integer
+                        minDomains:
+                          description: |-
+                            MinDomains indicates a minimum number of eligible domains. When the number of eligible domains with matching topology keys is less than minDomains, Pod Topology Spread treats "global minimum" as 0, and then the calculation of Skew is performed. And when the number of eligible domains with matching topology keys equals or greater than minDomains, this value has no effect on scheduling. As a result, when the number of eligible domains is less than minDomains, scheduler won't schedule more than maxSkew Pods to those domains. If value is nil, the constraint behaves as if MinDomains is equal to 1. Valid values are integers greater than 0. When value is not nil, WhenUnsatisfiable must be DoNotSchedule.
+
+                            For example, in a 3-zone cluster, MaxSkew is set to 2, MinDomains is set to 5 and pods with the same labelSelector spread as 2/2/2: | zone1 | zone2 | zone3 | |  P P  |  P P  |  P P  | The number of domains is less than 5(MinDomains), so "global minimum" is treated as 0. In this situation, new pod with the same labelSelector cannot be scheduled, because computed skew will be 3(3 - 0) if new Pod is scheduled to any of the three zones, it will violate MaxSkew.
+                          format: int32
+                          type: integer
+                        nodeAffinityPolicy:
+                          description: |-
+                            NodeAffinityPolicy indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew. Options are: - Honor: only nodes matching nodeAffinity/nodeSelector are included in the calculations. - Ignore: nodeAffinity/nodeSelector are ignored. All nodes are included in the calculations.
+
+                            If this value is nil, the behavior is equivalent to the Honor policy.
+                          type: string
+                        nodeTaintsPolicy:
+                          description: |-
+                            NodeTaintsPolicy indicates how we will treat node taints when calculating pod topology spread skew. Options are: - Honor: nodes without taints, along with tainted nodes for which the incoming pod has a toleration, are included. - Ignore: node taints are ignored. All nodes are included.
+
+                            If this value is nil, the behavior is equivalent to the Ignore policy.
+                          type: string
+                        topologyKey:
+                          description: >-
+                            TopologyKey is the key of node labels. Nodes that have a label with this key
+                            and identical values are considered to be in the same topology. We consider each
+                            <key, value> as a "bucket", and try to put balanced number of pods into each
+                            bucket. We define a domain as a particular instance of a topology. Also, we define an
+                            eligible domain as a domain whose nodes meet the requirements of
+                            nodeAffinityPolicy and nodeTaintsPolicy. e.g. If TopologyKey is "kubernetes.io/hostname", each
+                            Node is a domain of that topology. And, if TopologyKey is
+                            "topology.kubernetes.io/zone", each zone is a domain of that topology. It's a required field.
+                          type: string
+                        whenUnsatisfiable:
+                          description: |-
+                            WhenUnsatisfiable indicates how to deal with a pod if it doesn't satisfy the spread constraint. - DoNotSchedule (default) tells the scheduler not to schedule it. - ScheduleAnyway tells the scheduler to schedule the pod in any location,
+                              but giving higher precedence to topologies that would help reduce the
+                              skew.
+                            A constraint is considered "Unsatisfiable" for an incoming pod if and only if every possible node assignment for that pod would violate "MaxSkew" on some topology. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 3/1/1: | zone1 | zone2 | zone3 | | P P P |   P   |   P   | If WhenUnsatisfiable is set to DoNotSchedule, incoming pod can only be scheduled to zone2(zone3) to become 3/2/1(3/1/2) as ActualSkew(2-1) on zone2(zone3) satisfies MaxSkew(1). In other words, the cluster can still be imbalanced, but scheduler won't make it *more* imbalanced. It's a required field.
+                          type: string
+                      required:
+                      - maxSkew
+                      - topologyKey
+                      - whenUnsatisfiable
                       type: object
                     type: array
                 type: object
@@ -8243,6 +9275,9 @@ spec:
                         bandwidthLimit:
                           description: The most that one pod carries in a second.
                           type: string
+                        dnsName:
+                          description: The name that DNS gives to a public port's address.
+                          type: string
                         healthCheck:
                           description: The route is served only while its origin passes this check.
                           properties:
@@ -8315,6 +9350,26 @@ spec:
                           items:
                             type: string
                           type: array
+                        termination:
+                          description: >-
+                            TLS ends in a proxy that the operator runs beside the source. The route's
+                            origin is that proxy.
+                          properties:
+                            h2c:
+                              description: The upstream is sent HTTP/2.
+                              type: boolean
+                            issuer:
+                              description: The cert-manager issuer that fills that Secret, as Kind/name.
+                              type: string
+                            secret:
+                              default: ""
+                              description: The Secret with the certificate, in the namespace of the route's source.
+                              type: string
+                            upstream:
+                              default: ""
+                              description: Where the proxy sends plain HTTP.
+                              type: string
+                          type: object
                         visitors:
                           description: "Makes the route private: it has no public port, and only holders of a key reach it."
                           properties:
@@ -8436,6 +9491,9 @@ spec:
                         bandwidthLimit:
                           description: The most that one pod carries in a second.
                           type: string
+                        dnsName:
+                          description: The name that DNS gives to a public port's address.
+                          type: string
                         healthCheck:
                           description: The route is served only while its origin passes this check.
                           properties:
@@ -8508,6 +9566,26 @@ spec:
                           items:
                             type: string
                           type: array
+                        termination:
+                          description: >-
+                            TLS ends in a proxy that the operator runs beside the source. The route's
+                            origin is that proxy.
+                          properties:
+                            h2c:
+                              description: The upstream is sent HTTP/2.
+                              type: boolean
+                            issuer:
+                              description: The cert-manager issuer that fills that Secret, as Kind/name.
+                              type: string
+                            secret:
+                              default: ""
+                              description: The Secret with the certificate, in the namespace of the route's source.
+                              type: string
+                            upstream:
+                              default: ""
+                              description: Where the proxy sends plain HTTP.
+                              type: string
+                          type: object
                         visitors:
                           description: "Makes the route private: it has no public port, and only holders of a key reach it."
                           properties:

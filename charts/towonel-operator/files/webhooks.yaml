@@ -12,7 +12,7 @@ validate:
       - &gateway-api
         apiGroups: [gateway.networking.k8s.io]
         apiVersions: ["*"]
-        resources: [gateways, httproutes, grpcroutes, tlsroutes]
+        resources: [gateways, listenersets, httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
         operations: [CREATE, UPDATE]
       - apiGroups: [networking.k8s.io]
         apiVersions: [v1]
@@ -24,7 +24,7 @@ validate:
         expression: >-
           [object, oldObject].exists(o, o != null && ((has(o.metadata.annotations)
           && o.metadata.annotations.exists(k, k.startsWith('towonel.io/')
-          && !(k in ['towonel.io/status', 'towonel.io/generated-agent'])))
+          && !(k in ['towonel.io/status', 'towonel.io/generated-agent', 'towonel.io/address'])))
           || (has(o.spec) && has(o.spec.loadBalancerClass) && o.spec.loadBalancerClass.startsWith('towonel.io/'))))
       - &not-being-deleted
         name: not-being-deleted
@@ -44,19 +44,19 @@ validate:
     sideEffects: None
     timeoutSeconds: 5
 
-  # Auto-routes can make these public, which deserves a warning. They are not ours to block.
+  # Auto-routes can make a route public, and a ListenerSet can take its name. Both deserve a warning, and neither is ours to block.
   - name: plain-routes.validate.towonel.io
     rules:
       - apiGroups: [gateway.networking.k8s.io]
         apiVersions: ["*"]
-        resources: [httproutes]
+        resources: [httproutes, listenersets]
         operations: [CREATE, UPDATE]
     matchConditions:
       - name: does-not-use-towonel
         expression: >-
           ![object, oldObject].exists(o, o != null && has(o.metadata.annotations)
           && o.metadata.annotations.exists(k, k.startsWith('towonel.io/')
-          && !(k in ['towonel.io/status', 'towonel.io/generated-agent'])))
+          && !(k in ['towonel.io/status', 'towonel.io/generated-agent', 'towonel.io/address'])))
       - *not-being-deleted
     failurePolicy: Ignore
     admissionReviewVersions: [v1]
@@ -72,7 +72,7 @@ validate:
         operations: [DELETE]
       - apiGroups: [gateway.networking.k8s.io]
         apiVersions: ["*"]
-        resources: [gateways]
+        resources: [gateways, listenersets]
         operations: [DELETE]
       - apiGroups: [networking.k8s.io]
         apiVersions: [v1]
@@ -82,6 +82,7 @@ validate:
       - name: uses-towonel
         expression: >-
           request.resource.group == 'towonel.io' ? request.kind.kind.matches('(Tunnel|Server)$') :
+          request.kind.kind == 'ListenerSet' ||
           (has(oldObject.metadata.annotations) && oldObject.metadata.annotations.exists(k, k.startsWith('towonel.io/')))
     failurePolicy: Ignore
     admissionReviewVersions: [v1]

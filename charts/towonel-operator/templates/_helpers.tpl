@@ -22,13 +22,28 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end -}}
 
-{{/* Takes (list $ name) or (list $ name extraLabels). */}}
-{{- define "towonel.metadata" -}}
+{{/* Labels and annotations. Takes (list $), then optionally more labels, then more annotations. */}}
+{{- define "towonel.marks" -}}
 {{- $root := first . -}}
+{{- $given := concat (rest .) (list dict dict) -}}
+{{- $global := $root.Values.global | default dict -}}
+{{- $ours := dict "labels" (include "towonel.labels" $root | fromYaml) "annotations" dict -}}
+{{- $marks := dict -}}
+{{- range $index, $field := list "labels" "annotations" -}}
+{{- $all := dict -}}
+{{- range list (get $global $field | default dict) (get $ours $field) (index $given $index | default dict) -}}
+{{- range $key, $value := . }}{{ $_ := set $all $key (toString $value) }}{{ end -}}
+{{- end -}}
+{{- with $all }}{{ $_ := set $marks $field . }}{{ end -}}
+{{- end -}}
+{{- toYaml $marks -}}
+{{- end -}}
+
+{{/* Takes (list $ name), then what towonel.marks takes. */}}
+{{- define "towonel.metadata" -}}
 name: {{ index . 1 | quote }}
-namespace: {{ $root.Release.Namespace | quote }}
-labels:
-  {{- merge dict (index (append . dict) 2) (include "towonel.labels" $root | fromYaml) | toYaml | nindent 2 }}
+namespace: {{ (first .).Release.Namespace | quote }}
+{{ include "towonel.marks" (prepend (slice . 2) (first .)) }}
 {{- end -}}
 
 {{- define "towonel.serviceAccount" -}}
@@ -66,6 +81,9 @@ labels:
 - --default-tunnel-kind={{ . }}
 {{- end }}
 - --port-hold={{ .Values.portHold }}
+{{- with .Values.tlsImage }}
+- {{ print "--tls-image=" . | quote }}
+{{- end }}
 {{- if .Values.webhook.enabled }}
 - --webhook-bind-address=:{{ .Values.ports.webhook }}
 - --shutdown-delay=5

@@ -3,8 +3,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: towonel-operator-agent-node-reader
-  labels:
-    {{- include "towonel.labels" . | nindent 4 }}
+  {{- include "towonel.marks" (list .) | nindent 2 }}
 rules:
   - apiGroups: [""]
     resources: [nodes]
@@ -15,8 +14,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: towonel-operator-agent-node-reader
-  labels:
-    {{- include "towonel.labels" . | nindent 4 }}
+  {{- include "towonel.marks" (list .) | nindent 2 }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

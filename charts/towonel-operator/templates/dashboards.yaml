@@ -2,7 +2,6 @@
 {{- $dashboards := . }}
 {{- $operator := .grafanaOperator }}
 {{- $namespace := .namespace | default $.Release.Namespace }}
-{{- $labels := merge dict .labels (include "towonel.labels" $ | fromYaml) }}
 {{- if .enabled }}
 {{- range $name, $file := dict "towonel-operator-agent-dashboard" "towonel-agent.json" "towonel-operator-dashboard" "towonel-operator.json" }}
 ---
@@ -11,12 +10,8 @@ kind: ConfigMap
 metadata:
   name: {{ $name }}
   namespace: {{ quote $namespace }}
-  labels:
-    {{- merge dict $labels (ternary dict (dict "grafana_dashboard" "1") $operator.enabled) | toYaml | nindent 4 }}
-  {{- with $dashboards.annotations }}
-  annotations:
-    {{- toYaml . | nindent 4 }}
-  {{- end }}
+  {{- $labels := merge dict $dashboards.labels (ternary dict (dict "grafana_dashboard" "1") $operator.enabled) }}
+  {{- include "towonel.marks" (list $ $labels $dashboards.annotations) | nindent 2 }}
 data:
   {{ $file }}: |
     {{- $.Files.Get (print "dashboards/" $file) | trim | nindent 4 }}
@@ -30,8 +25,7 @@ kind: GrafanaDashboard
 metadata:
   name: {{ $name }}
   namespace: {{ quote $namespace }}
-  labels:
-    {{- toYaml $labels | nindent 4 }}
+  {{- include "towonel.marks" (list $ $dashboards.labels) | nindent 2 }}
 spec:
   allowCrossNamespaceImport: {{ $operator.allowCrossNamespaceImport }}
   resyncPeriod: {{ quote $operator.resyncPeriod }}

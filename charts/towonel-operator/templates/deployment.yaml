@@ -99,6 +99,9 @@ spec:
                   name: {{ quote . }}
                   key: {{ quote $.Values.credentials.tokenKey }}
             {{- end }}
+            {{- with .Values.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
           ports:
             {{- range $port, $number := .Values.ports }}
             {{- if or (ne $port "webhook") $.Values.webhook.enabled }}

@@ -4,8 +4,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: {{ $name }}
-  labels:
-    {{- include "towonel.labels" . | nindent 4 }}
+  {{- include "towonel.marks" (list .) | nindent 2 }}
 rules:
   # Sources, which get a status annotation, and what they refer to.
   - apiGroups: [gateway.networking.k8s.io]
@@ -59,6 +58,12 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]
     verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, create, update, delete]
+  - apiGroups: [cert-manager.io]
+    resources: [certificates]
+    verbs: [get, create, update, delete]
   - apiGroups: [externaldns.k8s.io]
     resources: [dnsendpoints]
     verbs: [get, list, watch, create, update, delete]
@@ -90,8 +95,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: {{ $name }}
-  labels:
-    {{- include "towonel.labels" . | nindent 4 }}
+  {{- include "towonel.marks" (list .) | nindent 2 }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

@@ -2,9 +2,5 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  {{- include "towonel.metadata" (list . (include "towonel.serviceAccount" .)) | nindent 2 }}
-  {{- with .Values.serviceAccount.annotations }}
-  annotations:
-    {{- toYaml . | nindent 4 }}
-  {{- end }}
+  {{- include "towonel.metadata" (list . (include "towonel.serviceAccount" .) dict .Values.serviceAccount.annotations) | nindent 2 }}
 {{- end }}

@@ -18,8 +18,9 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: {{ $kind }}
 metadata:
   name: towonel-operator
-  labels:
-    {{- include "towonel.labels" $ | nindent 4 }}
+  {{- /* AKS would add to the selector, and the next upgrade would conflict with it. */}}
+  {{- $exempt := ternary dict (dict "admissions.enforcer/disabled" "true") (empty $.Values.webhook.namespaceSelector) }}
+  {{- include "towonel.marks" (list $ dict $exempt) | nindent 2 }}
 webhooks:
   {{- get $entries $phase | toYaml | nindent 2 }}
 {{- end }}

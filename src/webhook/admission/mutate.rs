@@ -20,6 +20,7 @@ pub(super) fn patch(plan: &Plan, object: &Object, old: Option<&Object>) -> Patch
         _ => {
             let outcome = plan.review(object);
             let mut wanted = stamps(plan, object, &outcome, &verdict_at_admission(plan, &outcome));
+            wanted.address = old.and_then(|old| old.meta().stamps().address.clone());
             if !plan.is_complete {
                 wanted.last_tunnel = old.and_then(|old| old.meta().stamps().last_tunnel.clone());
             }

@@ -84,7 +84,7 @@ impl Keeper {
                 Err(error) if lost_a_race(&error) => {}
                 Err(error) => {
                     healthy.set(0);
-                    let fault = Some(format!("{error:#}"));
+                    let fault = Some(crate::cluster::in_words(&*error));
                     if fault != last_fault {
                         tracing::warn!(error = fault, "the webhooks may not be in effect");
                     }

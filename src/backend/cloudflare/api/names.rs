@@ -2,7 +2,7 @@
 
 use crate::{
     api::{Kind, KindNames, NamespacedName, TunnelId, TunnelKind, names::OPERATOR},
-    plan::naming::{short_hash, shorten},
+    model::naming::{short_hash, shorten},
 };
 
 pub const CLOUDFLARE: TunnelKind = TunnelKind(&KindNames {

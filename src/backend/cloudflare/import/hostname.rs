@@ -1,6 +1,6 @@
 //! The hostname of one of cloudflared's rules, which may hold variables.
 
-use crate::{finding::quote, lint::variables::replaced, model::Hostname, plan::naming::short_hash};
+use crate::{finding::quote, lint::variables::replaced, model::Hostname, model::naming::short_hash};
 
 pub struct RuleHost {
     /// `*` when the rule has none.

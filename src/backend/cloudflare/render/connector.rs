@@ -12,7 +12,7 @@ use kube::api::ObjectMeta;
 use crate::{
     api::{LogLevel, TunnelId, names},
     backend::cloudflare::api::{CA, CloudflareTunnelSpec, TOKEN},
-    plan::naming::short_hash,
+    model::naming::short_hash,
     render::{Files, Owner, Program, pods_of},
 };
 

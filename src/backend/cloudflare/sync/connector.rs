@@ -13,7 +13,7 @@ use crate::{
     finding::Fault,
     reconcile::{
         ChildKind, Place, Stop,
-        deployment::follow_up,
+        deployment::{Wanted, follow_up},
         rollout::{AgentHelp, Rollout},
         secrets,
     },
@@ -90,9 +90,10 @@ impl Connector {
             return Err(Stop::Blocked(INVALID_CONFIG, finding.to_string()));
         }
         if self.secret.is_some() && (are_current || live.is_some()) {
-            let desired = connector_deployment(&owner, pass.id, &pass.inputs.body.spec, &self.files);
+            let spec = &pass.inputs.body.spec;
+            let desired = Wanted::new(connector_deployment(&owner, pass.id, spec, &self.files), &spec.connector);
             let (live, turn) =
-                pass.memory.writes.ensure(store, desired, pass.now).await.map_err(secrets::in_the_way)?;
+                pass.memory.writes.ensure(pass.leader, desired, pass.now).await.map_err(secrets::in_the_way)?;
             follow_up(pass, turn, TUNNEL, owner.meta).await;
             self.rollout = Some(Rollout::of(&live, pass.now));
         }

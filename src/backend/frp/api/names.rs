@@ -2,7 +2,7 @@
 
 use crate::{
     api::{CompanionKind, Kind, KindNames, NamespacedName, TunnelId, TunnelKind},
-    plan::naming::{short_hash, shorten},
+    model::naming::{short_hash, shorten},
 };
 
 pub const FRP: TunnelKind = TunnelKind(&KindNames {

@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{
     api::{PodSettings, names},
-    plan::naming::{sha256_hex, short_hash},
+    model::naming::{sha256_hex, short_hash},
     render::{Files, Owner},
 };
 
@@ -168,7 +168,8 @@ pub fn client_deployment(
     let mut deployment = owner.deployment(pods, container, pod, marks);
     let new_pod_first =
         RollingUpdateDeployment { max_surge: Some(IntOrString::Int(1)), max_unavailable: Some(IntOrString::Int(0)) };
-    deployment.spec.get_or_insert_default().strategy =
-        Some(DeploymentStrategy { type_: Some("RollingUpdate".into()), rolling_update: Some(new_pod_first) });
+    let strategy = &mut deployment.spec.get_or_insert_default().strategy;
+    strategy
+        .get_or_insert(DeploymentStrategy { type_: Some("RollingUpdate".into()), rolling_update: Some(new_pod_first) });
     deployment
 }

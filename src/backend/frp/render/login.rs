@@ -8,7 +8,7 @@ use crate::{
     api::LogLevel,
     api::is_default,
     backend::frp::api::{CA, CERTIFICATE, PRIVATE_KEY, ServerEntry, TOKEN, Wire, plain_name},
-    plan::naming::sha256_hex,
+    model::naming::sha256_hex,
     render::{Files, Need},
 };
 

@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     api::{HealthCheck, ProxyProtocol, Transport, Visitors, is_default},
+    model::naming::short_hash,
     model::{Entry, Hostname, Origin, Ports, RouteKey},
-    plan::naming::short_hash,
 };
 
 /// With frp's default of one, a single slow answer would take the route away.

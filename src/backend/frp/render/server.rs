@@ -26,7 +26,7 @@ use crate::{
         rules::allowed_ports,
     },
     model::PortList,
-    plan::naming::sha256_hex,
+    model::naming::sha256_hex,
     render::restricted_pod,
     render::{Files, Owner},
 };

@@ -2,10 +2,13 @@
 
 use crate::{
     api::{Scheme, Transport},
-    backend::frp::api::FRP,
+    backend::frp::api::{FRP, TUNNEL},
     finding::{Code, Fault, Report},
     model::{Claim, Depth, Entry, Origin, RouteKey},
-    source::{Carries, HostnameRoutes, Key, Routing},
+    source::{
+        Carries, HostnameRoutes, Key, OwnKey, Routing,
+        fields::{RELEASE_PORTS, released_ports},
+    },
 };
 
 /// A Secret holds 1 MiB, and the rest is for certificates.
@@ -29,8 +32,11 @@ pub static CARRIES: Carries = Carries {
         Key::PeerToPeer,
         Key::HealthCheck,
         Key::BandwidthLimit,
+        Key::TlsSecret,
+        Key::CertIssuer,
+        Key::DnsName,
     ],
-    own_keys: &[],
+    own_keys: &[OwnKey { name: RELEASE_PORTS, on: TUNNEL, check: |text| released_ports(text).map(drop) }],
     proxy_header_by_default: &[],
     filters_clients: false,
     keeps_udp_addresses: true,

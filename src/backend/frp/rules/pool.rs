@@ -72,7 +72,15 @@ fn read_server(entry: &ServerEntry, at: &str, lookup: &Lookup, report: &mut Repo
     }
     let [tcp, udp] = allowed_ports(reference, spec);
     let flat_zone = plain_name(&spec.subdomain_host);
-    Server { tcp, udp, takes_tls: spec.https_port.is_some(), takes_http: spec.http_port.is_some(), flat_zone, ..open }
+    Server {
+        tcp,
+        udp,
+        takes_tls: spec.https_port.is_some(),
+        takes_http: spec.http_port.is_some(),
+        has_http_port: spec.http_port.is_some(),
+        flat_zone,
+        ..open
+    }
 }
 
 fn listed(written: &[IntOrString], at: &str, report: &mut Report) -> PortList {
@@ -89,6 +97,7 @@ fn external(entry: &ServerEntry, allowed: PortList, open: Server) -> Server {
         own_ports: own.into_iter().filter_map(|(transport, port, purpose)| Some((transport, port?, purpose))).collect(),
         takes_tls: entry.https_port != Some(0),
         takes_http: entry.http_port != Some(0),
+        has_http_port: entry.http_port.is_some_and(|port| port != 0),
         flat_zone: plain_name(&entry.subdomain_host),
         ..open
     }

@@ -20,7 +20,7 @@ use crate::{
     plan::Table,
     reconcile::{
         Ledger, Place, Stop,
-        deployment::follow_up,
+        deployment::{Wanted, follow_up},
         rollout::{AgentHelp, Rollout},
         secrets,
     },
@@ -132,9 +132,10 @@ async fn write(
     connector.is_stored = true;
 
     let deployment = if setback.is_none() {
-        let desired = client_deployment(&owner, &pass.inputs.body.spec.connector, &runs.login, pods_of(pass.id), "");
+        let pods = &pass.inputs.body.spec.connector;
+        let desired = Wanted::new(client_deployment(&owner, pods, &runs.login, pods_of(pass.id), ""), pods);
         let writes = &mut pass.memory.servers.entry(connector.name.clone()).or_default().writes;
-        let (deployment, turn) = writes.ensure(store, desired, pass.now).await.map_err(secrets::in_the_way)?;
+        let (deployment, turn) = writes.ensure(pass.leader, desired, pass.now).await.map_err(secrets::in_the_way)?;
         follow_up(pass, turn, TUNNEL, &tunnel.meta).await;
         Some(deployment)
     } else {

@@ -8,8 +8,9 @@ use std::{
 use crate::{
     api::{RouteState, Transport},
     finding::{Code, Fault},
+    model::naming::sha256_hex,
     model::{Pool, PortList, Ports, Record, RouteKey},
-    plan::{Table, naming::sha256_hex},
+    plan::Table,
     reconcile::Ledger,
 };
 

@@ -11,7 +11,7 @@ use k8s_openapi::{api::core::v1::Service, jiff::Timestamp};
 use super::{server, visitor};
 use crate::{
     api::{
-        ObjectRef,
+        ObjectRef, PodSettings,
         conditions::{AGENT_UNAVAILABLE, API_ERROR, Conditions, INVALID_CONFIG, PENDING, READY, RECONCILING},
     },
     backend::frp::{
@@ -25,7 +25,7 @@ use crate::{
     plan::Plan,
     reconcile::{
         ChildKind, Leader, POLL, Stop, StoreError, Stored,
-        deployment::{DeploymentWrites, Turn},
+        deployment::{DeploymentWrites, Turn, Wanted},
         metadata::id_of,
         rollout::{AgentHelp, Rollout},
         secrets,
@@ -160,14 +160,17 @@ async fn deploy(leader: &Leader<'_>, job: &Job, writes: &mut DeploymentWrites) -
     if let Some(entry) = &job.server {
         let (spec, id) = (&object.body::<VisitorBody>().spec, &meta.id);
         let owner = Owner { kind, meta, program: &FRPC_PROGRAM, workload: visitor_workload(&id.name) };
-        let (waiting, _) = write(leader, job, writes, visitor::objects(store, &owner, spec, entry).await?).await?;
+        let (waiting, _) =
+            write(leader, job, writes, visitor::objects(store, &owner, spec, entry).await?, &spec.connector).await?;
         let message = "its pod is logged in; frp checks the route and the key only when a client connects".into();
         let address = Some(format!("{}.{}.svc:{}", id.name, id.namespace, spec.port));
         return Ok(Verdict { address, ..waiting.unwrap_or(Verdict { reason: READY, message, address: None }) });
     }
     let spec = &object.body::<ServerBody>().spec;
     let owner = Owner { kind, meta, program: &FRPS_PROGRAM, workload: server_workload(&meta.id.name) };
-    let (waiting, services) = write(leader, job, writes, server::objects(store, &owner, spec).await?).await?;
+    // A second frps would know nothing of the first one's clients, so no autoscaler may add one.
+    let pods = PodSettings { replicas: spec.workload.replicas.or(Some(1)), ..spec.workload.clone() };
+    let (waiting, services) = write(leader, job, writes, server::objects(store, &owner, spec).await?, &pods).await?;
     let address = services.first().and_then(|service| server::public_address(spec, service));
     let (reason, message) = match address {
         Some(_) => (READY, "frps is listening"),
@@ -185,6 +188,7 @@ async fn write(
     job: &Job,
     writes: &mut DeploymentWrites,
     objects: Objects,
+    pods: &PodSettings,
 ) -> Result<(Option<Verdict>, Vec<Service>), Stop> {
     let (store, now, owner) = (&leader.store, Timestamp::now(), job.reference());
     for secret in objects.secrets {
@@ -199,7 +203,8 @@ async fn write(
             child.delete(store).await?;
         }
     }
-    let (deployment, turn) = writes.ensure(store, objects.deployment, now).await.map_err(secrets::in_the_way)?;
+    let (deployment, turn) =
+        writes.ensure(leader, Wanted::new(objects.deployment, pods), now).await.map_err(secrets::in_the_way)?;
     let rollout = Rollout::of(&deployment, now);
     let help = AgentHelp {
         describe: format!(

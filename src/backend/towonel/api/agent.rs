@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::{
-    api::core::v1::{Affinity, PodSecurityContext, ResourceRequirements, SecurityContext, Toleration},
+    api::core::v1::{
+        Affinity, LocalObjectReference, PodSecurityContext, ResourceRequirements, SecurityContext, Toleration,
+        TopologySpreadConstraint,
+    },
     apimachinery::pkg::apis::meta::v1::Condition,
 };
 use kube::CustomResource;
@@ -11,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Inheritance, NameRef, TOWONEL};
+use crate::api::{DisruptionBudget, PodSettings};
 use crate::api::{Meta, NamespacedName, TunnelId, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -206,7 +210,7 @@ pub struct NodePort {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct WorkloadSettings {
-    /// The number of pods.
+    /// The number of pods. Without it there is one at first, and an autoscaler may change that.
     #[serde(skip_serializing_if = "is_default")]
     pub replicas: Option<i32>,
     /// The agent's image; by default the version that this operator pins.
@@ -224,6 +228,27 @@ pub struct WorkloadSettings {
     /// The pod's affinity.
     #[serde(skip_serializing_if = "is_default")]
     pub affinity: Option<Affinity>,
+    /// The pod's image pull secrets.
+    #[serde(skip_serializing_if = "is_default")]
+    pub image_pull_secrets: Vec<LocalObjectReference>,
+    /// More labels for the pods.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pod_labels: BTreeMap<String, String>,
+    /// Annotations for the pods.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pod_annotations: BTreeMap<String, String>,
+    /// The pod's priority class.
+    #[serde(skip_serializing_if = "is_default")]
+    pub priority_class_name: String,
+    /// How the pods spread. A constraint with no labelSelector selects these pods.
+    #[serde(skip_serializing_if = "is_default")]
+    pub topology_spread_constraints: Vec<TopologySpreadConstraint>,
+    /// Runs the pods in their node's network, one to a node. An old pod then stops before its successor starts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub host_network: bool,
+    /// Makes a PodDisruptionBudget for the pods.
+    #[serde(skip_serializing_if = "is_default")]
+    pub disruption_budget: Option<DisruptionBudget>,
     /// Replaces the pod's default security context, which meets the restricted Pod Security level.
     #[serde(skip_serializing_if = "is_default")]
     pub pod_security_context: Option<PodSecurityContext>,
@@ -233,6 +258,31 @@ pub struct WorkloadSettings {
     /// Turns off UDP segmentation offload, which some pod networks drop.
     #[serde(rename = "disableUDPGSO", skip_serializing_if = "is_default")]
     pub disable_udp_gso: bool,
+}
+
+impl WorkloadSettings {
+    /// As the other kinds have them. They are a type of their own for the Go operator's schema.
+    pub fn pods(&self) -> PodSettings {
+        let own = self.clone();
+        PodSettings {
+            replicas: own.replicas,
+            image: own.image,
+            image_pull_secrets: own.image_pull_secrets,
+            log_level: Default::default(),
+            resources: own.resources,
+            pod_labels: own.pod_labels,
+            pod_annotations: own.pod_annotations,
+            node_selector: own.node_selector,
+            tolerations: own.tolerations,
+            affinity: own.affinity,
+            priority_class_name: own.priority_class_name,
+            topology_spread_constraints: own.topology_spread_constraints,
+            host_network: own.host_network,
+            disruption_budget: own.disruption_budget,
+            pod_security_context: own.pod_security_context,
+            security_context: own.security_context,
+        }
+    }
 }
 
 /// What the operator last saw and did.

@@ -111,7 +111,7 @@ pub struct Edge {
 pub struct DnsRecord {
     /// The record's name.
     pub hostname: String,
-    /// The record's type; the operator writes only CNAME.
+    /// The record's type: CNAME, unless the target is an address.
     #[serde(rename = "type")]
     pub kind: DnsRecordType,
     /// What it points at.

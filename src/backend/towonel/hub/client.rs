@@ -144,7 +144,8 @@ impl Hub {
             serde_json::from_slice(&answer.body)
                 .map_err(|_| Failure::Failed("its answer is not the JSON of a Towonel hub".into()))
         };
-        self.endpoint.remote.call(operation, &self.key, request, read).await.map_err(|it| HubError::of(operation, it))
+        let remote = &self.endpoint.remote;
+        remote.call(operation, &self.key, request, read).await.map_err(|it| HubError::of(operation, &remote.server, it))
     }
 }
 

@@ -12,8 +12,8 @@ pub enum HubError {
     /// The hub understood the request and will not do it.
     #[error("the hub answered {code}: {message}")]
     Refused { code: String, message: String },
-    #[error("the hub does not accept the API key; check that it is current, and meant for this hub")]
-    Unauthorized,
+    #[error("the hub does not accept the API key; check that it is current, and meant for {0}")]
+    Unauthorized(String),
     #[error("the hub has no route to {0}; it is too old for that, or --towonel-api-url is not a Towonel hub")]
     NoRoute(String),
     #[error("the hub asks us to slow down")]
@@ -36,10 +36,10 @@ struct Problem {
 }
 
 impl HubError {
-    pub(super) fn of(operation: &str, failure: Failure<HubError>) -> HubError {
+    pub(super) fn of(operation: &str, server: &str, failure: Failure<HubError>) -> HubError {
         match failure {
             Failure::Refused(error) => error,
-            Failure::Unauthorized => HubError::Unauthorized,
+            Failure::Unauthorized => HubError::Unauthorized(server.into()),
             Failure::RateLimited(wait) => HubError::RateLimited(wait),
             Failure::Failed(why) => HubError::Failed(in_words(operation), why),
         }

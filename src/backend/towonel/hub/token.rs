@@ -2,7 +2,7 @@
 
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::plan::naming::short_hash;
+use crate::model::naming::short_hash;
 
 const PREFIX: &str = "tt_inv_2_";
 const PREFIX_OF_ANY_VERSION: &str = "tt_inv_";

@@ -22,7 +22,10 @@ pub fn default_agent_settings(
 ) -> AgentSettings {
     let kept = existing.filter(|agent| agent.meta.annotation(FROM_DEFAULT_AGENT).is_none());
     let mut settings = given.or(kept.map(|agent| &agent.spec.settings)).cloned().unwrap_or_default();
-    settings.workload.replicas.get_or_insert(flags.default_agent_replicas.max(1).into());
+    // A `defaultAgent` that names no count leaves it to an autoscaler.
+    if given.is_none() || flags.default_agent_replicas > 0 {
+        settings.workload.replicas.get_or_insert(flags.default_agent_replicas.max(1).into());
+    }
     settings
 }
 

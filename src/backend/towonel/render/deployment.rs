@@ -13,17 +13,19 @@ use kube::api::ObjectMeta;
 
 use super::{
     environment::{ExtraEnvironment, HEALTH_PORT, environment},
+    listed::wildcard_over,
     support::{labels, owned_by, selector},
 };
 use crate::{
     api::{
-        Protocol,
+        NamespacedName, Protocol,
         names::{CONFIG_HASH, OWNER_TUNNEL_REF},
     },
     backend::towonel::{api::Agent, rules::AgentEntry},
+    model::naming::sha256_hex,
     model::{Ports, RouteKey},
-    plan::{Table, naming::sha256_hex},
-    render::{restricted_container, restricted_pod, with_default_memory},
+    plan::{PlannedRoute, Table},
+    render::{apply_pod_settings, restricted_container, restricted_pod, with_default_memory},
 };
 
 const DEFAULT_IMAGE: &str = "codeberg.org/towonel/towonel-agent:1.13.4";
@@ -46,12 +48,26 @@ pub struct Workload<'a> {
     pub restarts: i64,
 }
 
+impl Workload<'_> {
+    /// Whether a wildcard already takes the name where it should go, so that no pod needs to hear of it.
+    fn is_covered(&self, route: &PlannedRoute, agent: &NamespacedName) -> bool {
+        let served = wildcard_over(&route.entry.key).filter(|key| self.serving.contains_key(key));
+        served.and_then(|key| self.table.routes.get(&key)).is_some_and(|wildcard| {
+            let [own, wider] = [route, wildcard].map(|it| it.for_agent(agent));
+            (own.0.proxy_protocol, own.1) == (wider.0.proxy_protocol, wider.1)
+        })
+    }
+}
+
 /// Also gives the hash of all that makes a running pod outdated.
 pub fn deployment(agent: &Agent, workload: &Workload, token: &str, extra: &ExtraEnvironment) -> (Deployment, String) {
     let id = &agent.meta.id;
     let mut entries = BTreeMap::<Protocol, Vec<AgentEntry>>::new();
+    let mut hostnames: BTreeSet<&str> = workload.hostnames.iter().map(String::as_str).collect();
     for (key, route) in &workload.table.routes {
-        if let Some(ports) = workload.serving.get(key) {
+        if workload.is_covered(route, id) {
+            hostnames.remove(key.name());
+        } else if let Some(ports) = workload.serving.get(key) {
             let (entry, origin) = route.for_agent(id);
             entries.entry(key.protocol()).or_default().push(AgentEntry::new(entry, &origin, *ports));
         }
@@ -60,7 +76,7 @@ pub fn deployment(agent: &Agent, workload: &Workload, token: &str, extra: &Extra
     let pods = &settings.workload;
     let image = Some(pods.image.trim()).filter(|image| !image.is_empty()).unwrap_or(DEFAULT_IMAGE);
     let env = environment(agent, &entries, extra);
-    let inputs = (image, token, &env, workload.hostnames, workload.restarts);
+    let inputs = (image, token, &env, hostnames, workload.restarts);
     let hash = sha256_hex(&serde_json::to_string(&inputs).unwrap_or_default());
 
     let iroh =
@@ -89,9 +105,6 @@ pub fn deployment(agent: &Agent, workload: &Workload, token: &str, extra: &Extra
         // A Service called towonel-agent would otherwise add TOWONEL_AGENT_* variables.
         enable_service_links: Some(false),
         security_context: Some(pods.pod_security_context.clone().unwrap_or_else(restricted_pod)),
-        node_selector: Some(pods.node_selector.clone()).filter(|selector| !selector.is_empty()),
-        tolerations: Some(pods.tolerations.clone()).filter(|tolerations| !tolerations.is_empty()),
-        affinity: pods.affinity.clone(),
         ..PodSpec::default()
     };
     let template_metadata = ObjectMeta {
@@ -103,8 +116,7 @@ pub fn deployment(agent: &Agent, workload: &Workload, token: &str, extra: &Extra
         max_surge: Some(IntOrString::String("25%".into())),
         max_unavailable: Some(IntOrString::Int(0)),
     };
-    let spec = DeploymentSpec {
-        replicas: Some(pods.replicas.unwrap_or(1)),
+    let mut spec = DeploymentSpec {
         selector: LabelSelector { match_labels: Some(selector(agent)), match_expressions: None },
         strategy: Some(DeploymentStrategy { type_: Some("RollingUpdate".into()), rolling_update: Some(new_pod_first) }),
         min_ready_seconds: Some(MIN_READY_SECONDS),
@@ -114,6 +126,7 @@ pub fn deployment(agent: &Agent, workload: &Workload, token: &str, extra: &Extra
         template: PodTemplateSpec { metadata: Some(template_metadata), spec: Some(pod) },
         ..DeploymentSpec::default()
     };
+    apply_pod_settings(&pods.pods(), &mut spec);
     let annotations = Some([(OWNER_TUNNEL_REF.into(), agent.tunnel().to_string())].into());
     let metadata = ObjectMeta { annotations, ..owned_by(agent, id.name.to_string()) };
     (Deployment { metadata, spec: Some(spec), status: None }, hash)

@@ -5,10 +5,12 @@ use std::{collections::BTreeSet, str::FromStr};
 use crate::{
     api::Dns,
     backend::towonel::api::{DnsRecord, DnsRecordType},
-    model::{Hostname, RouteKey},
+    model::{Hostname, Record, RouteKey},
     plan::TunnelPlan,
-    render::Endpoint,
+    render::{Endpoint, port_endpoints},
 };
+
+const TYPES: [(DnsRecordType, &str); 2] = [(DnsRecordType::A, "A"), (DnsRecordType::Aaaa, "AAAA")];
 
 /// One `--dns-edge-target`.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,24 +30,39 @@ impl FromStr for EdgeTarget {
     }
 }
 
-/// A CNAME for each hostname that the hub has confirmed and nobody keeps out of DNS.
-pub fn dns_records(plan: &TunnelPlan, dns: &Dns, confirmed: &BTreeSet<String>, target: &Hostname) -> Vec<DnsRecord> {
+/// One for each hostname that the hub has confirmed and nobody keeps out of DNS, and for each port that has a name.
+pub fn dns_records<'a>(
+    plan: &TunnelPlan,
+    dns: &Dns,
+    confirmed: &BTreeSet<String>,
+    target: &'a Hostname,
+    routes: impl Iterator<Item = &'a Record>,
+) -> Vec<DnsRecord> {
     let opted_out = |name: &str| {
         plan.table.routes.get(&RouteKey::Tls(Hostname::recorded(name))).is_some_and(|route| !route.entry.dns_record)
     };
-    (plan.hostnames().into_iter())
-        .filter(|name| confirmed.contains(*name) && !opted_out(name) && *name != target.as_str())
+    let hostnames = plan.hostnames();
+    let by_name = (hostnames.iter())
+        .filter(|name| confirmed.contains(**name) && !opted_out(name))
         .filter(|name| dns.include_wildcards || !name.starts_with('*'))
-        .map(|name| DnsRecord {
-            hostname: name.into(),
-            kind: DnsRecordType::Cname,
-            target: target.to_string(),
+        .flat_map(|name| Endpoint::pointing(dns, name, &[target.as_str()].into()));
+    let endpoints = by_name.chain(port_endpoints(dns, routes, &hostnames, Some(target.as_str())));
+    let records = endpoints.flat_map(|Endpoint { dns_name, record_type, targets, .. }| {
+        let kind = TYPES.iter().find(|(_, name)| *name == record_type).map_or(DnsRecordType::Cname, |(kind, _)| *kind);
+        targets.into_iter().map(move |target| DnsRecord {
+            hostname: dns_name.clone(),
+            kind,
+            target,
             port: None,
             protocol: None,
         })
-        .collect()
+    });
+    records.collect()
 }
 
 pub fn endpoints(dns: &Dns, records: &[DnsRecord]) -> Vec<Endpoint> {
-    records.iter().map(|record| Endpoint::new(dns, &record.hostname, "CNAME", vec![record.target.clone()])).collect()
+    let names = records.chunk_by(|a, b| a.hostname == b.hostname).filter_map(|all| Some((&all.first()?.hostname, all)));
+    names
+        .flat_map(|(name, all)| Endpoint::pointing(dns, name, &all.iter().map(|it| it.target.as_str()).collect()))
+        .collect()
 }

@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 use crate::{
     api::{Protocol, ProxyProtocol, RouteState},
     backend::towonel::{api::PROTOCOLS, rules::variable_name},
-    model::{Ports, Record, RouteKey},
+    finding::list,
+    model::{Hostname, Ports, Record, RouteKey},
 };
 
 #[derive(Deserialize)]
@@ -32,14 +33,44 @@ pub fn listed_routes(deployment: &Deployment) -> BTreeMap<RouteKey, Record> {
     routes.map(|route| (route.key.clone(), route)).collect()
 }
 
+/// Why the second has other routes than the first, if it has.
+pub fn route_changes(before: &Deployment, after: &Deployment) -> Option<String> {
+    let (before, after) = (listed_routes(before), listed_routes(after));
+    let names = |of: &BTreeMap<RouteKey, Record>, test: &dyn Fn(&RouteKey) -> bool| {
+        Vec::from_iter(of.values().filter(|it| test(&it.key)).map(Record::public_name))
+    };
+    let changes = [
+        ("adds", names(&after, &|key| !before.contains_key(key))),
+        ("changes", names(&after, &|key| before.get(key).is_some_and(|old| Some(old) != after.get(key)))),
+        ("withdraws", names(&before, &|key| !after.contains_key(key))),
+    ];
+    let told =
+        changes.iter().filter(|(_, names)| !names.is_empty()).map(|(verb, names)| format!("it {verb} {}", list(names)));
+    told.reduce(|all, next| format!("{all}; {next}"))
+}
+
+/// The entry by which an edge and an agent route a hostname that has none of its own.
+pub fn wildcard_over(key: &RouteKey) -> Option<RouteKey> {
+    let zone = key.hostname().filter(|name| !name.is_wildcard())?.zones().next()?;
+    Some(RouteKey::Tls(Hostname::wildcard_over(zone)))
+}
+
 /// Takes entries out and leaves all else as it is, so it needs nothing from the hub, not even the token.
-pub fn remove_routes(deployment: &mut Deployment, keys: &BTreeSet<RouteKey>) {
+/// Each of `heirs` was served by a wildcard, and gets a copy of that entry if it goes.
+pub fn remove_routes(deployment: &mut Deployment, keys: &BTreeSet<RouteKey>, heirs: &[RouteKey]) {
     let pods = deployment.spec.iter_mut().flat_map(|spec| &mut spec.template.spec);
     for variables in pods.flat_map(|pod| &mut pod.containers).flat_map(|container| &mut container.env) {
         variables.retain_mut(|variable| {
-            let Some(mut kept) = entries(variable) else { return true };
-            kept.retain(|(route, _)| route.as_ref().is_none_or(|route| !keys.contains(&route.key)));
-            let texts: Vec<&str> = kept.into_iter().map(|(_, text)| text).collect();
+            let Some(listed) = entries(variable) else { return true };
+            let mut texts = Vec::new();
+            for (route, text) in listed {
+                let Some(gone) = route.map(|it| it.key).filter(|key| keys.contains(key)) else {
+                    texts.push(text.to_owned());
+                    continue;
+                };
+                let under_it = heirs.iter().filter(|heir| wildcard_over(heir).as_ref() == Some(&gone));
+                texts.extend(under_it.map(|heir| text.replacen(gone.name(), heir.name(), 1)));
+            }
             let is_needed = !texts.is_empty();
             variable.value = Some(format!("[{}]", texts.join(",")));
             is_needed

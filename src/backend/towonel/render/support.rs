@@ -18,8 +18,8 @@ use crate::{
         api::{Agent, INVITE_ID, TowonelAgent},
         rules::Permitted,
     },
+    model::naming::shorten,
     model::value::is_service_name,
-    plan::naming::shorten,
 };
 
 pub const TOKEN_KEY: &str = "token";

@@ -8,7 +8,7 @@ use crate::{
     backend::towonel::api::{Agent, AgentSettings, Connectivity, HttpsEntry, PortEntry, TcpEntry, UdpEntry},
     finding::{Code, Fault, Report, quote},
     model::{Claim, Entry, Hostname, Origin, Ports, RouteKey, TlsMode, value},
-    source::check_pods,
+    source::fields,
     source::{check_duplicates, plain_http},
 };
 
@@ -123,7 +123,8 @@ fn port_claim(
             .check(format!("{at}.preferredPort"), value::port(&port.to_string()).map(Ports::single).and_then(grantable))
     });
     if !written.hostname.is_empty() {
-        let help = "remove it, and point a DNS record at the address in the tunnel's status.routes";
+        let help =
+            "remove it, and point a DNS record at the address in status.routes, or give a Service towonel.io/dns-name";
         report.add(format!("{at}.hostname"), Fault::new(Code::IgnoredSetting, "a port's hostname has no effect", help));
     }
     let entry = Entry { pin, ..Entry::new(RouteKey::Port(transport, name?.into()), origin?) };
@@ -151,8 +152,7 @@ pub(super) fn check_settings(settings: &AgentSettings, at: &str, report: &mut Re
             );
         }
     }
-    let workload = &settings.workload;
-    check_pods(&format!("{at}.workload"), &workload.image, workload.replicas, &workload.resources, report);
+    fields::pods(report, &format!("{at}.workload"), &settings.workload.pods());
     check_connectivity(&settings.connectivity, &format!("{at}.connectivity"), report);
 }
 

@@ -5,7 +5,10 @@ use crate::{
     backend::towonel::api::{AGENT, TOWONEL, TUNNEL},
     finding::{Code, Fault},
     model::{Depth, Origin, Ports, TlsMode, value},
-    source::{Carries, HostnameRoutes, Key, OwnKey, Routing, fields::accepts_takeover},
+    source::{
+        Carries, HostnameRoutes, Key, OwnKey, Routing,
+        fields::{RELEASE_PORTS, accepts_takeover, released_ports},
+    },
 };
 
 /// An edge listens on these itself.
@@ -17,10 +20,20 @@ pub static CARRIES: Carries = Carries {
     hostnames: Some(HostnameRoutes { routing: Routing::ServerName, wildcard: Depth::OneLabel }),
     schemes: &[],
     transports: &[Transport::Tcp, Transport::Udp],
-    keys: &[Key::AgentRef, Key::ProxyProtocol, Key::EdgeTlsMode, Key::IdleTimeout, Key::UdpRange],
+    keys: &[
+        Key::AgentRef,
+        Key::ProxyProtocol,
+        Key::EdgeTlsMode,
+        Key::IdleTimeout,
+        Key::UdpRange,
+        Key::TlsSecret,
+        Key::CertIssuer,
+        Key::DnsName,
+    ],
     own_keys: &[
         OwnKey { name: "reissue", on: TUNNEL, check: |text| value::substituted(text).map(drop) },
         OwnKey { name: "takeover", on: TUNNEL, check: accepts_takeover },
+        OwnKey { name: RELEASE_PORTS, on: TUNNEL, check: |text| released_ports(text).map(drop) },
         OwnKey { name: "auto-created", on: AGENT, check: |_| Ok(()) },
         OwnKey { name: "from-default-agent", on: AGENT, check: |_| Ok(()) },
     ],

@@ -2,7 +2,8 @@
 
 use crate::{
     api::{NamespacedName, TunnelId},
-    plan::{Settings, naming::short_hash},
+    model::naming::short_hash,
+    plan::Settings,
 };
 
 pub fn generated_agent_id(tunnel: &TunnelId, settings: &Settings) -> NamespacedName {

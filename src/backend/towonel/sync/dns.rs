@@ -12,7 +12,7 @@ use crate::{
     finding::Finding,
     model::Hostname,
     plan::TunnelPlan,
-    reconcile::{Stop, StoreError, dns},
+    reconcile::{Ledger, Stop, StoreError, dns},
 };
 
 #[derive(Debug, PartialEq)]
@@ -62,19 +62,21 @@ pub async fn sync_dns(
     session: &Session,
     planned: &TunnelPlan,
     confirmed: &BTreeSet<String>,
+    ledger: &Ledger<'_>,
 ) -> Result<(), Stop> {
     let dns = &pass.inputs.spec.dns;
+    let of_ports = ledger.routes.values().map(|route| &route.options.dns_name).filter(|name| !name.is_empty());
     let step = decide(Situation {
         dns,
         fault: pass.fault_in("spec.dns"),
         region: &normal_region(session.invite.region.as_deref().unwrap_or_default()),
         edge_targets: &pass.driver.edge_targets,
         records: &pass.own_status.dns_records,
-        confirmed,
+        confirmed: &confirmed.iter().chain(of_ports).cloned().collect(),
     });
     let synced = match step {
         DnsStep::PointAt(target) => {
-            pass.own_status.dns_records = dns_records(planned, dns, confirmed, &target);
+            pass.own_status.dns_records = dns_records(planned, dns, confirmed, &target, ledger.routes.values());
             dns::publish(pass, dns, endpoints(dns, &pass.own_status.dns_records)).await
         }
         DnsStep::LeaveAsTheyAre(message) => {

@@ -1,6 +1,6 @@
 //! A hub demands a hostname. A placeholder is one that can never resolve.
 
-use crate::{backend::towonel::hub::HubError, model::Tunnel, plan::naming::short_hash, reconcile::Stop};
+use crate::{backend::towonel::hub::HubError, model::Tunnel, model::naming::short_hash, reconcile::Stop};
 
 const ZONE: &str = ".towonel-placeholder.invalid";
 

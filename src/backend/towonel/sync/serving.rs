@@ -6,6 +6,7 @@ use crate::{
     backend::towonel::api::conditions::{
         AGENT_UNAVAILABLE, AGENTS_AVAILABLE, INVITE_ISSUED, RECONCILING, SERVING, UNAVAILABLE, WITHDRAWAL_LATE,
     },
+    finding::Code,
     model::{Record, Status},
     reconcile::rollout::Rollout,
 };
@@ -35,7 +36,10 @@ fn serving(tunnel: &TunnelId, status: &Status, survey: &Survey) -> (bool, &'stat
         status.condition(AGENTS_AVAILABLE).filter(|it| it.reason == AGENT_UNAVAILABLE && survey.0.is_empty());
     let problem = of_pods.map(|fault| fault.to_string()).or(undeployed.map(|it| it.message.clone()));
     match (wanted().next(), problem) {
-        _ if let Some(route) = dead_end => (false, "ProxyNotFound", route.message.clone()),
+        _ if let Some(route) = dead_end => {
+            let reason = if route.is_stalled_by(Code::TlsNotReady) { "NoRouteServed" } else { "ProxyNotFound" };
+            (false, reason, route.message.clone())
+        }
         (None, _) if status.withdrawing.is_empty() => (true, "NothingToServe", "the tunnel has no route".into()),
         (Some(_), _) if is_invite_gone => (false, UNAVAILABLE, "the invite is gone, so no route is served".into()),
         (_, Some(problem)) if !is_up || !is_current => (false, AGENT_UNAVAILABLE, problem),

@@ -33,6 +33,7 @@ pub async fn sync(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop>
     pass.memory.refusals.forget_old(Instant::now());
     let mut survey = take_survey(pass, Some(planned)).await?;
     let mut ledger = Ledger::open(&planned.table, pass.tunnel.status.routes(), pass.now, pass.leader.port_hold);
+    ledger.release_early(&pass.tunnel.meta, pass.now);
     if pass.tunnel.is_inherited {
         mark_inherited(&mut ledger, &pass.own_status.port_allocations);
     }
@@ -91,7 +92,7 @@ async fn converge(
     let ports = reserve_ports(pass, &session, &planned.table, survey, ledger).await?;
     let session = adopt_next_token(pass, session).await?;
     sync_regions(pass, &session, ledger).await?;
-    sync_dns(pass, &session, planned, &hostnames).await?;
+    sync_dns(pass, &session, planned, &hostnames, ledger).await?;
     let granted = Granted { session: &session, hostnames: &hostnames, ports: &ports };
     let fleet = roll_agents(pass, planned, granted, generated, survey, ledger).await?;
     if fleet.as_ref().is_some_and(|fleet| fleet.is_at_rest()) {

@@ -10,7 +10,7 @@ use crate::{
     api::{AgentRecord, NamespacedName, TunnelId, names},
     backend::towonel::{
         api::{AGENT, HubStatus, TowonelAgent},
-        render::{is_labelled_for, listed_routes},
+        render::{is_labelled_for, listed_routes, wildcard_over},
     },
     model::{Record, RouteKey},
     plan::{Table, TunnelPlan},
@@ -57,12 +57,29 @@ impl Pods {
 
     /// Whether the newest template has the route with the port, origin and settings that the table gives it.
     fn lists_as_planned(&self, agent: &NamespacedName, key: &RouteKey, table: &Table) -> bool {
-        self.listed.get(key).zip(table.routes.get(key)).is_some_and(|(listed, route)| {
+        let listed = self.listed.get(key).or_else(|| self.listed.get(&wildcard_over(key)?));
+        listed.zip(table.routes.get(key)).is_some_and(|(listed, route)| {
             let (entry, origin) = route.for_agent(agent);
             (listed.ports, listed.proxy_protocol, listed.idle_timeout)
                 == (route.ports, entry.proxy_protocol, entry.idle_timeout)
                 && listed.origin == origin.to_string()
         })
+    }
+
+    /// The routes that it serves as planned, but only by a wildcard's entry.
+    pub fn covered(&self, agent: &NamespacedName, table: &Table) -> Vec<RouteKey> {
+        let unlisted = table.routes.keys().filter(|key| !self.listed.contains_key(key));
+        unlisted.filter(|key| self.lists_as_planned(agent, key, table)).cloned().collect()
+    }
+
+    /// Whether it serves a withdrawn form of the route, by its own entry or by a wildcard's that is not meant to.
+    pub fn serves_outdated(&self, agent: &NamespacedName, key: &RouteKey, table: &Table) -> bool {
+        match wildcard_over(key).filter(|wildcard| self.listed.contains_key(wildcard) && !self.listed.contains_key(key))
+        {
+            None => self.lists_outdated(agent, key, table),
+            Some(_) if table.routes.contains_key(key) => !self.lists_as_planned(agent, key, table),
+            Some(wildcard) => self.lists_outdated(agent, &wildcard, table),
+        }
     }
 
     pub fn lists_outdated(&self, agent: &NamespacedName, key: &RouteKey, table: &Table) -> bool {

@@ -27,7 +27,7 @@ pub async fn take_out_withdrawn(pass: &mut Pass<'_>, survey: &mut Survey, table:
     let mut outcome = Ok(());
     for (agent, keys) in removals.filter(|(_, keys)| !keys.is_empty()).collect::<Vec<_>>() {
         // One Deployment that cannot be written is no reason to leave the others.
-        outcome = outcome.and(take_out(pass, survey, &agent, &keys).await);
+        outcome = outcome.and(take_out(pass, survey, &agent, &keys, table).await);
     }
     outcome
 }
@@ -37,9 +37,14 @@ async fn take_out(
     survey: &mut Survey,
     agent: &NamespacedName,
     keys: &BTreeSet<RouteKey>,
+    table: &Table,
 ) -> Result<(), Stop> {
-    let edit =
-        Edit { name: format!("{keys:?}"), is_urgent: pass.tunnel.meta.deleting, change: &|it| remove_routes(it, keys) };
+    let heirs = survey.0.get(agent).map(|pods| pods.covered(agent, table)).unwrap_or_default();
+    let edit = Edit {
+        name: format!("{keys:?}"),
+        is_urgent: pass.tunnel.meta.deleting,
+        change: &|it| remove_routes(it, keys, &heirs),
+    };
     let writes = pass.memory.deployments.entry(agent.clone()).or_default();
     match writes.edit(&pass.leader.store, agent, edit, pass.now).await? {
         Edited::Absent => {}
@@ -58,7 +63,7 @@ fn still_served(mut routes: Vec<Record>, survey: &Survey, table: &Table) -> Vec<
     let listed = survey.0.values().flat_map(|pods| pods.listed.values());
     routes.extend(listed.filter(|it| !table.routes.contains_key(&it.key) && known.insert(it.key.clone())).cloned());
     routes.retain(|it| {
-        survey.0.iter().any(|(agent, pods)| pods.has_old_pods || pods.lists_outdated(agent, &it.key, table))
+        survey.0.iter().any(|(agent, pods)| pods.has_old_pods || pods.serves_outdated(agent, &it.key, table))
     });
     routes
 }
@@ -95,6 +100,21 @@ mod tests {
             let recorded = recorded.into_iter().map(record).collect();
             let routes = still_served(recorded, &Survey::of([pods]), &table_of(&[KEPT]));
             assert_eq!(routes.iter().map(|route| route.key.name()).collect::<Vec<_>>(), expected, "row {row}");
+        }
+    }
+
+    #[test]
+    fn a_name_that_a_wildcard_serves_is_withdrawn_at_once_only_if_that_wildcard_stays() {
+        const WILDCARD: &str = "*.example.com https - a:443";
+        let survey = Survey::of([Pods::listing(Rollout::Finished, &[WILDCARD])]);
+        let cases: [(&[&str], &[&str]); 3] = [
+            (&[WILDCARD], &[]),
+            (&[], &["a.example.com", "*.example.com"]),
+            (&[WILDCARD, "a.example.com https - other:443"], &["a.example.com"]),
+        ];
+        for (planned, expected) in cases {
+            let routes = still_served(vec![record("a.example.com https - a:443")], &survey, &table_of(planned));
+            assert_eq!(routes.iter().map(|route| route.key.name()).collect::<Vec<_>>(), expected, "{planned:?}");
         }
     }
 

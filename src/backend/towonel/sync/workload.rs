@@ -23,7 +23,7 @@ use crate::{
     },
     reconcile::{
         ChildKind, POLL, Place, Stop, StoreError,
-        deployment::{Turn, follow_up},
+        deployment::{Turn, Wanted, follow_up},
         metadata::{annotation, controller, has_no_owner},
         rollout::{self, Rollout},
     },
@@ -149,7 +149,12 @@ async fn write_workload(
     }
     desired.metadata.annotations.get_or_insert_default().insert(STARTED_FOR.into(), started_for(&pass.own_status));
     let writes = pass.memory.deployments.entry(agent.meta.id.clone()).or_default();
-    let (live, turn) = writes.ensure(store, desired.clone(), pass.now).await?;
+    let wanted = Wanted {
+        deployment: desired.clone(),
+        pods: &agent.spec.settings.workload.pods(),
+        explain: render::route_changes,
+    };
+    let (live, turn) = writes.ensure(pass.leader, wanted, pass.now).await?;
     follow_up(pass, turn, AGENT, &agent.meta).await;
     let routes = match turn {
         Turn::Current | Turn::Write { .. } => Routes::Current,

@@ -67,7 +67,10 @@ const SETTINGS_EDITS: &str = "{relayUrl: 'https://relay.example.com', connectivi
     connectivity/extraLocalAddrs/0: '192.0.2.1:1', connectivity/nodePort/create: false, connectivity/nodePort/name: other,
     connectivity/nodePort/port: 30001, workload/replicas: 2, workload/image: other, workload/resources: {limits: {cpu: 1}},
     workload/nodeSelector: {a: b}, workload/tolerations: [{key: a}], workload/affinity: {nodeAffinity: {}},
-    workload/podSecurityContext: {runAsUser: 1}, workload/securityContext: {runAsUser: 1}, workload/disableUDPGSO: true}";
+    workload/podSecurityContext: {runAsUser: 1}, workload/securityContext: {runAsUser: 1}, workload/disableUDPGSO: true,
+    workload/imagePullSecrets: [{name: a}], workload/podLabels: {a: b}, workload/podAnnotations: {a: b}, workload/priorityClassName: a,
+    workload/topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: ScheduleAnyway}], workload/hostNetwork: true,
+    workload/disruptionBudget: {minAvailable: 1, maxUnavailable: 1}}";
 
 const AGENT_EDITS: &str = "{tunnelRef/name: other, tunnelRef/namespace: other, mode: ObserveOnly,
     services/0/hostname: x.example.com, services/0/origin: 'x:443', services/0/edgeTLSMode: terminate,
@@ -79,7 +82,8 @@ const SERVICE_KEYS: &str = "{tunnel: 'false', tunnel-kind: other, tunnel-ref: ot
     hostname: x.example.com, origin: 'x:443', edge-tls-mode: passthrough, protocol: tcp, public-port: '2222', idle-timeout: '5',
     udp-range: 5000-5001, a.hostname: x.example.com, a.tcp: 'true', b.udp: 'true', path: /a, origin-scheme: http,
     host-header: a, server: a, visitor-secret: a, peer-to-peer: 'true', health-check: tcp, bandwidth-limit: 1MB,
-    access: a, origin-server-name: a, origin-tls-verify: 'false', origin-options: 'http2Origin=true'}";
+    access: a, origin-server-name: a, origin-tls-verify: 'false', origin-options: 'http2Origin=true',
+    tls-secret: a, cert-issuer: a, dns-name: a.example.com}";
 
 const GATEWAY_KEYS: &str =
     "{gateway-service: 'other:443', auto-routes: 'false', auto-routes-namespaces: web, tunnel-ref: other,
@@ -106,7 +110,8 @@ fn observe(objects: &[Value]) -> Value {
     let agents = agents.all().map(|agent| &**agent).chain([&generated]);
     let workloads: Vec<_> = agents.map(|agent| (deployment_for(agent, tunnel), node_port_service(agent))).collect();
     let target = Hostname::parse_target(&spec.dns.cname_target).or(Hostname::parse("edge.example.net")).unwrap();
-    let records = dns_records(tunnel, &spec.dns, &tunnel.hostnames().into_iter().map(String::from).collect(), &target);
+    let records =
+        dns_records(tunnel, &spec.dns, &tunnel.hostnames().into_iter().map(String::from).collect(), &target, [].iter());
     let findings: Vec<_> = plan.findings().map(ToString::to_string).collect();
     json!([workloads, crate::render::dns_endpoint(tunnel.id(), &spec.dns, endpoints(&spec.dns, &records)), findings])
 }
@@ -159,9 +164,9 @@ fn every_field_has_an_effect_or_draws_a_finding() {
 
 #[test]
 fn every_annotation_has_an_effect_or_draws_a_finding() {
-    // The first two act on the hub, so cluster tests hold them. The operator writes the others.
+    // The first three act on the hub, so cluster tests hold them. The operator writes the others.
     let mut tried: BTreeSet<String> =
-        ["reissue", "takeover", "auto-created", "from-default-agent"].map(String::from).into();
+        ["reissue", "takeover", "release-ports", "auto-created", "from-default-agent"].map(String::from).into();
     for (object, keys) in [(SERVICE, SERVICE_KEYS), (GATEWAY, GATEWAY_KEYS)] {
         for (key, value) in edits(keys, "towonel.io/") {
             assert_has_effect(object, &["metadata", "annotations", &key], &value);

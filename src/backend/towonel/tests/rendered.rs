@@ -51,7 +51,7 @@ fn golden_objects() {
 
     let confirmed = work.hostnames().into_iter().map(String::from).collect();
     let dns = &body_of(&plan, work).spec.dns;
-    let records = render::dns_records(work, dns, &confirmed, &Hostname::parse("edge.example.net").unwrap());
+    let records = render::dns_records(work, dns, &confirmed, &Hostname::parse("edge.example.net").unwrap(), [].iter());
     pin_json("dns-endpoint", json!(crate::render::dns_endpoint(work.id(), dns, render::endpoints(dns, &records))));
 
     let table = &work.table;
@@ -77,7 +77,8 @@ fn golden_objects() {
 fn golden_hashes() {
     let mut lines = Vec::new();
     for (name, plan) in golden::cases() {
-        for work in plan.tunnels.values().filter(|_| !name.starts_with("frp-") && !name.starts_with("cloudflare-")) {
+        let is_pinned = !name.starts_with("frp-") && !name.starts_with("cloudflare-");
+        for work in plan.tunnels.values().filter(|it| is_pinned && it.profile.generated_agent.is_some()) {
             let (_, generated) = generated_agent(&plan, work);
             for agent in Agents::of(&plan, work.id()).hand_written.iter().map(|agent| &**agent).chain([&generated]) {
                 let notes = deployment_for(agent, work).spec.unwrap().template.metadata.unwrap().annotations.unwrap();

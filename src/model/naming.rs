@@ -2,8 +2,6 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::{api::ObjectRef, model::RouteKey, source::Carries};
-
 pub fn sha256_hex(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))
 }
@@ -21,17 +19,6 @@ pub fn shorten(name: &str, limit: usize) -> String {
     }
     let stem = &name[..name.floor_char_boundary(limit - 9)];
     format!("{}-{}", stem.trim_end_matches(['-', '.']), short_hash(name, 8))
-}
-
-/// The key that a source asks for, and for a port the one that it gets when that name is taken.
-pub(super) fn keys_of(source: &ObjectRef, key: &RouteKey, carries: &Carries) -> impl Iterator<Item = RouteKey> + use<> {
-    let qualified = if let RouteKey::Port(transport, name) = key {
-        let name = shorten(&format!("{}/{}/{name}", source.namespace, source.name), carries.longest_name_bytes);
-        Some(RouteKey::Port(*transport, name.into()))
-    } else {
-        None
-    };
-    std::iter::once(key.clone()).chain(qualified)
 }
 
 #[cfg(test)]
