@@ -43,7 +43,7 @@ lint-packaging:
     {{ checks }} helm lint --strict --kube-version 1.31.0 charts/towonel-operator
     {{ checks }} scripts/check-argocd-health
     {{ checks }} actionlint
-    {{ checks }} shellcheck scripts/* certs/*.sh tests/e2e/{run,scenario,frp,node-cluster}
+    {{ checks }} shellcheck scripts/* certs/*.sh tests/e2e/{run,scenario,frp,tls,sites,node-cluster}
     {{ checks }} cargo deny --locked check --hide-inclusion-graph licenses bans sources
 
 # Test the alerts and the dashboards' queries (needs promtool)

@@ -1,5 +1,6 @@
 //! The operator as a black box, on a real API server with a simulated Towonel.
 
+mod addresses;
 mod admission;
 mod agents;
 mod bad_requests;
@@ -11,6 +12,7 @@ mod crashes;
 mod dns;
 mod doctor;
 mod faults;
+mod fitting_in;
 mod gateways;
 mod health;
 mod hub_faults;
@@ -19,22 +21,27 @@ mod kinds;
 mod leader;
 mod limits;
 mod lint;
+mod listeners;
 mod manual;
 mod monitoring;
 mod outages;
+mod pods;
 mod ports;
 mod quiet;
 mod recovery;
 mod sandbox;
 mod server;
 mod services;
+mod sites;
 mod support;
 mod takeover;
 mod teams;
 mod tenants;
+mod tls;
 mod token;
 mod upgrade;
 mod way_back;
+mod wildcards;
 mod withdrawal;
 mod workloads;
 

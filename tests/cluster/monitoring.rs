@@ -10,7 +10,7 @@ use towonel_sandbox::{Cluster, Operator, documents, eventually};
 use crate::BINARY;
 use crate::chart::{ROOT, find, render};
 use crate::cloudflare::site::{EDGE, with_edge};
-use crate::support::Steps;
+use crate::support::{Steps, stand_in_crd};
 
 const KINDS: [&str; 3] = ["ServiceMonitor", "PodMonitor", "PrometheusRule"];
 
@@ -71,11 +71,7 @@ fn crd(kind: &str) -> Result<Value> {
         let file = folder.join(format!("prometheus-operator/monitoring.coreos.com_{plural}.yaml"));
         return Ok(documents(&std::fs::read_to_string(file)?)?.remove(0));
     }
-    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-    Ok(json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("{plural}.monitoring.coreos.com")},
-        "spec": {"group": "monitoring.coreos.com", "scope": "Namespaced", "names": {"kind": kind, "plural": plural},
-            "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}]}}))
+    Ok(stand_in_crd("monitoring.coreos.com/v1", kind))
 }
 
 #[tokio::test]

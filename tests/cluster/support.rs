@@ -46,7 +46,7 @@ pub fn manifest(id: &str, keys: &str, spec: &str) -> Value {
         "TowonelTunnel" | "TowonelAgent" | "FrpTunnel" | "FrpServer" | "FrpVisitor" | "CloudflareTunnel" => {
             "towonel.io/v1alpha1"
         }
-        "Gateway" | "HTTPRoute" => "gateway.networking.k8s.io/v1",
+        "Gateway" | "ListenerSet" | "HTTPRoute" | "TCPRoute" | "UDPRoute" => "gateway.networking.k8s.io/v1",
         "Ingress" => "networking.k8s.io/v1",
         _ => "v1",
     };
@@ -56,6 +56,17 @@ pub fn manifest(id: &str, keys: &str, spec: &str) -> Value {
         object["metadata"]["annotations"] = annotations(keys);
     }
     object
+}
+
+/// For another project's kind. It accepts any content.
+pub fn stand_in_crd(api_version: &str, kind: &str) -> Value {
+    let (group, version) = api_version.split_once('/').expect(api_version);
+    let plural = format!("{}s", kind.to_lowercase()).replace("ys", "ies");
+    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{plural}.{group}")},
+        "spec": {"group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": version, "served": true, "storage": true, "schema": schema}]}})
 }
 
 /// A running operator with the tunnel [`TUNNEL`].

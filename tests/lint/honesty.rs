@@ -46,9 +46,34 @@ fn what_mentions_us_comes_first_and_says_what_would_settle_it() {
 }
 
 #[test]
-fn a_route_under_a_listener_set_is_unchecked() {
-    let route = route("app", &[], "app.example.org").replace("name: door", "kind: ListenerSet, name: extra");
-    assert_eq!(check("", &[TUNNEL, &route]).unchecked(), ["depends-on-unknown the ListenerSet of HTTPRoute/web/app"]);
+fn a_route_under_a_listener_set_that_cannot_be_followed_is_unchecked() {
+    for (kind, expected) in [
+        ("ListenerSet", "not-in-input ListenerSet/net/extra"),
+        ("XListenerSet", "depends-on-unknown the XListenerSet of HTTPRoute/web/app"),
+    ] {
+        let route = route("app", &[], "app.example.org").replace("name: door", &format!("kind: {kind}, name: extra"));
+        assert_eq!(check("", &[TUNNEL, &route]).unchecked(), [expected]);
+    }
+}
+
+#[test]
+fn a_wildcard_covers_the_routes_of_gateways_that_an_envoy_proxy_merges() {
+    let gateway = |name: &str, keys: &[&str], hostname: &str| {
+        let listener = format!("{{name: tls, protocol: HTTPS, port: 443, hostname: '{hostname}'}}");
+        object(&format!("Gateway/net/{name}"), keys, &format!("gatewayClassName: fleet, listeners: [{listener}]"))
+    };
+    let public = gateway("public", &["tunnel: 'true'", "gateway-service: auto"], "*.example.org");
+    let staff = gateway("staff", &[], "admin.example.org");
+    let admin = object("HTTPRoute/net/admin", &["tunnel: 'false'"], "parentRefs: [{name: staff}]");
+    for (merges, expected) in [(true, &["warning also-published", "warning still-reachable"][..]), (false, &[])] {
+        let class = format!(
+            "apiVersion: gateway.networking.k8s.io/v1\nkind: GatewayClass\nmetadata: {{name: fleet}}
+spec: {{parametersRef: {{group: gateway.envoyproxy.io, kind: EnvoyProxy, name: one, namespace: net}}}}\n---
+apiVersion: gateway.envoyproxy.io/v1alpha1\nkind: EnvoyProxy\nmetadata: {{name: one, namespace: net}}
+spec: {{mergeGateways: {merges}}}\n"
+        );
+        assert_eq!(check("", &[TUNNEL, &public, &staff, &admin, &format!("---\n{class}")]).codes(), expected);
+    }
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn a_wrong_value_is_found_in_a_patch_and_in_a_template() {
 fn a_key_that_nothing_reads_is_a_warning() {
     let keys = "{towonel.io/tunnel: 'true'}";
     for (document, says) in [
-        (object("TCPRoute/web/ssh", &["tunnel: 'true'"], PARENT), "on kind TCPRoute"),
+        (format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: a, annotations: {keys}}}\n"), "on kind Pod"),
         (
             format!("apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: a, annotations: {keys}}}\n"),
             "on kind Deployment",
