@@ -83,6 +83,7 @@ async fn changes_are_found_after_their_events_were_dropped_and_the_watches_expir
 
     site.settle(&[SHOP_ROUTE, GIT, MAIL]).await?;
     assert_mentions(&site.operator.log(), &["too old resource version"]);
+    site.until_true("a new list of a quiet kind too", || site.proxy.has_listed("ingressclasses")).await?;
     site.kept(&[SHOP_ROUTE, GIT], written)?;
     site.finish().await
 }

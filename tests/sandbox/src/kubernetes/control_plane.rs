@@ -47,14 +47,21 @@ impl ControlPlane {
             .args(["--listen-client-urls", &clients, "--advertise-client-urls", &clients])
             .args(["--listen-peer-urls", &peers, "--initial-advertise-peer-urls", &peers])
             .arg(format!("--initial-cluster=default={peers}"));
+        let mut etcd = Process::spawn(&mut etcd, &folder.join("etcd.log"))?;
+        let identity = Identity::new(&["127.0.0.1", "localhost"])?;
+        // One write, so that revision 1 is too old for every watch. A quiet kind would replay earlier tests from there.
+        let (http, put) = (tls::http_client(&identity.ca)?, format!("{clients}/v3/kv/put"));
+        let write =
+            async || Ok(http.post(&put).body(r#"{"key": "eA=="}"#).send().await?.error_for_status().map(drop)?);
+        etcd.ready("etcd", write).await?;
         let mut plane = Self {
             controllers: None,
             api_server: None,
-            _etcd: Process::spawn(&mut etcd, &folder.join("etcd.log"))?,
+            _etcd: etcd,
             etcd_port,
             _peer_port: peer_port,
             api_port: Port::reserve()?,
-            identity: Identity::new(&["127.0.0.1", "localhost"])?,
+            identity,
             folder,
         };
         plane.write_configuration()?;
