@@ -43,7 +43,10 @@ pub async fn tour(sandbox: &Sandbox) -> Result<()> {
     heading("Access fails closed: while its policy does not exist, not even the wildcard serves a guarded name");
     kubectl(sandbox, "apply -f cloudflare-admin.yaml").await?.ok()?;
     show("Its towonel.io/status:", sandbox.until_status("Service/demo/admin", "access-failed").await?);
-    visit("admin.example.com", "/", false, Visit::Status(403))?;
+    visit("admin.example.com", "/", false, Visit::LoginPage)?;
+    let is_closed = || cloudflare.visit("admin.example.com", "/", true) == Visit::Status(403);
+    sandbox.until_true("the pods to run the closing rule", is_closed).await?;
+    visit("admin.example.com", "/", true, Visit::Status(403))?;
 
     heading("Someone creates the policy in Cloudflare's dashboard");
     cloudflare.add_policy("staff", Decision::Allow);
