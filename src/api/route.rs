@@ -13,19 +13,19 @@ pub struct Route {
     pub kind: Kind,
     pub meta: Meta,
     /// By position in the spec. An Ingress rule with no host is empty.
-    pub hostnames: Vec<String>,
+    pub hostnames: Box<[String]>,
     /// The Gateways and ListenerSets among its parents. An Ingress has none.
-    pub parents: Vec<Parent>,
-    pub ingress_class: Option<String>,
+    pub parents: Box<[Parent]>,
+    pub ingress_class: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parent {
     pub named: ObjectRef,
-    pub section_name: Option<String>,
+    pub section_name: Option<Box<str>>,
     pub port: Option<u16>,
     /// Its position in `spec.parentRefs`.
-    pub index: usize,
+    pub index: u16,
 }
 
 impl Route {
@@ -80,26 +80,24 @@ impl RawRoute {
                 return Err(DecodeError { field: field.into(), message: format!("it has more than {limit} items") });
             }
         }
-        let mut parents: Vec<_> = (spec.parent_refs.into_iter().enumerate())
+        let parents = (0..)
+            .zip(spec.parent_refs)
             .filter_map(|(index, parent)| {
                 Some(Parent {
                     named: parent.resolve(&meta)?,
-                    section_name: parent.section_name,
+                    section_name: parent.section_name.map(Into::into),
                     port: parent.port,
                     index,
                 })
             })
             .collect();
-        let mut hostnames = match kind {
+        let hostnames = match kind {
             Kind::Ingress => spec.rules.into_iter().map(|rule| rule.host).collect(),
-            Kind::TcpRoute | Kind::UdpRoute => Vec::new(),
-            _ => spec.hostnames,
+            Kind::TcpRoute | Kind::UdpRoute => Box::default(),
+            _ => spec.hostnames.into(),
         };
-        // Most routes have one of each, and the decoder makes room for four.
-        parents.shrink_to_fit();
-        hostnames.shrink_to_fit();
         let ingress_class =
-            spec.ingress_class_name.or_else(|| meta.foreign_key(names::INGRESS_CLASS).map(String::from));
+            spec.ingress_class_name.as_deref().or_else(|| meta.foreign_key(names::INGRESS_CLASS)).map(Into::into);
         Ok(Route { kind, meta, hostnames, parents, ingress_class })
     }
 }

@@ -34,7 +34,7 @@ pub struct Item {
     /// A Gateway's, by which policies select it.
     pub labels: BTreeMap<String, String>,
     pub findings: Vec<Finding>,
-    /// A route has a ListenerSet among its parents, which the core does not read.
+    /// A route has an XListenerSet among its parents, which the core does not read.
     pub has_experimental_parent: bool,
     /// A variable or a template gives the protocol of one of a Service's ports, or of a tunnel's routes.
     pub has_unknown_protocol: bool,

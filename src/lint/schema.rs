@@ -1,6 +1,7 @@
 //! What the API server checks against our CRDs before it calls any webhook.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
     JSONSchemaProps as Schema, JSONSchemaPropsOrArray, JSONSchemaPropsOrBool,
@@ -8,43 +9,43 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 use serde_json::{Map, Value};
 
 use super::unknown::Unknowns;
-use crate::api::Kind;
+use crate::api::{Kind, TunnelKind};
 use crate::finding::{Code, Fault, list, nearest, quote};
-use crate::plan::Backends;
+use crate::plan::{Backends, Rules};
 
-/// Those of our kinds, by the kind's name. They are derived when they are first needed.
+/// Those of our kinds. A back end's are derived when one of them is first needed.
 pub struct Schemas {
     backends: &'static Backends,
-    all: OnceCell<Vec<(String, Schema)>>,
+    derived: BTreeMap<TunnelKind, OnceCell<BTreeMap<String, Schema>>>,
 }
 
 impl Schemas {
     pub fn new(backends: &'static Backends) -> Self {
-        Self { backends, all: OnceCell::new() }
+        Self { backends, derived: backends.all().map(|rules| (rules.carries().kind, OnceCell::new())).collect() }
     }
 
     /// The faults by field. Removes each optional value that is at fault or unknown, so that the rest can be judged.
     pub fn check(&self, kind: Kind, object: &mut Value, unknowns: &Unknowns) -> Vec<(String, Fault)> {
         let mut checker = Checker { unknowns, faults: Vec::new() };
-        if kind.is_ours()
-            && let Some((_, schema)) =
-                self.all.get_or_init(|| self.derive()).iter().find(|(name, _)| name == kind.as_str())
+        if let Some(derived) = kind.backend().and_then(|backend| self.derived.get(&backend))
+            && let Some(schema) = derived.get_or_init(|| derive(self.backends.of(kind.backend()))).get(kind.as_str())
         {
             checker.keeps(object, schema, "");
         }
         checker.faults
     }
+}
 
-    fn derive(&self) -> Vec<(String, Schema)> {
-        let schemas = self.backends.crds().into_iter().filter_map(|crd| {
-            let mut root = crd.spec.versions.into_iter().next()?.schema?.open_api_v3_schema?;
-            for unchecked in ["apiVersion", "kind", "metadata", "status"] {
-                root.properties.get_or_insert_default().insert(unchecked.to_owned(), Schema::default());
-            }
-            Some((crd.spec.names.kind, root))
-        });
-        schemas.collect()
-    }
+/// By the kind's name.
+fn derive(rules: &dyn Rules) -> BTreeMap<String, Schema> {
+    let schemas = rules.crds().into_iter().filter_map(|crd| {
+        let mut root = crd.spec.versions.into_iter().next()?.schema?.open_api_v3_schema?;
+        for unchecked in ["apiVersion", "kind", "metadata", "status"] {
+            root.properties.get_or_insert_default().insert(unchecked.to_owned(), Schema::default());
+        }
+        Some((crd.spec.names.kind, root))
+    });
+    schemas.collect()
 }
 
 struct Checker<'a> {

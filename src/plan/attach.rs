@@ -50,7 +50,7 @@ pub(super) fn listeners<'a>(route: &Route, parent: &Parent, lookup: &Lookup<'a>)
         Some(_) => Vec::new(),
     };
     declared.retain(|it| {
-        parent.section_name.as_ref().is_none_or(|name| *name == it.listener.name)
+        parent.section_name.as_ref().is_none_or(|name| **name == it.listener.name)
             && parent.port.is_none_or(|port| port == it.listener.port)
             && takes_kind(it.listener, route.kind)
             && it.admits_namespace_of(route, lookup)

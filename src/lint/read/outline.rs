@@ -40,8 +40,8 @@ pub enum Form {
 struct FieldPlace {
     /// A hash of the steps that lead to the field. Two alike in one document would cost a finding only its line.
     path: u32,
-    /// `None` for the document's own file.
-    source: Option<u16>,
+    /// 0 for the document's own file; the others count from 1. An `Option` would make every field a sixth larger.
+    source: u16,
     form: Form,
     start: u32,
     end: u32,
@@ -107,7 +107,8 @@ impl Outline {
     }
 
     fn span(&self, &FieldPlace { source, start, end, line, column, .. }: &FieldPlace) -> Span {
-        let source = source.and_then(|index| self.sources.get(usize::from(index))).unwrap_or(&self.top.source);
+        let source =
+            usize::from(source).checked_sub(1).and_then(|index| self.sources.get(index)).unwrap_or(&self.top.source);
         Span { source: source.clone(), start, end, line, column }
     }
 }
@@ -148,7 +149,7 @@ impl Survey<'_> {
                 self.sources.len() - 1
             })
         });
-        if let Ok(source) = source.map(u16::try_from).transpose() {
+        if let Ok(source) = u16::try_from(source.map_or(0, |index| index + 1)) {
             let &Span { start, end, line, column, .. } = span;
             self.places.push(FieldPlace { path, source, form, start, end, line, column });
         }
