@@ -12,6 +12,7 @@ use super::{
     outcome::{Award, Request},
     placement::Asked,
     table::Limits,
+    table_rules,
 };
 use crate::{
     api::{ObjectRef, RouteState},
@@ -76,7 +77,7 @@ pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits
         let before = waiting.len();
         waiting.retain(|index| {
             let (request, claim) = candidates[*index];
-            let ruling = table.judge(asked(request, claim), limits).map(|grant| {
+            let ruling = table_rules::judge(&table, asked(request, claim), limits).map(|grant| {
                 let key = grant.key.clone();
                 table.place(&request.report.object, claim, grant, limits);
                 key
@@ -101,8 +102,10 @@ pub(super) fn contest(records: &[Record], requests: &[&Request], limits: &Limits
 
 /// What would become of a request if it came now. It looks the claims up, and changes nothing.
 pub(super) fn try_on(table: &Table, request: &Request, limits: &Limits) -> Award {
-    let mut rulings =
-        request.claims.iter().map(|claim| table.judge(asked(request, claim), limits).map(|grant| grant.key));
+    let mut rulings = request
+        .claims
+        .iter()
+        .map(|claim| table_rules::judge(table, asked(request, claim), limits).map(|grant| grant.key));
     award(table, request, &mut rulings, limits.tunnel.carries)
 }
 
