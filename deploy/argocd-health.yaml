@@ -16,8 +16,9 @@ data:
     end
     -- These reasons can pass by themselves, as while the first pod starts.
     local passing = {Reconciling = true, Pending = true, Unavailable = true}
+    local tunnels = {TowonelTunnel = true, FrpTunnel = true, CloudflareTunnel = true, HeadscaleTunnel = true}
     local health = {status = "Healthy", message = status.summary}
-    for _, name in ipairs((obj.kind == "TowonelTunnel" or obj.kind == "FrpTunnel" or obj.kind == "CloudflareTunnel") and {"Ready", "Serving"} or {"Ready"}) do
+    for _, name in ipairs(tunnels[obj.kind] and {"Ready", "Serving"} or {"Ready"}) do
       local condition = conditions[name] or {reason = "Pending", message = name .. " is not reported yet"}
       if condition.status ~= "True" and not passing[condition.reason] then
         return {status = "Degraded", message = condition.message}
@@ -31,3 +32,5 @@ data:
   resource.customizations.health.towonel.io_FrpServer: *check
   resource.customizations.health.towonel.io_FrpVisitor: *check
   resource.customizations.health.towonel.io_CloudflareTunnel: *check
+  resource.customizations.health.towonel.io_HeadscaleTunnel: *check
+  resource.customizations.health.towonel.io_HeadscaleUser: *check

@@ -2805,6 +2805,9 @@ spec:
                           items:
                             type: string
                           type: array
+                        privateNetwork:
+                          description: "Makes the route private: its port is on a private network, and only members reach it."
+                          type: boolean
                         termination:
                           description: >-
                             TLS ends in a proxy that the operator runs beside the source. The route's
@@ -3032,6 +3035,9 @@ spec:
                           items:
                             type: string
                           type: array
+                        privateNetwork:
+                          description: "Makes the route private: its port is on a private network, and only members reach it."
+                          type: boolean
                         termination:
                           description: >-
                             TLS ends in a proxy that the operator runs beside the source. The route's
@@ -6174,6 +6180,9 @@ spec:
                           items:
                             type: string
                           type: array
+                        privateNetwork:
+                          description: "Makes the route private: its port is on a private network, and only members reach it."
+                          type: boolean
                         termination:
                           description: >-
                             TLS ends in a proxy that the operator runs beside the source. The route's
@@ -6410,6 +6419,9 @@ spec:
                           items:
                             type: string
                           type: array
+                        privateNetwork:
+                          description: "Makes the route private: its port is on a private network, and only members reach it."
+                          type: boolean
                         termination:
                           description: >-
                             TLS ends in a proxy that the operator runs beside the source. The route's
@@ -9350,6 +9362,9 @@ spec:
                           items:
                             type: string
                           type: array
+                        privateNetwork:
+                          description: "Makes the route private: its port is on a private network, and only members reach it."
+                          type: boolean
                         termination:
                           description: >-
                             TLS ends in a proxy that the operator runs beside the source. The route's
@@ -9566,6 +9581,9 @@ spec:
                           items:
                             type: string
                           type: array
+                        privateNetwork:
+                          description: "Makes the route private: its port is on a private network, and only members reach it."
+                          type: boolean
                         termination:
                           description: >-
                             TLS ends in a proxy that the operator runs beside the source. The route's
@@ -9699,6 +9717,1992 @@ spec:
             cannot change once the tunnel runs; create another CloudflareTunnel, and move
             the sources
           rule: "!oldSelf.?status.?tunnelId.hasValue() || (has(self.spec.tunnelId) ? has(oldSelf.spec.tunnelId) && self.spec.tunnelId == oldSelf.spec.tunnelId : !has(oldSelf.spec.tunnelId))"
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: headscaletunnels.towonel.io
+spec:
+  group: towonel.io
+  names:
+    categories:
+    - tunnels
+    kind: HeadscaleTunnel
+    plural: headscaletunnels
+    singular: headscaletunnel
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Serving")].status
+      name: Serving
+      type: string
+    - jsonPath: .status.node.name
+      name: Node
+      type: string
+    - jsonPath: .status.summary
+      name: Routes
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          A HeadscaleTunnel makes TCP ports reachable on a Headscale tailnet, and nowhere
+          else.
+        properties:
+          spec:
+            description: What the tunnel should be.
+            properties:
+              apiKeySecretRef:
+                description: The Secret with a key from `headscale apikeys create`.
+                properties:
+                  key:
+                    description: The key in the Secret; "token" when empty.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                required:
+                - name
+                type: object
+              caSecretRef:
+                description: The Secret with the server's private CA. Here the key is "ca.crt" when empty.
+                properties:
+                  key:
+                    description: The key in the Secret; "token" when empty.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                required:
+                - name
+                type: object
+              connector:
+                description: The node's pod. There is at most one, and it never has the host's network.
+                properties:
+                  affinity:
+                    description: The pod's affinity.
+                    properties:
+                      nodeAffinity:
+                        description: Describes node affinity scheduling rules for the pod.
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              The scheduler will prefer to schedule pods to nodes that satisfy the affinity
+                              expressions specified by this field, but it may choose a node that violates one or
+                              more of the expressions. The node that is most preferred is the one with the
+                              greatest sum of weights, i.e. for each node that meets all of the scheduling
+                              requirements (resource request, requiredDuringScheduling affinity expressions, etc.),
+                              compute a sum by iterating through the elements of this field and adding "weight"
+                              to the sum if the node matches the corresponding matchExpressions; the node(s)
+                              with the highest sum are the most preferred.
+                            items:
+                              description: >-
+                                An empty preferred scheduling term matches all objects with implicit weight 0
+                                (i.e. it's a no-op). A null preferred scheduling term matches no objects (i.e. is
+                                also a no-op).
+                              properties:
+                                preference:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchFields:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                  type: object
+                                weight:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - preference
+                              - weight
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              If the affinity requirements specified by this field are not met at scheduling
+                              time, the pod will not be scheduled onto the node. If the affinity requirements
+                              specified by this field cease to be met at some point during pod execution (e.g.
+                              due to an update), the system may or may not try to eventually evict the pod from
+                              its node.
+                            properties:
+                              nodeSelectorTerms:
+                                items:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchFields:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                  type: object
+                                type: array
+                            required:
+                            - nodeSelectorTerms
+                            type: object
+                        type: object
+                      podAffinity:
+                        description: >-
+                          Describes pod affinity scheduling rules (e.g. co-locate this pod in the same
+                          node, zone, etc. as some other pod(s)).
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              The scheduler will prefer to schedule pods to nodes that satisfy the affinity
+                              expressions specified by this field, but it may choose a node that violates one or
+                              more of the expressions. The node that is most preferred is the one with the
+                              greatest sum of weights, i.e. for each node that meets all of the scheduling
+                              requirements (resource request, requiredDuringScheduling affinity expressions, etc.),
+                              compute a sum by iterating through the elements of this field and adding "weight"
+                              to the sum if the node has pods which matches the corresponding podAffinityTerm;
+                              the node(s) with the highest sum are the most preferred.
+                            items:
+                              description: >-
+                                The weights of all of the matched WeightedPodAffinityTerm fields are added
+                                per-node to find the most preferred node(s)
+                              properties:
+                                podAffinityTerm:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    mismatchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    namespaces:
+                                      items:
+                                        type: string
+                                      type: array
+                                    topologyKey:
+                                      type: string
+                                  required:
+                                  - topologyKey
+                                  type: object
+                                weight:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - podAffinityTerm
+                              - weight
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              If the affinity requirements specified by this field are not met at scheduling
+                              time, the pod will not be scheduled onto the node. If the affinity requirements
+                              specified by this field cease to be met at some point during pod execution (e.g.
+                              due to a pod label update), the system may or may not try to eventually evict the
+                              pod from its node. When there are multiple elements, the lists of nodes
+                              corresponding to each podAffinityTerm are intersected, i.e. all terms must be satisfied.
+                            items:
+                              description: >-
+                                Defines a set of pods (namely those matching the labelSelector relative to the
+                                given namespace(s)) that this pod should be co-located (affinity) or not
+                                co-located (anti-affinity) with, where co-located is defined as running on a node whose
+                                value of the label with key <topologyKey> matches that of any node on which a pod
+                                of the set of pods is running
+                              properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                mismatchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                namespaceSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                namespaces:
+                                  items:
+                                    type: string
+                                  type: array
+                                topologyKey:
+                                  type: string
+                              required:
+                              - topologyKey
+                              type: object
+                            type: array
+                        type: object
+                      podAntiAffinity:
+                        description: >-
+                          Describes pod anti-affinity scheduling rules (e.g. avoid putting this pod in
+                          the same node, zone, etc. as some other pod(s)).
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              The scheduler will prefer to schedule pods to nodes that satisfy the
+                              anti-affinity expressions specified by this field, but it may choose a node that violates
+                              one or more of the expressions. The node that is most preferred is the one with
+                              the greatest sum of weights, i.e. for each node that meets all of the scheduling
+                              requirements (resource request, requiredDuringScheduling anti-affinity expressions,
+                              etc.), compute a sum by iterating through the elements of this field and adding
+                              "weight" to the sum if the node has pods which matches the corresponding
+                              podAffinityTerm; the node(s) with the highest sum are the most preferred.
+                            items:
+                              description: >-
+                                The weights of all of the matched WeightedPodAffinityTerm fields are added
+                                per-node to find the most preferred node(s)
+                              properties:
+                                podAffinityTerm:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    mismatchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                    namespaces:
+                                      items:
+                                        type: string
+                                      type: array
+                                    topologyKey:
+                                      type: string
+                                  required:
+                                  - topologyKey
+                                  type: object
+                                weight:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - podAffinityTerm
+                              - weight
+                              type: object
+                            type: array
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: >-
+                              If the anti-affinity requirements specified by this field are not met at
+                              scheduling time, the pod will not be scheduled onto the node. If the anti-affinity
+                              requirements specified by this field cease to be met at some point during pod
+                              execution (e.g. due to a pod label update), the system may or may not try to eventually
+                              evict the pod from its node. When there are multiple elements, the lists of nodes
+                              corresponding to each podAffinityTerm are intersected, i.e. all terms must be
+                              satisfied.
+                            items:
+                              description: >-
+                                Defines a set of pods (namely those matching the labelSelector relative to the
+                                given namespace(s)) that this pod should be co-located (affinity) or not
+                                co-located (anti-affinity) with, where co-located is defined as running on a node whose
+                                value of the label with key <topologyKey> matches that of any node on which a pod
+                                of the set of pods is running
+                              properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                mismatchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                namespaceSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                namespaces:
+                                  items:
+                                    type: string
+                                  type: array
+                                topologyKey:
+                                  type: string
+                              required:
+                              - topologyKey
+                              type: object
+                            type: array
+                        type: object
+                    type: object
+                  disruptionBudget:
+                    description: Makes a PodDisruptionBudget for the pods.
+                    properties:
+                      maxUnavailable:
+                        x-kubernetes-int-or-string: true
+                      minAvailable:
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  hostNetwork:
+                    description: >-
+                      Runs the pods in their node's network, one to a node. An old pod then stops
+                      before its successor starts.
+                    type: boolean
+                  image:
+                    description: >-
+                      The image; by default the version that this operator pins. For frp it needs a
+                      shell, and frpc or frps on its path.
+                    type: string
+                  imagePullSecrets:
+                    description: The pod's image pull secrets.
+                    items:
+                      description: >-
+                        LocalObjectReference contains enough information to let you locate the
+                        referenced object inside the same namespace.
+                      properties:
+                        name:
+                          description: "Name of the referent. This field is effectively required, but due to backwards compatibility is allowed to be empty. Instances of this type with an empty value here are almost certainly wrong. More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names"
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  logLevel:
+                    description: >-
+                      How much it logs. At info frpc logs every probe, and at debug cloudflared logs
+                      the headers of every request.
+                    enum:
+                    - warn
+                    - error
+                    - info
+                    - debug
+                    type: string
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: The pod's node selector.
+                    type: object
+                  podAnnotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations for the pods.
+                    type: object
+                  podLabels:
+                    additionalProperties:
+                      type: string
+                    description: More labels for the pods.
+                    type: object
+                  podSecurityContext:
+                    description: >-
+                      Replaces the pod's default security context, which meets the restricted Pod
+                      Security level.
+                    properties:
+                      appArmorProfile:
+                        description: >-
+                          appArmorProfile is the AppArmor options to use by the containers in this pod.
+                          Note that this field cannot be set when spec.os.name is windows.
+                        properties:
+                          localhostProfile:
+                            description: >-
+                              localhostProfile indicates a profile loaded on the node that should be used.
+                              The profile must be preconfigured on the node to work. Must match the loaded name
+                              of the profile. Must be set if and only if type is "Localhost".
+                            type: string
+                          type:
+                            description: |-
+                              type indicates which kind of AppArmor profile will be applied. Valid options are:
+                                Localhost - a profile pre-loaded on the node.
+                                RuntimeDefault - the container runtime's default profile.
+                                Unconfined - no AppArmor enforcement.
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      fsGroup:
+                        description: |-
+                          A special supplemental group that applies to all containers in a pod. Some volume types allow the Kubelet to change the ownership of that volume to be owned by the pod:
+
+                          1. The owning GID will be the FSGroup 2. The setgid bit is set (new files created in the volume will be owned by FSGroup) 3. The permission bits are OR'd with rw-rw----
+
+                          If unset, the Kubelet will not modify the ownership and permissions of any volume. Note that this field cannot be set when spec.os.name is windows.
+                        format: int64
+                        type: integer
+                      fsGroupChangePolicy:
+                        description: "fsGroupChangePolicy defines behavior of changing ownership and permission of the volume before being exposed inside Pod. This field will only apply to volume types which support fsGroup based ownership(and permissions). It will have no effect on ephemeral volume types such as: secret, configmaps and emptydir. Valid values are \"OnRootMismatch\" and \"Always\". If not specified, \"Always\" is used. Note that this field cannot be set when spec.os.name is windows."
+                        type: string
+                      runAsGroup:
+                        description: >-
+                          The GID to run the entrypoint of the container process. Uses runtime default if
+                          unset. May also be set in SecurityContext.  If set in both SecurityContext and
+                          PodSecurityContext, the value specified in SecurityContext takes precedence for
+                          that container. Note that this field cannot be set when spec.os.name is windows.
+                        format: int64
+                        type: integer
+                      runAsNonRoot:
+                        description: >-
+                          Indicates that the container must run as a non-root user. If true, the Kubelet
+                          will validate the image at runtime to ensure that it does not run as UID 0 (root)
+                          and fail to start the container if it does. If unset or false, no such
+                          validation will be performed. May also be set in SecurityContext.  If set in both
+                          SecurityContext and PodSecurityContext, the value specified in SecurityContext takes
+                          precedence.
+                        type: boolean
+                      runAsUser:
+                        description: >-
+                          The UID to run the entrypoint of the container process. Defaults to user
+                          specified in image metadata if unspecified. May also be set in SecurityContext.  If set
+                          in both SecurityContext and PodSecurityContext, the value specified in
+                          SecurityContext takes precedence for that container. Note that this field cannot be set
+                          when spec.os.name is windows.
+                        format: int64
+                        type: integer
+                      seLinuxChangePolicy:
+                        description: |-
+                          seLinuxChangePolicy defines how the container's SELinux label is applied to all volumes used by the Pod. It has no effect on nodes that do not support SELinux or to volumes does not support SELinux. Valid values are "MountOption" and "Recursive".
+
+                          "Recursive" means relabeling of all files on all Pod volumes by the container runtime. This may be slow for large volumes, but allows mixing privileged and unprivileged Pods sharing the same volume on the same node.
+
+                          "MountOption" mounts all eligible Pod volumes with `-o context` mount option. This requires all Pods that share the same volume to use the same SELinux label. It is not possible to share the same volume among privileged and unprivileged Pods. Eligible volumes are in-tree FibreChannel and iSCSI volumes, and all CSI volumes whose CSI driver announces SELinux support by setting spec.seLinuxMount: true in their CSIDriver instance. Other volumes are always re-labelled recursively. "MountOption" value is allowed only when SELinuxMount feature gate is enabled.
+
+                          If not specified and SELinuxMount feature gate is enabled, "MountOption" is used. If not specified and SELinuxMount feature gate is disabled, "MountOption" is used for ReadWriteOncePod volumes and "Recursive" for all other volumes.
+
+                          This field affects only Pods that have SELinux label set, either in PodSecurityContext or in SecurityContext of all containers.
+
+                          All Pods that use the same volume should use the same seLinuxChangePolicy, otherwise some pods can get stuck in ContainerCreating state. Note that this field cannot be set when spec.os.name is windows.
+                        type: string
+                      seLinuxOptions:
+                        description: >-
+                          The SELinux context to be applied to all containers. If unspecified, the
+                          container runtime will allocate a random SELinux context for each container.  May also
+                          be set in SecurityContext.  If set in both SecurityContext and
+                          PodSecurityContext, the value specified in SecurityContext takes precedence for that container.
+                          Note that this field cannot be set when spec.os.name is windows.
+                        properties:
+                          level:
+                            description: Level is SELinux level label that applies to the container.
+                            type: string
+                          role:
+                            description: Role is a SELinux role label that applies to the container.
+                            type: string
+                          type:
+                            description: Type is a SELinux type label that applies to the container.
+                            type: string
+                          user:
+                            description: User is a SELinux user label that applies to the container.
+                            type: string
+                        type: object
+                      seccompProfile:
+                        description: >-
+                          The seccomp options to use by the containers in this pod. Note that this field
+                          cannot be set when spec.os.name is windows.
+                        properties:
+                          localhostProfile:
+                            description: >-
+                              localhostProfile indicates a profile defined in a file on the node should be
+                              used. The profile must be preconfigured on the node to work. Must be a descending
+                              path, relative to the kubelet's configured seccomp profile location. Must be set
+                              if type is "Localhost". Must NOT be set for any other type.
+                            type: string
+                          type:
+                            description: |-
+                              type indicates which kind of seccomp profile will be applied. Valid options are:
+
+                              Localhost - a profile defined in a file on the node should be used. RuntimeDefault - the container runtime default profile should be used. Unconfined - no profile should be applied.
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      supplementalGroups:
+                        description: >-
+                          A list of groups applied to the first process run in each container, in
+                          addition to the container's primary GID and fsGroup (if specified).  If the
+                          SupplementalGroupsPolicy feature is enabled, the supplementalGroupsPolicy field determines
+                          whether these are in addition to or instead of any group memberships defined in the
+                          container image. If unspecified, no additional groups are added, though group
+                          memberships defined in the container image may still be used, depending on the
+                          supplementalGroupsPolicy field. Note that this field cannot be set when spec.os.name
+                          is windows.
+                        items:
+                          format: int64
+                          type: integer
+                        type: array
+                      supplementalGroupsPolicy:
+                        description: >-
+                          Defines how supplemental groups of the first container processes are
+                          calculated. Valid values are "Merge" and "Strict". If not specified, "Merge" is used.
+                          (Alpha) Using the field requires the SupplementalGroupsPolicy feature gate to be
+                          enabled and the container runtime must implement support for this feature. Note that
+                          this field cannot be set when spec.os.name is windows.
+                        type: string
+                      sysctls:
+                        description: >-
+                          Sysctls hold a list of namespaced sysctls used for the pod. Pods with
+                          unsupported sysctls (by the container runtime) might fail to launch. Note that this field
+                          cannot be set when spec.os.name is windows.
+                        items:
+                          description: Sysctl defines a kernel parameter to be set
+                          properties:
+                            name:
+                              description: Name of a property to set
+                              type: string
+                            value:
+                              description: Value of a property to set
+                              type: string
+                          required:
+                          - name
+                          - value
+                          type: object
+                        type: array
+                      windowsOptions:
+                        description: >-
+                          The Windows specific settings applied to all containers. If unspecified, the
+                          options within a container's SecurityContext will be used. If set in both
+                          SecurityContext and PodSecurityContext, the value specified in SecurityContext takes
+                          precedence. Note that this field cannot be set when spec.os.name is linux.
+                        properties:
+                          gmsaCredentialSpec:
+                            description: >-
+                              GMSACredentialSpec is where the GMSA admission webhook
+                              (https://github.com/kubernetes-sigs/windows-gmsa) inlines the contents of the GMSA credential spec named
+                              by the GMSACredentialSpecName field.
+                            type: string
+                          gmsaCredentialSpecName:
+                            description: GMSACredentialSpecName is the name of the GMSA credential spec to use.
+                            type: string
+                          hostProcess:
+                            description: >-
+                              HostProcess determines if a container should be run as a 'Host Process'
+                              container. All of a Pod's containers must have the same effective HostProcess value (it
+                              is not allowed to have a mix of HostProcess containers and non-HostProcess
+                              containers). In addition, if HostProcess is true then HostNetwork must also be set to
+                              true.
+                            type: boolean
+                          runAsUserName:
+                            description: >-
+                              The UserName in Windows to run the entrypoint of the container process.
+                              Defaults to the user specified in image metadata if unspecified. May also be set in
+                              PodSecurityContext. If set in both SecurityContext and PodSecurityContext, the value
+                              specified in SecurityContext takes precedence.
+                            type: string
+                        type: object
+                    type: object
+                  priorityClassName:
+                    description: The pod's priority class.
+                    type: string
+                  replicas:
+                    description: >-
+                      The number of pods. Without it there is one at first, and an autoscaler may
+                      change that.
+                    format: int32
+                    type: integer
+                  resources:
+                    description: >-
+                      The container's resources. Memory defaults to a request of 128Mi and a limit of
+                      512Mi.
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims, that are used by this container.
+
+                          This is an alpha field and requires enabling the DynamicResourceAllocation feature gate.
+
+                          This field is immutable. It can only be set for containers.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: >-
+                                Name must match the name of one entry in pod.spec.resourceClaims of the Pod
+                                where this field is used. It makes that resource available inside a container.
+                              type: string
+                            request:
+                              description: >-
+                                Request is the name chosen for a request in the referenced claim. If empty,
+                                everything from the claim is made available, otherwise only the result of this
+                                request.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                      limits:
+                        additionalProperties:
+                          x-kubernetes-int-or-string: true
+                        description: "Limits describes the maximum amount of compute resources allowed. More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/"
+                        type: object
+                      requests:
+                        additionalProperties:
+                          x-kubernetes-int-or-string: true
+                        description: "Requests describes the minimum amount of compute resources required. If Requests is omitted for a container, it defaults to Limits if that is explicitly specified, otherwise to an implementation-defined value. Requests cannot exceed Limits. More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/"
+                        type: object
+                    type: object
+                  securityContext:
+                    description: Replaces the container's default security context.
+                    properties:
+                      allowPrivilegeEscalation:
+                        description: "AllowPrivilegeEscalation controls whether a process can gain more privileges than its parent process. This bool directly controls if the no_new_privs flag will be set on the container process. AllowPrivilegeEscalation is true always when the container is: 1) run as Privileged 2) has CAP_SYS_ADMIN Note that this field cannot be set when spec.os.name is windows."
+                        type: boolean
+                      appArmorProfile:
+                        description: >-
+                          appArmorProfile is the AppArmor options to use by this container. If set, this
+                          profile overrides the pod's appArmorProfile. Note that this field cannot be set
+                          when spec.os.name is windows.
+                        properties:
+                          localhostProfile:
+                            description: >-
+                              localhostProfile indicates a profile loaded on the node that should be used.
+                              The profile must be preconfigured on the node to work. Must match the loaded name
+                              of the profile. Must be set if and only if type is "Localhost".
+                            type: string
+                          type:
+                            description: |-
+                              type indicates which kind of AppArmor profile will be applied. Valid options are:
+                                Localhost - a profile pre-loaded on the node.
+                                RuntimeDefault - the container runtime's default profile.
+                                Unconfined - no AppArmor enforcement.
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      capabilities:
+                        description: >-
+                          The capabilities to add/drop when running containers. Defaults to the default
+                          set of capabilities granted by the container runtime. Note that this field cannot
+                          be set when spec.os.name is windows.
+                        properties:
+                          add:
+                            description: Added capabilities
+                            items:
+                              type: string
+                            type: array
+                          drop:
+                            description: Removed capabilities
+                            items:
+                              type: string
+                            type: array
+                        type: object
+                      privileged:
+                        description: >-
+                          Run container in privileged mode. Processes in privileged containers are
+                          essentially equivalent to root on the host. Defaults to false. Note that this field
+                          cannot be set when spec.os.name is windows.
+                        type: boolean
+                      procMount:
+                        description: >-
+                          procMount denotes the type of proc mount to use for the containers. The default
+                          value is Default which uses the container runtime defaults for readonly paths
+                          and masked paths. This requires the ProcMountType feature flag to be enabled. Note
+                          that this field cannot be set when spec.os.name is windows.
+                        type: string
+                      readOnlyRootFilesystem:
+                        description: >-
+                          Whether this container has a read-only root filesystem. Default is false. Note
+                          that this field cannot be set when spec.os.name is windows.
+                        type: boolean
+                      runAsGroup:
+                        description: >-
+                          The GID to run the entrypoint of the container process. Uses runtime default if
+                          unset. May also be set in PodSecurityContext.  If set in both SecurityContext
+                          and PodSecurityContext, the value specified in SecurityContext takes precedence.
+                          Note that this field cannot be set when spec.os.name is windows.
+                        format: int64
+                        type: integer
+                      runAsNonRoot:
+                        description: >-
+                          Indicates that the container must run as a non-root user. If true, the Kubelet
+                          will validate the image at runtime to ensure that it does not run as UID 0 (root)
+                          and fail to start the container if it does. If unset or false, no such
+                          validation will be performed. May also be set in PodSecurityContext.  If set in both
+                          SecurityContext and PodSecurityContext, the value specified in SecurityContext takes
+                          precedence.
+                        type: boolean
+                      runAsUser:
+                        description: >-
+                          The UID to run the entrypoint of the container process. Defaults to user
+                          specified in image metadata if unspecified. May also be set in PodSecurityContext.  If
+                          set in both SecurityContext and PodSecurityContext, the value specified in
+                          SecurityContext takes precedence. Note that this field cannot be set when spec.os.name
+                          is windows.
+                        format: int64
+                        type: integer
+                      seLinuxOptions:
+                        description: >-
+                          The SELinux context to be applied to the container. If unspecified, the
+                          container runtime will allocate a random SELinux context for each container.  May also
+                          be set in PodSecurityContext.  If set in both SecurityContext and
+                          PodSecurityContext, the value specified in SecurityContext takes precedence. Note that this field
+                          cannot be set when spec.os.name is windows.
+                        properties:
+                          level:
+                            description: Level is SELinux level label that applies to the container.
+                            type: string
+                          role:
+                            description: Role is a SELinux role label that applies to the container.
+                            type: string
+                          type:
+                            description: Type is a SELinux type label that applies to the container.
+                            type: string
+                          user:
+                            description: User is a SELinux user label that applies to the container.
+                            type: string
+                        type: object
+                      seccompProfile:
+                        description: >-
+                          The seccomp options to use by this container. If seccomp options are provided
+                          at both the pod & container level, the container options override the pod options.
+                          Note that this field cannot be set when spec.os.name is windows.
+                        properties:
+                          localhostProfile:
+                            description: >-
+                              localhostProfile indicates a profile defined in a file on the node should be
+                              used. The profile must be preconfigured on the node to work. Must be a descending
+                              path, relative to the kubelet's configured seccomp profile location. Must be set
+                              if type is "Localhost". Must NOT be set for any other type.
+                            type: string
+                          type:
+                            description: |-
+                              type indicates which kind of seccomp profile will be applied. Valid options are:
+
+                              Localhost - a profile defined in a file on the node should be used. RuntimeDefault - the container runtime default profile should be used. Unconfined - no profile should be applied.
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      windowsOptions:
+                        description: >-
+                          The Windows specific settings applied to all containers. If unspecified, the
+                          options from the PodSecurityContext will be used. If set in both SecurityContext
+                          and PodSecurityContext, the value specified in SecurityContext takes precedence.
+                          Note that this field cannot be set when spec.os.name is linux.
+                        properties:
+                          gmsaCredentialSpec:
+                            description: >-
+                              GMSACredentialSpec is where the GMSA admission webhook
+                              (https://github.com/kubernetes-sigs/windows-gmsa) inlines the contents of the GMSA credential spec named
+                              by the GMSACredentialSpecName field.
+                            type: string
+                          gmsaCredentialSpecName:
+                            description: GMSACredentialSpecName is the name of the GMSA credential spec to use.
+                            type: string
+                          hostProcess:
+                            description: >-
+                              HostProcess determines if a container should be run as a 'Host Process'
+                              container. All of a Pod's containers must have the same effective HostProcess value (it
+                              is not allowed to have a mix of HostProcess containers and non-HostProcess
+                              containers). In addition, if HostProcess is true then HostNetwork must also be set to
+                              true.
+                            type: boolean
+                          runAsUserName:
+                            description: >-
+                              The UserName in Windows to run the entrypoint of the container process.
+                              Defaults to the user specified in image metadata if unspecified. May also be set in
+                              PodSecurityContext. If set in both SecurityContext and PodSecurityContext, the value
+                              specified in SecurityContext takes precedence.
+                            type: string
+                        type: object
+                    type: object
+                  tolerations:
+                    description: The pod's tolerations.
+                    items:
+                      description: >-
+                        The pod this Toleration is attached to tolerates any taint that matches the
+                        triple <key,value,effect> using the matching operator <operator>.
+                      properties:
+                        effect:
+                          description: >-
+                            Effect indicates the taint effect to match. Empty means match all taint
+                            effects. When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                          type: string
+                        key:
+                          description: >-
+                            Key is the taint key that the toleration applies to. Empty means match all
+                            taint keys. If the key is empty, operator must be Exists; this combination means to
+                            match all values and all keys.
+                          type: string
+                        operator:
+                          description: >-
+                            Operator represents a key's relationship to the value. Valid operators are
+                            Exists and Equal. Defaults to Equal. Exists is equivalent to wildcard for value, so
+                            that a pod can tolerate all taints of a particular category.
+                          type: string
+                        tolerationSeconds:
+                          description: >-
+                            TolerationSeconds represents the period of time the toleration (which must be
+                            of effect NoExecute, otherwise this field is ignored) tolerates the taint. By
+                            default, it is not set, which means tolerate the taint forever (do not evict). Zero
+                            and negative values will be treated as 0 (evict immediately) by the system.
+                          format: int64
+                          type: integer
+                        value:
+                          description: >-
+                            Value is the taint value the toleration matches to. If the operator is Exists,
+                            the value should be empty, otherwise just a regular string.
+                          type: string
+                      type: object
+                    type: array
+                  topologySpreadConstraints:
+                    description: How the pods spread. A constraint with no labelSelector selects these pods.
+                    items:
+                      description: >-
+                        TopologySpreadConstraint specifies how to spread matching pods among the given
+                        topology.
+                      properties:
+                        labelSelector:
+                          description: >-
+                            LabelSelector is used to find matching pods. Pods that match this label
+                            selector are counted to determine the number of pods in their corresponding topology
+                            domain.
+                          properties:
+                            matchExpressions:
+                              description: >-
+                                matchExpressions is a list of label selector requirements. The requirements are
+                                ANDed.
+                              items:
+                                description: >-
+                                  A label selector requirement is a selector that contains values, a key, and an
+                                  operator that relates the key and values.
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: >-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the
+                                matchLabels map is equivalent to an element of matchExpressions, whose key field is
+                                "key", the operator is "In", and the values array contains only "value". The
+                                requirements are ANDed.
+                              type: object
+                          type: object
+                        matchLabelKeys:
+                          description: |-
+                            MatchLabelKeys is a set of pod label keys to select the pods over which spreading will be calculated. The keys are used to lookup values from the incoming pod labels, those key-value labels are ANDed with labelSelector to select the group of existing pods over which spreading will be calculated for the incoming pod. The same key is forbidden to exist in both MatchLabelKeys and LabelSelector. MatchLabelKeys cannot be set when LabelSelector isn't set. Keys that don't exist in the incoming pod labels will be ignored. A null or empty list means only match against labelSelector.
+
+                            This is a beta field and requires the MatchLabelKeysInPodTopologySpread feature gate to be enabled (enabled by default).
+                          items:
+                            type: string
+                          type: array
+                        maxSkew:
+                          description: "MaxSkew describes the degree to which pods may be unevenly distributed. When `whenUnsatisfiable=DoNotSchedule`, it is the maximum permitted difference between the number of matching pods in the target topology and the global minimum. The global minimum is the minimum number of matching pods in an eligible domain or zero if the number of eligible domains is less than MinDomains. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 2/2/1: In this case, the global minimum is 1. | zone1 | zone2 | zone3 | |  P P  |  P P  |   P   | - if MaxSkew is 1, incoming pod can only be scheduled to zone3 to become 2/2/2; scheduling it onto zone1(zone2) would make the ActualSkew(3-1) on zone1(zone2) violate MaxSkew(1). - if MaxSkew is 2, incoming pod can be scheduled onto any zone. When `whenUnsatisfiable=ScheduleAnyway`, it is used to give higher precedence to topologies that satisfy it. It's a required field. Default value is 1 and 0 is not allowed."
+                          format: int32
+                          type: integer
+                        minDomains:
+                          description: |-
+                            MinDomains indicates a minimum number of eligible domains. When the number of eligible domains with matching topology keys is less than minDomains, Pod Topology Spread treats "global minimum" as 0, and then the calculation of Skew is performed. And when the number of eligible domains with matching topology keys equals or greater than minDomains, this value has no effect on scheduling. As a result, when the number of eligible domains is less than minDomains, scheduler won't schedule more than maxSkew Pods to those domains. If value is nil, the constraint behaves as if MinDomains is equal to 1. Valid values are integers greater than 0. When value is not nil, WhenUnsatisfiable must be DoNotSchedule.
+
+                            For example, in a 3-zone cluster, MaxSkew is set to 2, MinDomains is set to 5 and pods with the same labelSelector spread as 2/2/2: | zone1 | zone2 | zone3 | |  P P  |  P P  |  P P  | The number of domains is less than 5(MinDomains), so "global minimum" is treated as 0. In this situation, new pod with the same labelSelector cannot be scheduled, because computed skew will be 3(3 - 0) if new Pod is scheduled to any of the three zones, it will violate MaxSkew.
+                          format: int32
+                          type: integer
+                        nodeAffinityPolicy:
+                          description: |-
+                            NodeAffinityPolicy indicates how we will treat Pod's nodeAffinity/nodeSelector when calculating pod topology spread skew. Options are: - Honor: only nodes matching nodeAffinity/nodeSelector are included in the calculations. - Ignore: nodeAffinity/nodeSelector are ignored. All nodes are included in the calculations.
+
+                            If this value is nil, the behavior is equivalent to the Honor policy.
+                          type: string
+                        nodeTaintsPolicy:
+                          description: |-
+                            NodeTaintsPolicy indicates how we will treat node taints when calculating pod topology spread skew. Options are: - Honor: nodes without taints, along with tainted nodes for which the incoming pod has a toleration, are included. - Ignore: node taints are ignored. All nodes are included.
+
+                            If this value is nil, the behavior is equivalent to the Ignore policy.
+                          type: string
+                        topologyKey:
+                          description: >-
+                            TopologyKey is the key of node labels. Nodes that have a label with this key
+                            and identical values are considered to be in the same topology. We consider each
+                            <key, value> as a "bucket", and try to put balanced number of pods into each
+                            bucket. We define a domain as a particular instance of a topology. Also, we define an
+                            eligible domain as a domain whose nodes meet the requirements of
+                            nodeAffinityPolicy and nodeTaintsPolicy. e.g. If TopologyKey is "kubernetes.io/hostname", each
+                            Node is a domain of that topology. And, if TopologyKey is
+                            "topology.kubernetes.io/zone", each zone is a domain of that topology. It's a required field.
+                          type: string
+                        whenUnsatisfiable:
+                          description: |-
+                            WhenUnsatisfiable indicates how to deal with a pod if it doesn't satisfy the spread constraint. - DoNotSchedule (default) tells the scheduler not to schedule it. - ScheduleAnyway tells the scheduler to schedule the pod in any location,
+                              but giving higher precedence to topologies that would help reduce the
+                              skew.
+                            A constraint is considered "Unsatisfiable" for an incoming pod if and only if every possible node assignment for that pod would violate "MaxSkew" on some topology. For example, in a 3-zone cluster, MaxSkew is set to 1, and pods with the same labelSelector spread as 3/1/1: | zone1 | zone2 | zone3 | | P P P |   P   |   P   | If WhenUnsatisfiable is set to DoNotSchedule, incoming pod can only be scheduled to zone2(zone3) to become 3/2/1(3/1/2) as ActualSkew(2-1) on zone2(zone3) satisfies MaxSkew(1). In other words, the cluster can still be imbalanced, but scheduler won't make it *more* imbalanced. It's a required field.
+                          type: string
+                      required:
+                      - maxSkew
+                      - topologyKey
+                      - whenUnsatisfiable
+                      type: object
+                    type: array
+                type: object
+              default:
+                description: >-
+                  Takes the new sources of this kind that name no tunnel, when several tunnels
+                  would admit them.
+                type: boolean
+              deletionPolicy:
+                description: >-
+                  Whether deleting the tunnel removes its node and expires the keys of its
+                  HeadscaleUsers, or only stops its pod.
+                enum:
+                - Delete
+                - Retain
+                type: string
+              nodeName:
+                description: The node's name on the tailnet, one label; by default the tunnel's.
+                type: string
+              policy:
+                description: >-
+                  What other namespaces may do with this tunnel; its own namespace may do
+                  everything. When absent, the operator's --default-policy decides on ports, and no other
+                  namespace gets a user.
+                items:
+                  properties:
+                    allowOrigin:
+                      description: Whether they may send traffic to any address, not only to their own pods.
+                      type: boolean
+                    namespaces:
+                      description: The namespaces that the rule is for, or "*" for all.
+                      items:
+                        type: string
+                      type: array
+                    ports:
+                      description: "Ports of the node that they may claim: a number, a range such as \"30000-30100\", or \"*\"."
+                      items:
+                        x-kubernetes-int-or-string: true
+                      type: array
+                    tags:
+                      description: Tags that their keys may have, each written in full.
+                      items:
+                        type: string
+                      type: array
+                    users:
+                      description: >-
+                        Users that they may have keys for. An exact name may be an existing user. One
+                        that ends in "*" covers only users that the namespace makes itself.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - namespaces
+                  type: object
+                type: array
+              routes:
+                description: Ports that no annotated object stands behind.
+                items:
+                  properties:
+                    name:
+                      description: Names it in the status; by default its protocol and number.
+                      type: string
+                    origin:
+                      description: host:port to send the traffic to.
+                      type: string
+                    port:
+                      description: The port on the tailnet; by default the origin's.
+                      format: int32
+                      maximum: 65535.0
+                      minimum: 1.0
+                      type: integer
+                    protocol:
+                      description: Only tcp, which is the default.
+                      type: string
+                    proxyProtocol:
+                      description: v2 sends the origin a PROXY header; none (the default) does not.
+                      type: string
+                  required:
+                  - origin
+                  type: object
+                type: array
+              tags:
+                description: The tags that the node joins with, such as tag:cluster.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 32
+                type: array
+              url:
+                description: >-
+                  The server, 0.28 or later. The operator calls its API there, and the node logs
+                  in there.
+                maxLength: 2048
+                minLength: 1
+                type: string
+              user:
+                description: The user whose key the node joins with. It is created unless it exists.
+                maxLength: 253
+                minLength: 1
+                type: string
+            required:
+            - apiKeySecretRef
+            - url
+            - user
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: What the operator last saw and did.
+            properties:
+              agents:
+                description: The agents whose pods may serve this tunnel.
+                items:
+                  properties:
+                    generated:
+                      description: Whether the operator made it.
+                      type: boolean
+                    name:
+                      description: Their name.
+                      type: string
+                    namespace:
+                      description: The namespace of the agent and its Deployment.
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              conditions:
+                description: What works and what does not, with the fix.
+                items:
+                  description: >-
+                    Condition contains details for one aspect of the current state of this API
+                    Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: >-
+                        lastTransitionTime is the last time the condition transitioned from one status
+                        to another. This should be when the underlying condition changed.  If that is not
+                        known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: >-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: >-
+                        observedGeneration represents the .metadata.generation that the condition was
+                        set based upon. For instance, if .metadata.generation is currently 12, but the
+                        .status.conditions[x].observedGeneration is 9, the condition is out of date with
+                        respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: >-
+                        reason contains a programmatic identifier indicating the reason for the
+                        condition's last transition. Producers of specific condition types may define expected
+                        values and meanings for this field, and whether the values are considered a
+                        guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              node:
+                description: The node, while the server has it.
+                properties:
+                  addresses:
+                    description: Its addresses on the tailnet.
+                    items:
+                      type: string
+                    type: array
+                  id:
+                    description: Its id, as `headscale nodes list` shows it.
+                    type: string
+                  machineKey:
+                    description: Its public key, by which it is told from any other node.
+                    type: string
+                  name:
+                    description: Its name on the tailnet.
+                    type: string
+                  online:
+                    description: Whether it is connected to the server, and has not expired.
+                    type: boolean
+                type: object
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              phase:
+                description: Follows the Ready condition.
+                enum:
+                - Pending
+                - Ready
+                - Error
+                type: string
+              routes:
+                description: >-
+                  Every route, with its origin, sources and state. The first source of a route
+                  holds it against newcomers.
+                items:
+                  properties:
+                    address:
+                      description: The public address that clients connect to, with port.
+                      type: string
+                    hostname:
+                      description: The public hostname of an https route.
+                      type: string
+                    idleTimeoutSeconds:
+                      description: Seconds after which a silent UDP flow is forgotten, when that was set.
+                      format: int32
+                      type: integer
+                    message:
+                      description: What is wrong, and the fix.
+                      type: string
+                    name:
+                      description: The entry name of a tcp or udp route.
+                      type: string
+                    options:
+                      description: Its other settings.
+                      properties:
+                        access:
+                          description: >-
+                            The Access policies that a visitor must pass, in the order in which they are
+                            tried.
+                          items:
+                            type: string
+                          type: array
+                        bandwidthLimit:
+                          description: The most that one pod carries in a second.
+                          type: string
+                        dnsName:
+                          description: The name that DNS gives to a public port's address.
+                          type: string
+                        healthCheck:
+                          description: The route is served only while its origin passes this check.
+                          properties:
+                            path:
+                              description: What is asked for over plain HTTP. Without it, a TCP connection is enough.
+                              type: string
+                          type: object
+                        hostHeader:
+                          description: The Host header that the origin is sent.
+                          type: string
+                        originCall:
+                          description: How the origin is called, where the tunnel ends TLS.
+                          properties:
+                            scheme:
+                              description: What the origin speaks.
+                              enum:
+                              - http
+                              - https
+                              - tcp
+                              - ssh
+                              - rdp
+                              - smb
+                              type: string
+                            serverName:
+                              description: >-
+                                The name that its certificate must have; by default the one that it is asked
+                                for.
+                              type: string
+                            tuning:
+                              description: Timeouts and the like.
+                              properties:
+                                connectTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                disableChunkedEncoding:
+                                  type: boolean
+                                http2Origin:
+                                  type: boolean
+                                keepAliveConnections:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                keepAliveTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                noHappyEyeballs:
+                                  type: boolean
+                                tcpKeepAlive:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                tlsTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                              type: object
+                            unverified:
+                              description: Its certificate is not checked.
+                              type: boolean
+                          type: object
+                        pinnedServers:
+                          description: The servers that its source asked for.
+                          items:
+                            type: string
+                          type: array
+                        privateNetwork:
+                          description: "Makes the route private: its port is on a private network, and only members reach it."
+                          type: boolean
+                        termination:
+                          description: >-
+                            TLS ends in a proxy that the operator runs beside the source. The route's
+                            origin is that proxy.
+                          properties:
+                            h2c:
+                              description: The upstream is sent HTTP/2.
+                              type: boolean
+                            issuer:
+                              description: The cert-manager issuer that fills that Secret, as Kind/name.
+                              type: string
+                            secret:
+                              default: ""
+                              description: The Secret with the certificate, in the namespace of the route's source.
+                              type: string
+                            upstream:
+                              default: ""
+                              description: Where the proxy sends plain HTTP.
+                              type: string
+                          type: object
+                        visitors:
+                          description: "Makes the route private: it has no public port, and only holders of a key reach it."
+                          properties:
+                            key:
+                              default: ""
+                              description: The entry of that Secret.
+                              type: string
+                            peerToPeer:
+                              description: Visitors connect directly, not through the server.
+                              type: boolean
+                            secret:
+                              default: ""
+                              description: The Secret with the key, in the namespace of the route's source.
+                              type: string
+                            users:
+                              description: The users that may visit, beside holding the key.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                      type: object
+                    origin:
+                      description: Where agents send the traffic.
+                      type: string
+                    port:
+                      description: The public port, or the first of a range.
+                      format: int32
+                      type: integer
+                    portEnd:
+                      description: The last public port of a range.
+                      format: int32
+                      type: integer
+                    protocol:
+                      description: How clients reach it.
+                      enum:
+                      - tcp
+                      type: string
+                    proxyProtocol:
+                      description: Whether a PROXY header is sent to the origin, when that was set.
+                      enum:
+                      - none
+                      - v2
+                      type: string
+                    reason:
+                      description: The code of the finding that explains the state.
+                      type: string
+                    sources:
+                      description: The objects that claim it, as Kind/namespace/name.
+                      items:
+                        type: string
+                      type: array
+                    state:
+                      description: "Ready: it is being served. Held: its source is gone, and its port is kept for a while."
+                      enum:
+                      - Pending
+                      - Ready
+                      - Refused
+                      - Held
+                      type: string
+                    until:
+                      description: >-
+                        When a held port is released, a port that could not be bound is tried again, or
+                        a withdrawal counts as late.
+                      format: date-time
+                      type: string
+                  required:
+                  - protocol
+                  - sources
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              serverVersion:
+                description: >-
+                  The server's release, once it has taken the API key. From then on url, user and
+                  tags cannot change.
+                type: string
+              summary:
+                description: How many routes are ready, pending, refused and being withdrawn.
+                type: string
+              withdrawing:
+                description: >-
+                  Routes that are no longer wanted, but that a pod may still serve. They count as
+                  public until they leave this list.
+                items:
+                  properties:
+                    address:
+                      description: The public address that clients connect to, with port.
+                      type: string
+                    hostname:
+                      description: The public hostname of an https route.
+                      type: string
+                    idleTimeoutSeconds:
+                      description: Seconds after which a silent UDP flow is forgotten, when that was set.
+                      format: int32
+                      type: integer
+                    message:
+                      description: What is wrong, and the fix.
+                      type: string
+                    name:
+                      description: The entry name of a tcp or udp route.
+                      type: string
+                    options:
+                      description: Its other settings.
+                      properties:
+                        access:
+                          description: >-
+                            The Access policies that a visitor must pass, in the order in which they are
+                            tried.
+                          items:
+                            type: string
+                          type: array
+                        bandwidthLimit:
+                          description: The most that one pod carries in a second.
+                          type: string
+                        dnsName:
+                          description: The name that DNS gives to a public port's address.
+                          type: string
+                        healthCheck:
+                          description: The route is served only while its origin passes this check.
+                          properties:
+                            path:
+                              description: What is asked for over plain HTTP. Without it, a TCP connection is enough.
+                              type: string
+                          type: object
+                        hostHeader:
+                          description: The Host header that the origin is sent.
+                          type: string
+                        originCall:
+                          description: How the origin is called, where the tunnel ends TLS.
+                          properties:
+                            scheme:
+                              description: What the origin speaks.
+                              enum:
+                              - http
+                              - https
+                              - tcp
+                              - ssh
+                              - rdp
+                              - smb
+                              type: string
+                            serverName:
+                              description: >-
+                                The name that its certificate must have; by default the one that it is asked
+                                for.
+                              type: string
+                            tuning:
+                              description: Timeouts and the like.
+                              properties:
+                                connectTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                disableChunkedEncoding:
+                                  type: boolean
+                                http2Origin:
+                                  type: boolean
+                                keepAliveConnections:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                keepAliveTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                noHappyEyeballs:
+                                  type: boolean
+                                tcpKeepAlive:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                tlsTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                              type: object
+                            unverified:
+                              description: Its certificate is not checked.
+                              type: boolean
+                          type: object
+                        pinnedServers:
+                          description: The servers that its source asked for.
+                          items:
+                            type: string
+                          type: array
+                        privateNetwork:
+                          description: "Makes the route private: its port is on a private network, and only members reach it."
+                          type: boolean
+                        termination:
+                          description: >-
+                            TLS ends in a proxy that the operator runs beside the source. The route's
+                            origin is that proxy.
+                          properties:
+                            h2c:
+                              description: The upstream is sent HTTP/2.
+                              type: boolean
+                            issuer:
+                              description: The cert-manager issuer that fills that Secret, as Kind/name.
+                              type: string
+                            secret:
+                              default: ""
+                              description: The Secret with the certificate, in the namespace of the route's source.
+                              type: string
+                            upstream:
+                              default: ""
+                              description: Where the proxy sends plain HTTP.
+                              type: string
+                          type: object
+                        visitors:
+                          description: "Makes the route private: it has no public port, and only holders of a key reach it."
+                          properties:
+                            key:
+                              default: ""
+                              description: The entry of that Secret.
+                              type: string
+                            peerToPeer:
+                              description: Visitors connect directly, not through the server.
+                              type: boolean
+                            secret:
+                              default: ""
+                              description: The Secret with the key, in the namespace of the route's source.
+                              type: string
+                            users:
+                              description: The users that may visit, beside holding the key.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                      type: object
+                    origin:
+                      description: Where agents send the traffic.
+                      type: string
+                    port:
+                      description: The public port, or the first of a range.
+                      format: int32
+                      type: integer
+                    portEnd:
+                      description: The last public port of a range.
+                      format: int32
+                      type: integer
+                    protocol:
+                      description: How clients reach it.
+                      enum:
+                      - tcp
+                      type: string
+                    proxyProtocol:
+                      description: Whether a PROXY header is sent to the origin, when that was set.
+                      enum:
+                      - none
+                      - v2
+                      type: string
+                    reason:
+                      description: The code of the finding that explains the state.
+                      type: string
+                    sources:
+                      description: The objects that claim it, as Kind/namespace/name.
+                      items:
+                        type: string
+                      type: array
+                    state:
+                      description: "Ready: it is being served. Held: its source is gone, and its port is kept for a while."
+                      enum:
+                      - Pending
+                      - Ready
+                      - Refused
+                      - Held
+                      type: string
+                    until:
+                      description: >-
+                        When a held port is released, a port that could not be bound is tried again, or
+                        a withdrawal counts as late.
+                      format: date-time
+                      type: string
+                  required:
+                  - protocol
+                  - sources
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        title: HeadscaleTunnel
+        type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.url
+          message: >-
+            it cannot change once the server has answered; put it back, or delete this
+            resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.serverVersion) || (has(self.spec.url) ? has(oldSelf.spec.url) && self.spec.url == oldSelf.spec.url : !has(oldSelf.spec.url))"
+        - fieldPath: .spec.user
+          message: >-
+            it cannot change once the server has answered; put it back, or delete this
+            resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.serverVersion) || (has(self.spec.user) ? has(oldSelf.spec.user) && self.spec.user == oldSelf.spec.user : !has(oldSelf.spec.user))"
+        - fieldPath: .spec.tags
+          message: >-
+            it cannot change once the server has answered; put it back, or delete this
+            resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.serverVersion) || (has(self.spec.tags) ? has(oldSelf.spec.tags) && self.spec.tags == oldSelf.spec.tags : !has(oldSelf.spec.tags))"
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: headscaleusers.towonel.io
+spec:
+  group: towonel.io
+  names:
+    kind: HeadscaleUser
+    plural: headscaleusers
+    singular: headscaleuser
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.user
+      name: User
+      type: string
+    - jsonPath: .status.keyExpires
+      name: Key expires
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          A HeadscaleUser keeps a user on a Headscale server, and a key to join as that
+          user in a Secret.
+        properties:
+          spec:
+            description: What the user should be.
+            properties:
+              deletionPolicy:
+                description: >-
+                  Whether deleting this resource expires its key and removes a user that it made,
+                  or leaves the server and the Secret as they are.
+                enum:
+                - Delete
+                - Retain
+                type: string
+              key:
+                description: Keeps a join key in a Secret. Write {} for one with the defaults.
+                properties:
+                  ephemeral:
+                    description: The server removes its nodes a while after they go offline.
+                    type: boolean
+                  lifetime:
+                    description: >-
+                      How long a key is valid, from 1m to 365d; 24h by default. It is replaced after
+                      two thirds of that.
+                    type: string
+                  reusable:
+                    description: >-
+                      Any number of nodes may join with it. Otherwise one may, and a key that was
+                      used is not renewed.
+                    type: boolean
+                  secretName:
+                    description: >-
+                      The Secret that gets the key, under "authkey"; by default this resource's name
+                      with "-authkey".
+                    type: string
+                  tags:
+                    description: >-
+                      The tags that its nodes get, such as tag:ci. A tagged node belongs to its tags,
+                      and not to the user.
+                    items:
+                      type: string
+                    maxItems: 32
+                    type: array
+                type: object
+              name:
+                description: The user's name on the server; by default this resource's.
+                maxLength: 253
+                type: string
+              tunnelRef:
+                description: The HeadscaleTunnel whose server has the user.
+                properties:
+                  name:
+                    description: Its name.
+                    maxLength: 253
+                    type: string
+                  namespace:
+                    description: Its namespace; by default this one.
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+            required:
+            - tunnelRef
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: What the operator last saw and did.
+            properties:
+              conditions:
+                description: What works and what does not, with the fix.
+                items:
+                  description: >-
+                    Condition contains details for one aspect of the current state of this API
+                    Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: >-
+                        lastTransitionTime is the last time the condition transitioned from one status
+                        to another. This should be when the underlying condition changed.  If that is not
+                        known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: >-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: >-
+                        observedGeneration represents the .metadata.generation that the condition was
+                        set based upon. For instance, if .metadata.generation is currently 12, but the
+                        .status.conditions[x].observedGeneration is 9, the condition is out of date with
+                        respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: >-
+                        reason contains a programmatic identifier indicating the reason for the
+                        condition's last transition. Producers of specific condition types may define expected
+                        values and meanings for this field, and whether the values are considered a
+                        guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              keyExpires:
+                description: When the key in the Secret expires. Absent when there is none that can be used.
+                format: date-time
+                type: string
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              user:
+                description: The user that it keeps. While there is one, tunnelRef and name cannot change.
+                type: string
+            type: object
+        required:
+        - spec
+        title: HeadscaleUser
+        type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.tunnelRef
+          message: >-
+            it cannot change once the server has the user; put it back, or delete this
+            resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.user) || (has(self.spec.tunnelRef) ? has(oldSelf.spec.tunnelRef) && self.spec.tunnelRef == oldSelf.spec.tunnelRef : !has(oldSelf.spec.tunnelRef))"
+        - fieldPath: .spec.name
+          message: >-
+            it cannot change once the server has the user; put it back, or delete this
+            resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.user) || (has(self.spec.name) ? has(oldSelf.spec.name) && self.spec.name == oldSelf.spec.name : !has(oldSelf.spec.name))"
     served: true
     storage: true
     subresources:

@@ -71,7 +71,7 @@ rules:
     verbs: [patch]
   # Our own resources.
   - apiGroups: [towonel.io]
-    resources: [towoneltunnels, frptunnels, cloudflaretunnels]
+    resources: [towoneltunnels, frptunnels, cloudflaretunnels, headscaletunnels, headscaleusers]
     verbs: [get, list, watch, patch]
   - apiGroups: [towonel.io]
     resources: [frpservers, frpvisitors]
@@ -87,6 +87,8 @@ rules:
       - frpservers/status
       - frpvisitors/status
       - cloudflaretunnels/status
+      - headscaletunnels/status
+      - headscaleusers/status
     verbs: [update]
   # Some clusters ask for this before an agent may own its Deployment.
   - apiGroups: [towonel.io]
@@ -96,6 +98,10 @@ rules:
   - apiGroups: [""]
     resources: [secrets, serviceaccounts, services]
     verbs: [get, list, watch, create, update, delete]
+  # A tailscale node patches the Secret with its state, and the operator can grant only what it has.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [patch]
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list, watch, create, update, delete]
@@ -115,9 +121,10 @@ rules:
     resources: [events]
     verbs: [create]
   # Finds the frpc pods that a route change is pushed to, and the cloudflared pods that confirm one.
+  # Annotating a tailscale pod has its kubelet bring the change at once.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list]
+    verbs: [list, patch]
   # Lets autodiscovering agents read nodes, which the operator itself cannot.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings]
@@ -145,7 +152,15 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [towonel.io]
-    resources: [towoneltunnels, towonelagents, frptunnels, frpservers, frpvisitors, cloudflaretunnels]
+    resources:
+      - towoneltunnels
+      - towonelagents
+      - frptunnels
+      - frpservers
+      - frpvisitors
+      - cloudflaretunnels
+      - headscaletunnels
+      - headscaleusers
     verbs: [get, list, watch]
 ---
 # The operator keeps the subjects. Even an empty list here would make each upgrade conflict with it.

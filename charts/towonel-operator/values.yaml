@@ -37,7 +37,7 @@ credentials:
 
 # Who may use a tunnel that has no spec.policy: open, or same-namespace.
 defaultPolicy: open
-# The kind of tunnel for a source with no towonel.io/tunnel-kind: towonel, frp or cloudflare.
+# The kind of tunnel for a source with no towonel.io/tunnel-kind: towonel, frp, cloudflare or headscale.
 defaultTunnelKind: towonel
 # How long a deleted source's public port stays reserved for its namespace.
 portHold: 10m

@@ -54,7 +54,7 @@ pub struct Stamps {
     pub status: Option<Box<str>>,
     pub generated_agent: Option<Box<str>>,
     pub address: Option<Box<str>>,
-    /// The tunnel that a source with no `tunnel-ref` fell to. It outlives that tunnel, so that the source stays put.
+    /// The tunnel that a source fell to, or the private one that it is on. It outlives the tunnel, so that the source stays put.
     pub last_tunnel: Option<Box<str>>,
 }
 
@@ -206,7 +206,9 @@ fn kept_pairs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Pairs
             while let Some(Text(key)) = map.next_key()? {
                 if key.starts_with(names::PREFIX)
                     || FOREIGN_KEYS.contains(&&*key)
-                    || [names::SWITCH, names::ACCESS].iter().any(|ours| key.eq_ignore_ascii_case(ours))
+                    || [names::SWITCH, names::ACCESS, names::TUNNEL_KIND]
+                        .iter()
+                        .any(|ours| key.eq_ignore_ascii_case(ours))
                 {
                     // The API server stores a null as the empty string.
                     let Text(value) = map.next_value::<Option<Text>>()?.unwrap_or_default();

@@ -4,6 +4,7 @@ pub const GROUP: &str = "towonel.io";
 pub const VERSION: &str = "v1alpha1";
 pub const PREFIX: &str = "towonel.io/";
 pub const SWITCH: &str = "towonel.io/tunnel";
+pub const TUNNEL_KIND: &str = "towonel.io/tunnel-kind";
 pub const VISITOR_SECRET: &str = "towonel.io/visitor-secret";
 pub const ACCESS: &str = "towonel.io/access";
 pub const TAKEOVER: &str = "towonel.io/takeover";

@@ -15,6 +15,9 @@ pub struct RouteOptions {
     /// Makes the route private: it has no public port, and only holders of a key reach it.
     #[serde(skip_serializing_if = "is_default")]
     pub visitors: Option<Visitors>,
+    /// Makes the route private: its port is on a private network, and only members reach it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub private_network: bool,
     /// The Host header that the origin is sent.
     #[serde(skip_serializing_if = "is_default")]
     pub host_header: String,

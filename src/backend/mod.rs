@@ -3,6 +3,7 @@
 pub mod cloudflare;
 mod foreign;
 pub mod frp;
+pub mod headscale;
 mod registration;
 pub mod towonel;
 
@@ -15,7 +16,7 @@ pub use self::registration::{Imported, ToImport};
 use crate::{plan::Backends, reconcile::Running};
 
 /// The first is the default kind.
-const ALL: [Backend; 3] = [towonel::BACKEND, frp::BACKEND, cloudflare::BACKEND];
+const ALL: [Backend; 4] = [towonel::BACKEND, frp::BACKEND, cloudflare::BACKEND, headscale::BACKEND];
 
 pub fn rules() -> &'static Backends {
     static RULES: LazyLock<Backends> = LazyLock::new(|| Backends::new(ALL.map(|backend| backend.rules)));

@@ -26,6 +26,10 @@ pub struct RuleFlags {
     /// The kind of tunnel for a source that has no towonel.io/tunnel-kind, and gets none from its class or Gateway
     #[arg(long, value_name = "KIND", default_value = backend::rules().of(None).carries().kind.0.word, value_parser = kind)]
     default_tunnel_kind: TunnelKind,
+
+    /// Let a tunnel name a server on the operator's own loopback addresses, for development
+    #[arg(long)]
+    allow_loopback_servers: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -45,6 +49,7 @@ impl RuleFlags {
                 Policy::SameNamespace => DefaultPolicy::SameNamespace,
             },
             default_kind: Some(self.default_tunnel_kind),
+            allows_loopback_servers: self.allow_loopback_servers,
             ..Settings::default()
         };
         (settings, Overrides { deny: self.deny, allow: self.allow })

@@ -111,8 +111,15 @@ fn every_code_that_a_plan_can_give_has_a_case() {
         Code::BuildFailed,
         Code::ProxyProtocolMismatch,
     ];
-    let from_admission =
-        [Code::UnreadableObject, Code::AutoPublished, Code::ReissueNeeded, Code::WithdrawsRoutes, Code::GuardRemoved];
+    let from_admission = [
+        Code::UnreadableObject,
+        Code::AutoPublished,
+        Code::ReissueNeeded,
+        Code::WithdrawsRoutes,
+        Code::GuardRemoved,
+        Code::MadePublic,
+        Code::RevokesKeys,
+    ];
     let too_big_for_a_file = [Code::TooManyAnnotations, Code::TableFull];
     let elsewhere =
         [&from_files[..], &from_admission, &too_big_for_a_file, &[Code::TunnelNotReady, Code::StillPublic]].concat();

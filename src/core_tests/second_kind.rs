@@ -30,9 +30,11 @@ const KINDS: &[Kind] = &[Kind::Tunnel(WEB)];
 
 static CARRIES: Carries = Carries {
     kind: WEB,
+    is_private: false,
     hostnames: Some(HostnameRoutes { routing: Routing::HostAndPath, wildcard: Depth::Any }),
     schemes: &[],
     transports: &[],
+    lacks: &[],
     keys: &[Key::Path],
     own_keys: &[],
     proxy_header_by_default: &[],

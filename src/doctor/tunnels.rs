@@ -70,11 +70,12 @@ fn examine_one(tunnel: &DynamicObject, kind: Kind, rules: &dyn Rules) -> Vec<Che
     let is_late = |route: &&Record| route.until.as_ref().is_some_and(|until| until.0 <= Timestamp::now());
     let (late, on_time): (Vec<&Record>, Vec<_>) = status.withdrawing.iter().partition(is_late);
     let names = |routes: &[&Record]| list(routes.iter().map(|route| route.public_name()));
+    let still = |routes: &[&Record]| Record::still(routes.iter().copied());
     if !late.is_empty() {
-        add(Grade::Failed, format!("withdrawn, but still public: {}; {}", names(&late), status.way_to_stop()));
+        add(Grade::Failed, format!("withdrawn, but {}: {}; {}", still(&late), names(&late), status.way_to_stop()));
     }
     if !on_time.is_empty() {
-        add(Grade::Warning, format!("still public until the agents have rolled: {}", names(&on_time)));
+        add(Grade::Warning, format!("{} until the agents have rolled: {}", still(&on_time), names(&on_time)));
     }
 
     let mut said: BTreeSet<&str> = ready.map(|ready| ready.message.as_str()).into_iter().collect();

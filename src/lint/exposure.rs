@@ -84,7 +84,7 @@ pub struct Details {
 pub enum Reach {
     #[default]
     Public,
-    /// Only for those who hold its key.
+    /// Only for those who hold its key, or are on its network.
     Private,
 }
 

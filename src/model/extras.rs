@@ -37,6 +37,11 @@ impl Deref for Extras {
 
 impl Extras {
     pub fn is_private(&self) -> bool {
+        self.is_for_visitors() || self.0.as_ref().is_some_and(|options| options.private_network)
+    }
+
+    /// Such a route has no port, and is known by its name.
+    pub fn is_for_visitors(&self) -> bool {
         self.0.as_ref().is_some_and(|options| options.visitors.is_some())
     }
 

@@ -12,6 +12,7 @@ mod policy;
 mod pool;
 mod ports;
 mod record;
+pub mod server_url;
 mod status;
 pub mod value;
 

@@ -199,7 +199,11 @@ fn address(host: &str) -> Option<IpAddr> {
     })
 }
 
-fn is_local_host(host: &str) -> bool {
+pub(super) fn is_loopback_host(host: &str) -> bool {
+    address(host).map_or(host == "localhost", |address| address.is_loopback())
+}
+
+pub(super) fn is_local_host(host: &str) -> bool {
     let name = host.trim_end_matches('.').to_ascii_lowercase();
     let is_local_v4 = |ip: Ipv4Addr| ip.is_loopback() || ip.is_link_local() || ip.octets()[0] == 0;
     match address(&name) {

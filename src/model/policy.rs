@@ -63,7 +63,7 @@ impl Policy {
                 (None, Some(pin)) => {
                     denied(tunnel, namespace, &format!("claim port {pin}"), &format!("ports: [\"{pin}\"]")).about(pin)
                 }
-                (None, None) if claim.entry.options.is_private() => {
+                (None, None) if claim.entry.options.is_for_visitors() => {
                     denied(tunnel, namespace, "have a private route", "ports: [auto]")
                 }
                 (None, None) => {

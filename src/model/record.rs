@@ -137,12 +137,17 @@ impl Record {
 
     /// As a visitor knows it.
     pub fn public_name(&self) -> String {
+        let private = if self.options.is_private() { "private " } else { "" };
         match self.ports.filter(|_| self.key.is_port()) {
-            Some(ports) if ports.last.is_some() => format!("{} ports {ports}", self.key.protocol()),
-            Some(port) => format!("{} port {port}", self.key.protocol()),
-            None if self.options.is_private() => format!("private {}", self.key),
-            None => self.key.to_string(),
+            Some(ports) if ports.last.is_some() => format!("{private}{} ports {ports}", self.key.protocol()),
+            Some(port) => format!("{private}{} port {port}", self.key.protocol()),
+            None => format!("{private}{}", self.key),
         }
+    }
+
+    /// What to say of routes that are withdrawn, but may be served.
+    pub fn still<'a>(routes: impl IntoIterator<Item = &'a Record>) -> &'static str {
+        if routes.into_iter().all(|route| route.options.is_private()) { "still reachable" } else { "still public" }
     }
 }
 

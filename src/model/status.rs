@@ -82,7 +82,8 @@ impl Status {
     pub fn late_withdrawals(&self) -> Option<String> {
         let mut late = self.withdrawing.iter().filter(|route| route.is_stalled_by(Code::StillPublic)).peekable();
         late.peek()?;
-        Some(format!("withdrawn, but still public: {}; {}", list(late.map(Record::public_name)), self.way_to_stop()))
+        let still = Record::still(late.clone());
+        Some(format!("withdrawn, but {still}: {}; {}", list(late.map(Record::public_name)), self.way_to_stop()))
     }
 
     /// It holds whatever keeps the old pods alive, since it needs neither the remote side nor a new pod.

@@ -1,6 +1,6 @@
 //! The tunnel of a source that names none. It is sought within the source's kind only.
 
-use super::{DefaultPolicy, Profile, Settings, context::PlanContext};
+use super::{DefaultPolicy, Lookup, Profile, Settings, context::PlanContext};
 use crate::{
     api::{Meta, ObjectRef, TunnelId, TunnelKind, names::PREFIX},
     finding::{Code, Fault, list},
@@ -19,12 +19,16 @@ pub(super) fn last_tunnel(
     if let Some(seat) = seats().rfind(|seat| !seat.is_former).or_else(|| seats().next()) {
         return Some(seat.tunnel.clone());
     }
-    // `kubectl replace` drops all our annotations. Removing just this one is how a user lets go.
-    let stamped = if meta.has_stamps() { meta } else { lookup.object(source).map_or(meta, Object::meta) };
-    let text = stamped.stamps().last_tunnel.as_deref()?.strip_prefix(kind.0.prefix)?;
+    let text = last_stamp(lookup, source, meta)?.strip_prefix(kind.0.prefix)?;
     let id = value::reference(text, &source.namespace).ok()?;
     // With no tunnel left, the next one is no other tunnel but a successor.
     (!lookup.is_offline() && lookup.has_tunnels(kind)).then(|| TunnelId::new(kind, &id))
+}
+
+/// `kubectl replace` drops all our annotations. Removing just this one is how a user lets go.
+pub(super) fn last_stamp<'a>(lookup: &Lookup<'a>, source: &ObjectRef, meta: &'a Meta) -> Option<&'a str> {
+    let stamped = if meta.has_stamps() { meta } else { lookup.object(source).map_or(meta, Object::meta) };
+    stamped.stamps().last_tunnel.as_deref()
 }
 
 /// For a newcomer. A tunnel that would refuse it is no candidate, so that one team's tunnel is not in others' way.
@@ -57,6 +61,7 @@ pub(super) fn choose_tunnel(
         [] => {
             let mut kinds = context.backends.all().map(|rules| rules.carries().kind);
             let other = kinds.find(|other| *other != kind && context.lookup.has_tunnels(*other));
+            let other = other.filter(|_| !context.backends.of(kind).carries().is_private);
             let or = other.map(|other| format!(", or set {PREFIX}tunnel-kind: {other}")).unwrap_or_default();
             Err(Fault::new(Code::TunnelNotFound, format!("there is no {}", kind.0.resource), format!("create one{or}")))
         }

@@ -1,4 +1,4 @@
-//! The routes that a write would take off the internet, or leave without their guard.
+//! The routes that a write would take off the internet, put on it, or leave without their guard.
 
 use super::{Outcome, Plan, PlannedRoute, TunnelPlan, guard_advice::open_way, plan};
 use crate::{
@@ -79,6 +79,23 @@ pub fn guards_removed(plan: &Plan, object: &Object, now: &Outcome) -> Option<Fau
     let guarded = before.claims().iter().map(|claim| &claim.entry).filter(|entry| entry.options.is_guarded());
     let opened: Vec<_> = guarded.filter(is_opened).map(|entry| &entry.key).collect();
     (!opened.is_empty()).then(|| fault(list(&opened)).about_all(&opened))
+}
+
+/// Tells of what anyone could reach after this write, and was private before.
+pub fn made_public(plan: &Plan, now: &Outcome) -> Option<Fault> {
+    let before = plan.outcomes.get(now.object())?;
+    let earlier = || before.claims().iter().map(|claim| &claim.entry);
+    let was_private = |entry: &&Entry| {
+        let is_same = |old: &Entry| old.key == entry.key && old.origin == entry.origin && !old.options.is_private();
+        let has_its_origin = |old: &Entry| old.options.is_private() && old.origin.host() == entry.origin.host();
+        before.request.stays_private || earlier().any(has_its_origin) && !earlier().any(is_same)
+    };
+    let public = now.claims().iter().map(|claim| &claim.entry).filter(|entry| !entry.options.is_private());
+    let opened: Vec<_> = public.filter(was_private).map(|entry| &entry.key).collect();
+    (!opened.is_empty()).then(|| {
+        let message = format!("this was private, and now anyone on the internet can reach {}", list(&opened));
+        Fault::new(Code::MadePublic, message, "undo it if that is not meant").about_all(&opened)
+    })
 }
 
 /// Others' routes depend on these kinds in many ways, so only a second plan can tell. Such writes are rare.

@@ -28,6 +28,7 @@ mod planner;
 mod port_reach;
 mod port_route;
 mod postings;
+mod privacy;
 mod profile;
 mod proxy;
 mod reach;

@@ -18,6 +18,8 @@ pub struct Request {
     pub tunnel: Option<TunnelId>,
     /// Whether it names no tunnel, and has had routes on this one.
     pub stays_on_tunnel: bool,
+    /// Whether it is private or was, and has not asked for a public kind since.
+    pub stays_private: bool,
     pub needs_generated_agent: bool,
     /// The Gateway whose auto-routes selects it.
     pub selected_by: Option<NamespacedName>,
@@ -54,6 +56,7 @@ impl Request {
             is_source: false,
             tunnel: None,
             stays_on_tunnel: false,
+            stays_private: false,
             needs_generated_agent: false,
             selected_by: None,
             kind: None,
@@ -104,7 +107,7 @@ impl Outcome {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        !self.request.is_source && self.findings().next().is_none()
+        !self.request.is_source && !self.request.stays_private && self.findings().next().is_none()
     }
 
     /// Tells of the claims that auto-routes makes, apart from those in `before`.

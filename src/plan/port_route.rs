@@ -11,7 +11,7 @@ use super::{
 use crate::{
     api::{Kind, Parent, Route, Transport},
     finding::{Code, Fault},
-    model::{Claim, RouteKey, naming::shorten},
+    model::{Claim, Ports, RouteKey, naming::shorten},
     source::{Key, Keys},
 };
 
@@ -65,7 +65,8 @@ impl Asker<'_> {
             self.keys.lay_over(options, carries);
             options.dns_name.clone_from(&self.keys.options.dns_name);
         });
-        (entry.pin, entry.idle_timeout) = (settings.public_port, settings.idle_timeout);
+        let own = carries.is_private.then_some(Ports::single(listener.port));
+        (entry.pin, entry.idle_timeout) = (settings.public_port.or(own), settings.idle_timeout);
         entry.proxy_protocol =
             settings.proxy_protocol.or(entry.proxy_protocol).filter(|_| self.route.kind == Kind::TcpRoute);
         Ok(claim)

@@ -100,7 +100,8 @@ impl Profile {
     ) -> impl Iterator<Item = Address> + 'a {
         let pooled = self.pool.iter().flat_map(|pool| pool.among(servers));
         let pooled = pooled.map(move |server| Address::ServerPort(server.identity.clone(), protocol, number));
-        pooled.chain(self.pool.is_none().then_some(Address::Port(self.id.kind, protocol, number)))
+        let is_shared = self.pool.is_none() && !self.carries.is_private;
+        pooled.chain(is_shared.then_some(Address::Port(self.id.kind, protocol, number)))
     }
 
     fn takes_nothing_new(&self) -> Fault {

@@ -7,6 +7,7 @@ use super::{
     front::ProxySetting,
     headless_twin, origins,
     outcome::Request,
+    privacy,
     proxy::{Search, read_front},
     route_claims::request_route,
     table::cut_refusals,
@@ -55,12 +56,16 @@ fn request_on(context: &PlanContext, object: &Object, tunnel: Option<&Profile>) 
         return (request, Targeting::default());
     };
     request.kind = Some(rules.carries().kind);
+    privacy::mark(&mut request.claims, rules.carries());
     request.is_source = (request.is_source || request.report.is_invalid())
         && (object.kind().is_companion() || !opts_out(object.meta()));
     if request.is_source {
         request.created = object.meta().created.clone();
-        target(context, object.meta(), rules, &targeting, &mut request);
+        if privacy::admit(context, object, rules.carries(), &mut request) {
+            target(context, object.meta(), rules, &targeting, &mut request);
+        }
     }
+    request.stays_private |= request.waits_for_unreadable && privacy::earlier_kind(context, object).is_some();
     if matches!(object, Object::Service(_) | Object::Companion(_)) {
         advise_on_origins(context, object, rules, &mut request);
     }
@@ -100,7 +105,7 @@ fn read(
             let rules = context.backends.of(companion.kind.backend());
             context.keys(&companion.meta, rules, &mut request.report);
             let profile = companion.tunnel.as_ref().and_then(|tunnel| context.lookup.profile(tunnel));
-            request.claims = rules.read_companion(companion, profile, &mut request.report)?;
+            request.claims = rules.read_companion(companion, profile, &context.lookup, &mut request.report)?;
             request.is_source = true;
             Some((rules, Targeting { tunnel: companion.tunnel.as_ref().map(TunnelId::id), agent: None }))
         }
@@ -182,6 +187,7 @@ fn request_tunnel(context: &PlanContext, tunnel: &Tunnel, request: &mut Request)
     Policy::read(tunnel.policy.as_deref().unwrap_or_default(), report);
     rules.read_pool(tunnel, &context.lookup, context.settings, report);
     request.claims = rules.own_routes(tunnel, report);
+    privacy::mark(&mut request.claims, rules.carries());
     if !request.claims.is_empty() {
         (request.is_source, request.kind, request.tunnel) = (true, Some(tunnel.kind), Some(tunnel.id()));
         request.created = tunnel.meta.created.clone();

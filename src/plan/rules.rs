@@ -65,7 +65,13 @@ pub trait Rules: Carrier {
     }
 
     /// Checks a companion, and gives its claims. Nothing when it is no source.
-    fn read_companion(&self, _: &Companion, _tunnel: Option<&Profile>, _: &mut Report) -> Option<Vec<Claim>> {
+    fn read_companion(
+        &self,
+        _: &Companion,
+        _tunnel: Option<&Profile>,
+        _: &Lookup,
+        _: &mut Report,
+    ) -> Option<Vec<Claim>> {
         None
     }
 
@@ -74,7 +80,12 @@ pub trait Rules: Carrier {
     }
 
     /// What only the step from one version of its own resource to the next shows.
-    fn check_change(&self, _old: &Object, _new: &Object, _tunnel: Option<&Profile>, _: &mut Report) {}
+    fn check_change(&self, _old: &Object, _new: &Object, _tunnel: Option<&Profile>, _: &Lookup, _: &mut Report) {}
+
+    /// What deleting one of its tunnels ends, beside the routes.
+    fn check_deletion(&self, _: &Tunnel, _: &Lookup) -> Option<Fault> {
+        None
+    }
 
     fn generated_agent(&self, _: &TunnelId, _: &Settings) -> Option<ObjectRef> {
         None

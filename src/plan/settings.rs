@@ -12,6 +12,7 @@ pub struct Settings {
     pub default_policy: DefaultPolicy,
     /// The first back end's when absent.
     pub default_kind: Option<TunnelKind>,
+    pub allows_loopback_servers: bool,
     /// Unknown offline, where every tunnel is given the benefit of the doubt.
     pub operator_namespace: Option<String>,
 }

@@ -58,7 +58,8 @@ impl Table {
         let (room, status) = self.cost(source, &entry, limits.carrier);
         *self.used_room.entry(protocol).or_default() += room;
         self.status_bytes += status;
-        let earlier = self.held.remove(&key).filter(|record| record.servers == servers && !entry.options.is_private());
+        let earlier =
+            self.held.remove(&key).filter(|record| record.servers == servers && !entry.options.is_for_visitors());
         let is_allowed = |ports| pool.iter().flat_map(|it| it.among(&servers)).all(|it| it.check(&key, ports).is_ok());
         let earlier = earlier.and_then(|record| record.ports).filter(|it| it.last.is_none() && is_allowed(Some(*it)));
         let numbers = entry.pin.or(earlier).into_iter().flat_map(Ports::numbers);

@@ -39,7 +39,7 @@ fn servers_of_hostname<'a>(table: &'a Table, source: &ObjectRef, entry: &'a Entr
 fn judge_on(table: &Table, asked: Asked, servers: &Servers, limits: &Limits) -> Result<RouteKey, Fault> {
     let Asked { source, entry, .. } = asked;
     for server in limits.tunnel.pool.iter().flat_map(|pool| pool.among(servers)) {
-        if !entry.options.is_private() {
+        if !entry.options.is_for_visitors() {
             server.check(&entry.key, entry.pin)?;
         }
     }
@@ -119,7 +119,7 @@ fn judge_hostname(
 
 fn name_for(table: &Table, source: &ObjectRef, entry: &Entry, limits: &Limits) -> Result<RouteKey, Fault> {
     let carries = limits.tunnel.carries;
-    if entry.options.is_private() {
+    if entry.options.is_for_visitors() {
         return name_for_visitors(table, source, entry);
     }
     let keys: Vec<RouteKey> = keys_of(source, &entry.key, carries).collect();
@@ -144,7 +144,7 @@ fn name_for(table: &Table, source: &ObjectRef, entry: &Entry, limits: &Limits) -
 fn name_for_visitors(table: &Table, source: &ObjectRef, entry: &Entry) -> Result<RouteKey, Fault> {
     let name = entry.key.name();
     let namesakes = [Transport::Tcp, Transport::Udp].map(|it| table.routes.get(&RouteKey::Port(it, name.into())));
-    let clashes = |route: &&PlannedRoute| route.entry.key == entry.key || route.entry.options.is_private();
+    let clashes = |route: &&PlannedRoute| route.entry.key == entry.key || route.entry.options.is_for_visitors();
     namesakes.into_iter().flatten().filter(clashes).find(|route| route.holder != *source).map_or(
         Ok(entry.key.clone()),
         |route| {
@@ -177,6 +177,7 @@ fn judge_pin(
             check_free(limits, &address, Code::PortConflict, &format_args!("public {protocol} port {number}"))?;
         }
     }
+    let reach = limits.tunnel.carries.reach();
     let is_listed_too = |route: &PlannedRoute| {
         source.kind.is_tunnel()
             && siblings.iter().any(|it| it.entry.key == route.entry.key && it.entry.pin == route.ports)
@@ -189,7 +190,7 @@ fn judge_pin(
                     && (!route.belongs_only_to(source) || is_listed_too(route))
         })
     {
-        let message = format!("public {protocol} port {pin} is held by {}", route.holder);
+        let message = format!("{reach} {protocol} port {pin} is held by {}", route.holder);
         return conflict(message, &route.holder, "pick another port, or free it there first");
     }
     let mut held = table.held.values().filter(|it| it.key.protocol() == protocol && !is_kept_for(it, source));
@@ -198,7 +199,7 @@ fn judge_pin(
         .and_then(|record| record.sources.first())
     {
         Some(former) => conflict(
-            format!("public {protocol} port {pin} is still kept for {former}"),
+            format!("{reach} {protocol} port {pin} is still kept for {former}"),
             former,
             "pick another port, or wait for the hold to end (see the tunnel's status.routes)",
         ),

@@ -55,7 +55,7 @@ pub(super) fn target(
         None if last.is_some() => request.report.add(field, does_not_move(missing_tunnel(context, &id))),
         None => request.report.add(field, missing_tunnel(context, &id)),
     }
-    request.stays_on_tunnel = targeting.tunnel.is_none()
+    request.stays_on_tunnel = (targeting.tunnel.is_none() || rules.carries().is_private)
         && (!request.claims.is_empty() || last.is_some() && meta.stamps().last_tunnel.is_some());
     request.tunnel = Some(id);
 }
@@ -73,7 +73,9 @@ fn missing_tunnel(PlanContext { lookup, backends, .. }: &PlanContext, id: &Tunne
     let mut kinds = backends.all().map(|rules| rules.carries().kind);
     match kinds.find(|kind| lookup.profile(&TunnelId { kind: *kind, ..id.clone() }).is_some()) {
         Some(other) => {
-            let help = format!("a {} has that name; to use it, set {PREFIX}tunnel-kind: {other}", other.0.resource);
+            let is_private = |kind| backends.of(kind).carries().is_private;
+            let aim = if is_private(id.kind) && !is_private(other) { "make this public there" } else { "use it" };
+            let help = format!("a {} has that name; to {aim}, set {PREFIX}tunnel-kind: {other}", other.0.resource);
             Fault { help: help.into(), ..fault }
         }
         None => fault,

@@ -10,7 +10,7 @@ use super::{
     contest::try_on,
     context::PlanContext,
     facts::Facts,
-    reach,
+    privacy, reach,
     request::{request, wishes},
     table::Limits,
 };
@@ -82,6 +82,11 @@ impl Plan {
     /// What the object asks for, for a user who cannot see its tunnel.
     pub fn wishes(&self, object: &Object) -> Vec<Claim> {
         wishes(&self.context(self.lookup()), object)
+    }
+
+    /// What keeps a private source so while it is on no tunnel.
+    pub fn private_stamp(&self, object: &Object, outcome: &Outcome) -> Option<Box<str>> {
+        privacy::stamp(&self.context(self.lookup()), object, outcome)
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {

@@ -40,7 +40,7 @@ pub(super) fn unwanted(tunnel: &Tunnel, record: &[Record], table: &Table) -> Vec
             || old.state == RouteState::Refused && !old.servers.is_empty()
     });
     // An entry that never had a port was never given to an agent.
-    let served = served.filter(|old| !old.key.is_port() || old.ports.is_some() || old.options.is_private());
+    let served = served.filter(|old| !old.key.is_port() || old.ports.is_some() || old.options.is_for_visitors());
     let fresh = served.filter(|old| !is_wanted(old)).cloned().map(|mut old| {
         old.advance(if old.state == RouteState::Ready { old.state } else { RouteState::Pending });
         old

@@ -53,6 +53,12 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    /// For ports that no remote side keeps, so that nothing has to be released.
+    pub fn end_holds(&mut self, tunnel: &Meta, now: Timestamp) {
+        self.release_early(tunnel, now);
+        self.held.retain(|_, record| record.until.as_ref().is_some_and(|until| until.0 > now));
+    }
+
     /// Keeps a port for whichever source comes with this entry name. False when the name is in use.
     pub fn hold_unclaimed(&mut self, key: RouteKey, ports: Ports) -> bool {
         let is_free = !self.routes.contains_key(&key) && !self.held.contains_key(&key);

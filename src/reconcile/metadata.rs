@@ -3,7 +3,7 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::ObjectMeta;
 
-use crate::api::{Kind, NamespacedName, names};
+use crate::api::{Kind, NamespacedName, ObjectRef, names};
 
 pub fn id_of(meta: &ObjectMeta) -> NamespacedName {
     NamespacedName::new(meta.namespace.as_deref().unwrap_or_default(), meta.name.as_deref().unwrap_or_default())
@@ -20,6 +20,12 @@ pub fn label<'a>(meta: &'a ObjectMeta, key: &str) -> Option<&'a str> {
 /// The name of the object of this kind that controls it.
 pub fn controller(meta: &ObjectMeta, kind: Kind) -> Option<&str> {
     our_controller(meta).filter(|(name, _)| *name == kind.as_str()).map(|(_, name)| name)
+}
+
+/// The object that controls it, if that is of one of these kinds.
+pub fn owner_among(kinds: &[Kind], meta: &ObjectMeta) -> Option<ObjectRef> {
+    let namespace = meta.namespace.as_deref()?;
+    kinds.iter().find_map(|kind| Some(NamespacedName::new(namespace, controller(meta, *kind)?).of_kind(*kind)))
 }
 
 pub fn has_no_owner(meta: &ObjectMeta) -> bool {

@@ -11,7 +11,7 @@ pub const STALE_RETRY: Duration = Duration::from_millis(300);
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LAST_RETRY: Duration = Duration::from_secs(60);
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Stop {
     /// What it began with is out of date.
     Stale,
@@ -29,6 +29,15 @@ pub struct Failures {
 }
 
 impl Stop {
+    /// Adds to what a person is told.
+    pub fn with_help(self, help: &str) -> Stop {
+        match self {
+            Stop::Blocked(reason, why) => Stop::Blocked(reason, format!("{why}; {help}")),
+            Stop::Failed(why) => Stop::Failed(format!("{why}; {help}")),
+            other => other,
+        }
+    }
+
     /// For the metrics.
     pub(super) fn outcome(&self) -> &'static str {
         match self {
@@ -40,7 +49,7 @@ impl Stop {
     }
 
     /// The reason and message for the Ready condition. Nothing for what says nothing about the tunnel.
-    pub(super) fn not_ready(&self) -> Option<(&'static str, &str)> {
+    pub fn not_ready(&self) -> Option<(&'static str, &str)> {
         match self {
             Stop::Failed(message) => Some((conditions::API_ERROR, message)),
             Stop::Blocked(reason, message) => Some((reason, message)),

@@ -7,12 +7,12 @@ use std::{
 
 use anyhow::{Context, ensure};
 use reqwest::{
-    Certificate, Method, RequestBuilder, StatusCode, Url,
+    Certificate, ClientBuilder, Method, RequestBuilder, StatusCode, Url,
     header::{HeaderMap, HeaderValue},
 };
 use secrecy::{ExposeSecret, SecretString};
 
-use super::pause::Pauses;
+use super::{pause::Pauses, resolver::WaryResolver};
 use crate::finding::one_line;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
@@ -66,8 +66,28 @@ pub enum Failure<R> {
 impl Remote {
     /// `authorities` is PEM, trusted beside the system's roots.
     pub fn new(peer: &'static Peer, url: &Url, authorities: Option<&[u8]>) -> anyhow::Result<Remote> {
+        Remote::built(reqwest::Client::builder(), peer, url, authorities)
+    }
+
+    /// For a URL from a resource, whose name may lead anywhere. Never send it the operator's own key.
+    pub fn for_tenant(
+        peer: &'static Peer,
+        url: &Url,
+        authorities: Option<&[u8]>,
+        allows_loopback: bool,
+    ) -> anyhow::Result<Remote> {
+        let resolver = WaryResolver { server: url.host_str().unwrap_or_default().into(), allows_loopback };
+        Remote::built(reqwest::Client::builder().dns_resolver(resolver), peer, url, authorities)
+    }
+
+    fn built(
+        builder: ClientBuilder,
+        peer: &'static Peer,
+        url: &Url,
+        authorities: Option<&[u8]>,
+    ) -> anyhow::Result<Remote> {
         let Peer { name, ca_setting, .. } = peer;
-        let mut builder = reqwest::Client::builder()
+        let mut builder = builder
             .user_agent(concat!("towonel-operator/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(CONNECT_DEADLINE)
             .timeout(CALL_DEADLINE)

@@ -2,5 +2,6 @@
 
 mod client;
 mod pause;
+mod resolver;
 
 pub use client::{Answer, Failure, Peer, Remote, web_url, why_failed};

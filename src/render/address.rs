@@ -14,7 +14,7 @@ const MAX_BYTES: usize = 4096;
 /// One for each server of a port. A port has its entry's name as the fragment, since the number may have been picked.
 pub fn urls_of(route: &Record, carries: &Carries) -> Vec<String> {
     match (&route.key, route.ports) {
-        _ if route.options.is_private() => Vec::new(),
+        _ if route.options.is_for_visitors() => Vec::new(),
         (RouteKey::Http(..), _) if !carries.calls_origins() => vec![format!("http://{}", route.key)],
         (RouteKey::Tls(_) | RouteKey::Http(..), _) => vec![format!("https://{}", route.key)],
         (RouteKey::Port(..), None) => Vec::new(),

@@ -63,7 +63,8 @@ impl<'a> Progress<'a> {
         let late = || self.leaving.get(source).into_iter().flatten().filter(|(_, route)| route.reason.is_some());
         let tunnel = self.plan.snapshot().tunnel(late().next()?.0)?;
         let names = list(late().map(|(_, route)| route.public_name()));
-        Some(format!("still public, and the withdrawal is late: {names}; {}", tunnel.status.way_to_stop()))
+        let still = Record::still(late().map(|(_, route)| *route));
+        Some(format!("{still}, and the withdrawal is late: {names}; {}", tunnel.status.way_to_stop()))
     }
 
     /// What the remote side and the agents made of the claims that stand.

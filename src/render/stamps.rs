@@ -31,6 +31,7 @@ pub fn stamps(plan: &Plan, object: &Object, outcome: &Outcome, verdict: &Verdict
         _ => None,
     };
     let last_tunnel = request.tunnel.as_ref().filter(|_| request.stays_on_tunnel).map(|id| id.to_string().into());
+    let last_tunnel = last_tunnel.or_else(|| plan.private_stamp(object, outcome));
     Stamps { status, generated_agent, address: None, last_tunnel }
 }
 

@@ -55,9 +55,13 @@ pub fn verdict_at_admission(plan: &Plan, outcome: &Outcome) -> Verdict {
 
 /// A route that only changes its origin or port needs none: its source is Pending meanwhile.
 pub(super) fn notice<'a>(outcome: &Outcome, leaving: impl Iterator<Item = &'a Record>) -> Option<String> {
-    let is_claimed = |route: &Record| outcome.claims().iter().any(|claim| claim.entry.key == route.key);
-    let names: BTreeSet<String> = leaving.filter(|route| !is_claimed(route)).map(Record::public_name).collect();
-    (!names.is_empty()).then(|| format!("still public until the agents have rolled: {}", list(names)))
+    let is_claimed = |route: &Record| {
+        let mut entries = outcome.claims().iter().map(|claim| &claim.entry);
+        entries.any(|it| it.key == route.key && it.options.private_network == route.options.private_network)
+    };
+    let leaving: Vec<&Record> = leaving.filter(|route| !is_claimed(route)).collect();
+    let names: BTreeSet<String> = leaving.iter().map(|route| route.public_name()).collect();
+    (!names.is_empty()).then(|| format!("{} until the agents have rolled: {}", Record::still(leaving), list(names)))
 }
 
 impl fmt::Display for Verdict {

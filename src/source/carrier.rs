@@ -10,11 +10,15 @@ use crate::{
 #[derive(Debug, PartialEq)]
 pub struct Carries {
     pub kind: TunnelKind,
+    /// Each tunnel is a member of a private network. All its ports are its own, so a route has its Service's number.
+    pub is_private: bool,
     /// Nothing when it publishes no hostnames.
     pub hostnames: Option<HostnameRoutes>,
     /// The values of `origin-scheme`.
     pub schemes: &'static [Scheme],
     pub transports: &'static [Transport],
+    /// For a protocol that no kind of its reach has.
+    pub lacks: &'static [Lack],
     /// The keys that it takes, of those that not every kind does.
     pub keys: &'static [Key],
     pub own_keys: &'static [OwnKey],
@@ -33,6 +37,13 @@ pub struct Carries {
     pub longest_name_bytes: usize,
     pub widest_range: usize,
     pub longest_idle_seconds: u16,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Lack {
+    pub protocols: &'static [Protocol],
+    pub why: &'static str,
+    pub help: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,6 +88,11 @@ pub trait Carrier: Sync {
 }
 
 impl Carries {
+    /// What messages call its ports.
+    pub fn reach(&self) -> &'static str {
+        if self.is_private { "private" } else { "public" }
+    }
+
     pub fn passes_tls(&self, scheme: Option<Scheme>) -> bool {
         match self.hostnames.map(|it| it.routing) {
             Some(Routing::ServerName) | None => true,
@@ -125,6 +141,18 @@ impl Carries {
             RouteKey::Port(transport, _) => self.transports.contains(transport),
             RouteKey::Tls(_) | RouteKey::Http(..) => self.hostnames.is_some(),
         }
+    }
+
+    pub(super) fn lack(&self, key: &RouteKey) -> Option<&'static Lack> {
+        self.lacks.iter().find(|lack| lack.protocols.contains(&key.protocol()))
+    }
+
+    /// Nothing for a route that it takes.
+    pub fn why_not(&self, key: &RouteKey) -> Option<String> {
+        let protocol = Some(key.protocol()).filter(|_| !self.takes_route(key))?;
+        let what = if key.is_port() { format!("{} {protocol} port", self.reach()) } else { "hostname".into() };
+        let why = self.lack(key).map(|lack| format!(", since {}", lack.why));
+        Some(format!("a tunnel of kind {} has no {what}{}", self.kind, why.unwrap_or_default()))
     }
 
     pub fn takes_key(&self, key: Key) -> bool {

@@ -5,7 +5,10 @@ use super::{
     key::{SCOPED, Unlisted},
 };
 use crate::{
-    api::{Kind, Meta, Service, names::PREFIX},
+    api::{
+        Kind, Meta, Service,
+        names::{PREFIX, TUNNEL_KIND},
+    },
     finding::{Code, Fault, list, nearest, quote},
     model::{RouteKey, value},
 };
@@ -37,6 +40,16 @@ impl Carriers {
         self.named(Key::TunnelKind.value_on(meta)?).ok()
     }
 
+    /// An object that asks for a private kind in a way that does not count must not get a public one.
+    pub(super) fn check_misplaced_kind(&self, meta: &Meta, carries: &Carries) -> Result<(), Fault> {
+        let meant = meta.misplaced(TUNNEL_KIND).and_then(|text| self.named(text).ok());
+        if carries.is_private || meant.is_none_or(|it| !it.carries().is_private) {
+            return Ok(());
+        }
+        let message = format!("it would be public, because {TUNNEL_KIND} is a label or has capitals");
+        Err(Fault::new(Code::MisplacedAnnotation, message, "write it as an annotation, in lower case"))
+    }
+
     /// The kind whose class a LoadBalancer Service has.
     pub fn balancing(&self, service: &Service) -> Option<&'static dyn Carrier> {
         self.with_class(service.spec.load_balancer_class.as_deref()?)
@@ -57,28 +70,29 @@ impl Carriers {
 
     /// Why `carries` cannot have the route.
     pub fn check_route(&self, carries: &Carries, key: &RouteKey) -> Result<(), Fault> {
-        if carries.takes_route(key) {
-            return Ok(());
-        }
-        let what = if key.is_port() { format!("public {} port", key.protocol()) } else { "hostname".into() };
-        let message = format!("a tunnel of kind {} has no {what}", carries.kind);
-        Err(Fault::new(Code::WrongProtocol, message, self.other_kinds(|other| other.takes_route(key))))
+        let Some(message) = carries.why_not(key) else { return Ok(()) };
+        let elsewhere = || self.other_kinds(carries, |other| other.takes_route(key));
+        Err(Fault::new(Code::WrongProtocol, message, carries.lack(key).map_or_else(elsewhere, |it| it.help.into())))
     }
 
     pub(super) fn check_key(&self, carries: &Carries, key: Key) -> Result<(), Fault> {
         if carries.takes_key(key) {
             return Ok(());
         }
-        let (kind, help) = (carries.kind, self.other_kinds(|other| other.takes_key(key)));
+        let (kind, help) = (carries.kind, self.other_kinds(carries, |other| other.takes_key(key)));
         Err(match key.unlisted() {
             Unlisted::Ignored => Fault::new(Code::IgnoredSetting, format!("it has no effect on kind {kind}"), help),
             _ => Fault::new(Code::MisplacedAnnotation, format!("a tunnel of kind {kind} cannot do this"), help),
         })
     }
 
-    fn other_kinds(&self, test: impl Fn(&Carries) -> bool) -> String {
-        let able: Vec<_> =
-            self.all.iter().map(|it| it.carries()).filter(|it| test(it)).map(|it| it.kind.0.word).collect();
+    /// A fix never leads across the line between private and public.
+    fn other_kinds(&self, own: &Carries, test: impl Fn(&Carries) -> bool) -> String {
+        let alike = self.all.iter().map(|it| it.carries()).filter(|it| it.is_private == own.is_private);
+        let able: Vec<_> = alike.filter(|it| test(it)).map(|it| it.kind.0.word).collect();
+        if able.is_empty() {
+            return "remove it".into();
+        }
         format!("remove it, or set {PREFIX}{} to {}", Key::TunnelKind.as_str(), able.join(" or "))
     }
 

@@ -25,7 +25,7 @@ pub fn check_duplicates(claims: &[Claim], carries: &Carries, report: &mut Report
         let (what, subject, other) = match (same_name, same_port) {
             (Some(other), _) => (format!("{:?}", key.name()), key.name().into(), other),
             (None, Some((number, other))) => {
-                (format!("public {} port {number}", key.protocol()), number.to_string(), other)
+                (format!("{} {} port {number}", carries.reach(), key.protocol()), number.to_string(), other)
             }
             (None, None) => {
                 seen.insert(key, claim);

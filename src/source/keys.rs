@@ -110,6 +110,9 @@ impl<'a> Keys<'a> {
             });
             report.check(field, read);
         }
+        if !opts_out(meta) {
+            report.check("metadata", carriers.check_misplaced_kind(meta, carrier.carries()));
+        }
         if meta.misplaced(ACCESS).is_some() && carrier.carries().takes_key(Key::Access) && !keys.has(Key::Access) {
             let message = format!("nothing would be guarded, because {ACCESS} is a label or has capitals");
             report.add(

@@ -38,6 +38,10 @@ pub fn service_claims(
         keys.advise_opt_in(report);
         return Default::default();
     }
+    if carriers.balancing(service).is_some_and(|class| class.carries().is_private) && !carrier.carries().is_private {
+        let message = "this kind is public, but spec.loadBalancerClass names a private one";
+        report.add(Key::TunnelKind.field(), Fault::new(Code::InvalidValue, message, "make the two agree"));
+    }
     match service.meta.misplaced(names::SWITCH).filter(|_| !keys.has(Key::Tunnel)).map(value::boolean) {
         Some(Ok(false)) => {
             report.add("metadata", misplaced_switch("the load balancer is left out"));
@@ -94,7 +98,9 @@ impl<'a> Reader<'a, '_> {
             return;
         }
         if self.claims.is_empty() && !self.is_load_balancer {
-            let help = if !by_plain_keys && (self.keys.has(Key::Hostname) || self.keys.has(Key::Protocol)) {
+            let help = if self.carrier.carries().hostnames.is_none() {
+                format!("add {PREFIX}protocol: tcp or {PREFIX}<port>.tcp: \"true\", or set {PREFIX}tunnel to \"false\"")
+            } else if !by_plain_keys && (self.keys.has(Key::Hostname) || self.keys.has(Key::Protocol)) {
                 format!(
                     "once one key has a port's name in front, all need it: write {PREFIX}<port>.hostname, .tcp or .udp"
                 )
@@ -315,6 +321,8 @@ impl<'a> Reader<'a, '_> {
         if entry.key.is_port() && entry.pin.is_none() {
             entry.pin = self.setting(field.port, Key::PublicPort, |keys| keys.public_port);
             field.key = if entry.pin.is_some() { Key::PublicPort } else { field.key };
+            let own = entry.origin.port().filter(|_| self.carrier.carries().is_private);
+            entry.pin = entry.pin.or(own.map(Ports::single));
         }
         self.push(entry, field.port, field.spelt());
     }

@@ -43,7 +43,7 @@ pub(super) fn apply_options(entry: &mut Entry, keys: &Keys, carries: &Carries, u
 
 /// Visitors ask for a private route by name, so the name must not depend on what else the tunnel has.
 pub(super) fn name_for_visitors(entry: &mut Entry, service: &NamespacedName, port: Option<&str>) {
-    if let (RouteKey::Port(_, name), true) = (&mut entry.key, entry.options.is_private()) {
+    if let (RouteKey::Port(_, name), true) = (&mut entry.key, entry.options.is_for_visitors()) {
         *name = Vec::from_iter([&*service.namespace, &service.name].into_iter().chain(port)).join(".").into();
     }
 }
@@ -73,7 +73,7 @@ pub(super) fn check_restrictions(meta: &Meta, claims: &[Claim], keys: &Keys, rep
         report.add(Key::Path.field(), Fault::new(Code::WrongProtocol, message, help));
     }
     let is_public = |entry: &Entry| !entry.key.is_port() || entry.pin.is_some();
-    if let Some(claim) = claims.iter().find(|claim| claim.entry.options.is_private() && is_public(&claim.entry)) {
+    if let Some(claim) = claims.iter().find(|claim| claim.entry.options.is_for_visitors() && is_public(&claim.entry)) {
         let message = format!("it makes the Service private, but {} asks for a public name or port", claim.field);
         let help = "remove one of the two, or publish through a second Service";
         report.add(Key::VisitorSecret.field(), Fault::new(Code::WrongProtocol, message, help));

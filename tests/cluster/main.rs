@@ -27,6 +27,7 @@ mod monitoring;
 mod outages;
 mod pods;
 mod ports;
+mod privacy;
 mod quiet;
 mod recovery;
 mod sandbox;

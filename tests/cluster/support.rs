@@ -46,6 +46,7 @@ pub fn manifest(id: &str, keys: &str, spec: &str) -> Value {
         "TowonelTunnel" | "TowonelAgent" | "FrpTunnel" | "FrpServer" | "FrpVisitor" | "CloudflareTunnel" => {
             "towonel.io/v1alpha1"
         }
+        "HeadscaleTunnel" | "HeadscaleUser" => "towonel.io/v1alpha1",
         "Gateway" | "ListenerSet" | "HTTPRoute" | "TCPRoute" | "UDPRoute" => "gateway.networking.k8s.io/v1",
         "Ingress" => "networking.k8s.io/v1",
         _ => "v1",

@@ -169,10 +169,13 @@ fn import_keeps_ports_names_and_servers_and_opens_nothing_more() {
         "https *.shop.example.com frp:apps/home@main shop.apps.svc:443",
         "https shop.example.com frp:apps/home@main shop.apps.svc:443",
         "http wiki.lab.example.net/docs frp:apps/home@main wiki.apps.svc:80 as wiki.internal",
-        "tcp private (ledger-db) for office frp:apps/home@main db.apps.svc:5432",
         "tcp 2222 (git) frp:apps/home@main git.apps.svc:22",
         "udp 64738 (voice) frp:apps/home@main voice.apps.svc:64738",
         "tcp 8001 (game) frp:edge/rented@north game.apps.svc:8001",
+        "",
+        "Private, and not on the internet:",
+        "PROTOCOL PRIVATE TUNNEL ORIGIN",
+        "tcp private (ledger-db) for office frp:apps/home@main db.apps.svc:5432",
     ];
     assert_eq!(rows, expected);
     let objects = towonel_sandbox::documents(&run.stdout).unwrap();

@@ -8,6 +8,7 @@ mod cloudflare_import;
 mod files;
 mod flux;
 mod frp;
+mod headscale;
 mod honesty;
 mod kinds;
 mod kustomize;

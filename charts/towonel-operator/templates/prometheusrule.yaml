@@ -82,7 +82,7 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: An FrpServer or FrpVisitor has not been ready for 15 minutes.
+            summary: An FrpServer, FrpVisitor or HeadscaleUser has not been ready for 15 minutes.
             description: Run `towonel-operator doctor` for its name and the fix.
         - alert: TowonelConnectorsMissing
           expr: max(towonel_operator_frp_connectors{state="missing"}) > 0

@@ -27,7 +27,7 @@ rules:
     verbs: [patch]
   # Our own resources.
   - apiGroups: [towonel.io]
-    resources: [towoneltunnels, frptunnels, cloudflaretunnels]
+    resources: [towoneltunnels, frptunnels, cloudflaretunnels, headscaletunnels, headscaleusers]
     verbs: [get, list, watch, patch]
   - apiGroups: [towonel.io]
     resources: [frpservers, frpvisitors]
@@ -43,6 +43,8 @@ rules:
       - frpservers/status
       - frpvisitors/status
       - cloudflaretunnels/status
+      - headscaletunnels/status
+      - headscaleusers/status
     verbs: [update]
   # Some clusters ask for this before an agent may own its Deployment.
   - apiGroups: [towonel.io]
@@ -52,6 +54,10 @@ rules:
   - apiGroups: [""]
     resources: [secrets, serviceaccounts, services]
     verbs: [get, list, watch, create, update, delete]
+  # A tailscale node patches the Secret with its state, and the operator can grant only what it has.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [patch]
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list, watch, create, update, delete]
@@ -71,9 +77,10 @@ rules:
     resources: [events]
     verbs: [create]
   # Finds the frpc pods that a route change is pushed to, and the cloudflared pods that confirm one.
+  # Annotating a tailscale pod has its kubelet bring the change at once.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list]
+    verbs: [list, patch]
   # Lets autodiscovering agents read nodes, which the operator itself cannot.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings]

@@ -7,6 +7,14 @@ metadata:
   {{- include "towonel.marks" (list . (dict "rbac.authorization.k8s.io/aggregate-to-view" "true")) | nindent 2 }}
 rules:
   - apiGroups: [towonel.io]
-    resources: [towoneltunnels, towonelagents, frptunnels, frpservers, frpvisitors, cloudflaretunnels]
+    resources:
+      - towoneltunnels
+      - towonelagents
+      - frptunnels
+      - frpservers
+      - frpvisitors
+      - cloudflaretunnels
+      - headscaletunnels
+      - headscaleusers
     verbs: [get, list, watch]
 {{- end }}

@@ -40,6 +40,10 @@ pub(super) async fn dns(site: &Site<'_>, resolve: Option<SocketAddr>) -> (Check,
         let address = SocketAddr::new(address.ip(), if address.port() == 0 { port } else { address.port() });
         return (Check::skipped(subject, format_args!("--resolve gives {address}")), vec![address]);
     }
+    if route.options.is_private() {
+        let why = "the route is private; from its network, try it with --resolve and one of its addresses";
+        return (Check::skipped(subject, why), Vec::new());
+    }
     let own = route.addresses().chain(site.tunnel.iter().flat_map(|it| &it.public_addresses).map(String::as_str));
     let own: Vec<&str> = own.collect();
     let given = site.name.as_ref().map(|it| it.as_str()).or(Some(&*route.options.dns_name).filter(|it| !it.is_empty()));

@@ -9,6 +9,7 @@ use crate::lint::exposure::{CoveredRoute, Details, Exposure, Reach};
 use crate::lint::report::CheckReport;
 
 const HEADINGS: [&str; 6] = ["Protocol", "Public", "Tunnel", "Origin", "PROXY", "Source"];
+pub(super) const PRIVATE: &str = "Private, and not on the internet:";
 const NONE: &str = "-";
 
 type Cells = [String; HEADINGS.len()];
@@ -19,15 +20,20 @@ pub(super) struct Row {
     /// Either every row of a table has one, or none does.
     cluster: Option<String>,
     cells: Cells,
+    reach: Reach,
 }
 
 impl Row {
     fn new(change: &'static str, exposure: &Exposure, cells: Cells) -> Self {
-        Self { change, cluster: exposure.cluster.clone(), cells }
+        Self { change, cluster: exposure.cluster.clone(), cells, reach: exposure.reach }
     }
 
     pub fn headings(&self) -> impl Iterator<Item = &'static str> {
-        self.cluster.as_ref().map(|_| "Cluster").into_iter().chain(HEADINGS)
+        let mut headings = HEADINGS;
+        if self.reach == Reach::Private {
+            headings[1] = "Private";
+        }
+        self.cluster.as_ref().map(|_| "Cluster").into_iter().chain(headings)
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &String> {
@@ -42,30 +48,36 @@ pub fn write(
     changes: Option<&[ExposureChange]>,
     aligned: bool,
 ) -> io::Result<()> {
-    let rows = rows(report, changes);
-    if let Some(first) = rows.first() {
-        let line =
-            |change: &str, cells: Vec<String>| changes.map(|_| change.to_owned()).into_iter().chain(cells).collect();
-        let heading = line("CHANGE", first.headings().map(str::to_uppercase).collect());
-        let body = rows.iter().map(|row| line(row.change, row.cells().map(|cell| printable(cell)).collect()));
-        let lines: Vec<Vec<String>> = std::iter::once(heading).chain(body).collect();
-        let width =
-            |column| lines.iter().filter_map(|line| line.get(column)).map(|cell: &String| cell.chars().count()).max();
-        let widths: Vec<_> =
-            (0..HEADINGS.len() + 2).map(|column| width(column).filter(|_| aligned).unwrap_or(0)).collect();
-        for line in &lines {
-            let pad = |(cell, width): (&String, &usize)| {
-                cell.clone() + &" ".repeat(width.saturating_sub(cell.chars().count()))
-            };
-            writeln!(out, "{}", line.iter().zip(&widths).map(pad).collect::<Vec<_>>().join("  ").trim_end())?;
-        }
-    } else {
+    let (public, private) = rows(report, changes);
+    if public.is_empty() {
         writeln!(out, "{}", when_empty(report, changes.is_some()))?;
     }
+    write_rows(out, &public, aligned)?;
+    if !private.is_empty() {
+        writeln!(out, "\n{PRIVATE}")?;
+    }
+    write_rows(out, &private, aligned)?;
     if text::has_caveats(report) {
         writeln!(out)?;
     }
     text::caveats(out, report)
+}
+
+fn write_rows(out: &mut impl Write, rows: &[Row], aligned: bool) -> io::Result<()> {
+    let Some(first) = rows.first() else { return Ok(()) };
+    let line = |change: &str, cells: Vec<String>| {
+        (!first.change.is_empty()).then(|| change.to_owned()).into_iter().chain(cells).collect()
+    };
+    let heading = line("CHANGE", first.headings().map(str::to_uppercase).collect());
+    let body = rows.iter().map(|row| line(row.change, row.cells().map(|cell| printable(cell)).collect()));
+    let lines: Vec<Vec<String>> = std::iter::once(heading).chain(body).collect();
+    let width =
+        |column| lines.iter().filter_map(|line| line.get(column)).map(|cell: &String| cell.chars().count()).max();
+    let widths: Vec<_> = (0..HEADINGS.len() + 2).map(|column| width(column).filter(|_| aligned).unwrap_or(0)).collect();
+    let pad = |(cell, width): (&String, &usize)| cell.clone() + &" ".repeat(width.saturating_sub(cell.chars().count()));
+    lines.iter().try_for_each(|line| {
+        writeln!(out, "{}", line.iter().zip(&widths).map(pad).collect::<Vec<_>>().join("  ").trim_end())
+    })
 }
 
 /// What the table cannot show of the hostnames that it lists as public.
@@ -88,7 +100,8 @@ pub(super) fn when_empty(report: &CheckReport, is_comparison: bool) -> &'static 
     }
 }
 
-pub(super) fn rows(report: &CheckReport, changes: Option<&[ExposureChange]>) -> Vec<Row> {
+/// The public ones, and the private ones.
+pub(super) fn rows(report: &CheckReport, changes: Option<&[ExposureChange]>) -> (Vec<Row>, Vec<Row>) {
     let listed = || report.exposures.iter().flat_map(|exposure| with_covers(exposure, "")).collect();
     let mut rows: Vec<_> = changes.map_or_else(listed, changed_rows);
     // A lone cluster has no name, or only the top folder's, and may be on just one side of a comparison.
@@ -96,7 +109,8 @@ pub(super) fn rows(report: &CheckReport, changes: Option<&[ExposureChange]>) -> 
     for row in &mut rows {
         row.cluster = has_names.then(|| row.cluster.take().unwrap_or_else(|| NONE.to_owned()));
     }
-    rows
+    let private = rows.extract_if(.., |row| row.reach == Reach::Private).collect();
+    (rows, private)
 }
 
 fn changed_rows(changes: &[ExposureChange]) -> Vec<Row> {
@@ -121,14 +135,18 @@ fn changed_rows(changes: &[ExposureChange]) -> Vec<Row> {
                     for (old, new) in old.iter().zip(&mut cells).filter(|(old, new)| old != new) {
                         *new = format!("{old} => {new}");
                     }
-                    rows.push(Row::new("changed", after, cells));
+                    // A move in either direction changes what is public.
+                    rows.push(Row { reach: before.reach.min(after.reach), ..Row::new("changed", after, cells) });
                 }
                 for (change, with, without) in [("added", after, before), ("withdrawn", before, after)] {
                     let differing = with
                         .also_reaches()
                         .iter()
                         .filter(|covered| without.also_reaches().binary_search(covered).is_err());
-                    rows.extend(differing.map(|covered| Row::new(change, after, covered_cells(with, covered))));
+                    rows.extend(differing.map(|covered| Row {
+                        reach: with.reach,
+                        ..Row::new(change, after, covered_cells(with, covered))
+                    }));
                 }
             }
         }

@@ -31,7 +31,8 @@ pub(super) fn judge(
     if outcome.request.selected_by.is_some() || object.kind().is_ours() {
         outcome.add(advice_on_change(plan, object, old.as_ref(), &outcome));
     }
-    outcome.add(impact::guards_removed(plan, object, &outcome).map(|it| it.at(&object.reference(), "metadata.name")));
+    let opened = [impact::guards_removed(plan, object, &outcome), impact::made_public(plan, &outcome)];
+    outcome.add(opened.into_iter().flatten().map(|fault| fault.at(&object.reference(), "metadata.name")));
     let inherited = LazyCell::new(|| {
         let before = old.as_ref().map(|old| plan.review(old));
         before.iter().flat_map(Outcome::findings).map(identity).collect::<HashSet<_>>()
@@ -66,6 +67,11 @@ pub(super) fn judge(
 pub(super) fn judge_deletion(plan: &Plan, object: &Object, overrides: &Overrides, response: &mut Response) {
     let found = withdrawal(object, &impact::of_deleting(plan, object), overrides);
     response.warnings.extend(found.map(|(finding, _)| finding.to_string()));
+    if let Object::Tunnel(tunnel) = object {
+        let ended = plan.backends.of(tunnel.kind).check_deletion(tunnel, &plan.lookup());
+        let ended = ended.filter(|fault| weigh(fault.code, overrides).is_some());
+        response.warnings.extend(ended.map(|fault| fault.at(&object.reference(), "metadata.name").to_string()));
+    }
 }
 
 fn withdrawal(object: &Object, withdrawn: &[Record], overrides: &Overrides) -> Option<(Finding, Severity)> {
@@ -104,7 +110,7 @@ fn advice_on_change(plan: &Plan, object: &Object, old: Option<&Object>, outcome:
     };
     let mut report = Report::new(object.reference());
     if let Some(old) = old {
-        plan.backends.of(tunnel.kind).check_change(old, object, plan.profile(&tunnel), &mut report);
+        plan.backends.of(tunnel.kind).check_change(old, object, plan.profile(&tunnel), &plan.lookup(), &mut report);
     }
     report.findings
 }

@@ -10,9 +10,11 @@ use crate::{
 
 pub static CARRIES: Carries = Carries {
     kind: CLOUDFLARE,
+    is_private: false,
     hostnames: Some(HostnameRoutes { routing: Routing::HostAndPath, wildcard: Depth::Any }),
     schemes: Scheme::ALL,
     transports: &[],
+    lacks: &[],
     keys: &[
         Key::Path,
         Key::Access,

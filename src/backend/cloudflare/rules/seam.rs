@@ -10,7 +10,7 @@ use crate::{
     backend::cloudflare::api::{KINDS, TunnelBody, crd, decode_tunnel},
     finding::Report,
     model::{Claim, Entry, Hostname, Object, Origin, Tunnel},
-    plan::{Profile, Rules, Settings},
+    plan::{Lookup, Profile, Rules, Settings},
     source::{Carrier, Carries, listed_claims},
 };
 
@@ -42,7 +42,7 @@ impl Rules for CloudflareRules {
         listed_claims(&tunnel.body::<TunnelBody>().spec.routes, read_route, self, report)
     }
 
-    fn check_change(&self, old: &Object, new: &Object, _: Option<&Profile>, report: &mut Report) {
+    fn check_change(&self, old: &Object, new: &Object, _: Option<&Profile>, _: &Lookup, report: &mut Report) {
         if let (Object::Tunnel(old), Object::Tunnel(new)) = (old, new)
             && old.status.routes().iter().any(|route| !route.address.is_empty())
         {

@@ -6,7 +6,6 @@ use super::{
     batches,
     connector::stop_pods,
     context::Pass,
-    pods::list_pods,
     records::{changes, tunnel_of},
     remote::{account, api_token, tell_of_rate_limit},
     takeover::without,
@@ -22,7 +21,7 @@ use crate::{
         client::{Account, ApiError},
         render::nothing_served,
     },
-    reconcile::{Stop, dns, summary},
+    reconcile::{Stop, dns, pods, summary},
 };
 
 const WAY_OUT: &str = "to delete the resource and leave all at Cloudflare as it is, set spec.deletionPolicy to Retain";
@@ -34,7 +33,7 @@ pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
     pass.status.summary = summary([].iter(), pass.status.withdrawing.len());
     pass.conditions().set(SERVING, false, RECONCILING, "the tunnel is being deleted");
     stop_pods(pass).await?;
-    if !list_pods(pass).await?.is_empty() {
+    if !pods::list(pass).await?.is_empty() {
         pass.pending(RECONCILING, "waiting for its pods to stop");
         pass.again_in(Duration::from_secs(1));
         return Ok(());
@@ -56,9 +55,7 @@ pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
                     "delete this tunnel, its records and its applications at Cloudflare yourself"
                 );
             }
-            Err(Stop::Blocked(reason, why)) => return Err(Stop::Blocked(reason, format!("{why}; {WAY_OUT}"))),
-            Err(Stop::Failed(why)) => return Err(Stop::Failed(format!("{why}; {WAY_OUT}"))),
-            other => other.inspect_err(|stop| {
+            other => other.map_err(|stop| stop.with_help(WAY_OUT)).inspect_err(|stop| {
                 if matches!(stop, Stop::RateLimited(_)) {
                     tell_of_rate_limit(pass);
                 }

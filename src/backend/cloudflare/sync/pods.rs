@@ -12,8 +12,7 @@ use super::context::Pass;
 use crate::{
     backend::cloudflare::{api::connector_id, render::METRICS_PORT},
     finding::{Code, Fault},
-    reconcile::{POLL, Stop},
-    render::pods_of,
+    reconcile::{POLL, Stop, pods},
 };
 
 const BUSY_LOOK: Duration = Duration::from_millis(500);
@@ -30,16 +29,9 @@ pub struct PodSurvey {
     pub fault: Option<Fault>,
 }
 
-/// Those that may still run.
-pub async fn list_pods(pass: &Pass<'_>) -> Result<Vec<Pod>, Stop> {
-    let mut pods = pass.leader.store.list::<Pod>(&pass.id.namespace, &pods_of(pass.id)).await?;
-    pods.retain(|pod| !matches!(pod.status.as_ref().and_then(|it| it.phase.as_deref()), Some("Succeeded" | "Failed")));
-    Ok(pods)
-}
-
 /// `version` is that of the configuration which they should run, and `rollout` what is wrong with their Deployment.
 pub async fn survey(pass: &mut Pass<'_>, version: Option<i64>, rollout: Option<Fault>) -> Result<PodSurvey, Stop> {
-    let pods = list_pods(pass).await?;
+    let pods = pods::list(pass).await?;
     let ready: Vec<_> =
         pods.iter().filter_map(|pod| Some((pod.metadata.uid.as_ref()?, pod, address_if_ready(pod)?))).collect();
     let known = &mut pass.memory.pod_versions;
@@ -69,8 +61,7 @@ pub async fn survey(pass: &mut Pass<'_>, version: Option<i64>, rollout: Option<F
 
 /// One that is being deleted takes no new request.
 fn address_if_ready(pod: &Pod) -> Option<IpAddr> {
-    let status = pod.status.as_ref().filter(|_| pod.metadata.deletion_timestamp.is_none())?;
-    status.conditions.iter().flatten().find(|it| it.type_ == "Ready" && it.status == "True")?;
+    let status = pod.status.as_ref().filter(|_| pod.metadata.deletion_timestamp.is_none() && pods::is_ready(pod))?;
     status.pod_ip.as_ref()?.parse().ok()
 }
 

@@ -18,9 +18,11 @@ pub const LONGEST_KEY_BYTES: usize = 256;
 
 pub static CARRIES: Carries = Carries {
     kind: FRP,
+    is_private: false,
     hostnames: Some(HostnameRoutes { routing: Routing::OriginScheme, wildcard: Depth::Any }),
     schemes: Scheme::WEB,
     transports: &[Transport::Tcp, Transport::Udp],
+    lacks: &[],
     keys: &[
         Key::ProxyProtocol,
         Key::UdpRange,

@@ -69,7 +69,13 @@ impl Rules for FrpRules {
         listed_claims(&tunnel.body::<TunnelBody>().spec.routes, routes::read_route, self, report)
     }
 
-    fn read_companion(&self, object: &Companion, tunnel: Option<&Profile>, report: &mut Report) -> Option<Vec<Claim>> {
+    fn read_companion(
+        &self,
+        object: &Companion,
+        tunnel: Option<&Profile>,
+        _: &Lookup,
+        report: &mut Report,
+    ) -> Option<Vec<Claim>> {
         if object.kind == SERVER {
             server_spec::check(&object.body::<ServerBody>().spec, report);
             return None;

@@ -12,14 +12,14 @@ use super::{
     steps, tend,
 };
 use crate::{
-    api::{NamespacedName, ObjectRef, TunnelId, TunnelKind},
+    api::{ObjectRef, TunnelId, TunnelKind},
     backend::frp::{
         api::{FRP, KINDS, PoolStatus, TunnelBody},
         rules::resolve,
     },
     model::Tunnel,
     plan::{Plan, TunnelPlan},
-    reconcile::{Child, ChildKind, Driver, Fingerprints, Leader, Stop, metadata::controller},
+    reconcile::{Child, ChildKind, Driver, Fingerprints, Leader, Stop, metadata::owner_among},
     render::dns_endpoint_id,
 };
 
@@ -47,8 +47,7 @@ impl Driver for Frp {
     }
 
     fn owner_of(_: ChildKind, child: &ObjectMeta) -> Option<ObjectRef> {
-        let namespace = child.namespace.as_deref()?;
-        KINDS.iter().find_map(|kind| Some(NamespacedName::new(namespace, controller(child, *kind)?).of_kind(*kind)))
+        owner_among(KINDS, child)
     }
 
     fn is_child_of(plan: &Plan, tunnel: &TunnelId, child: &Child) -> bool {

@@ -64,8 +64,7 @@ pub async fn sync(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop>
 
 fn open_ledger<'a>(pass: &mut Pass, table: &'a Table, pool: &Pool) -> Ledger<'a> {
     let mut ledger = Ledger::open(table, pass.status.routes(), pass.now, pass.leader.port_hold);
-    ledger.release_early(&pass.tunnel.meta, pass.now);
-    ledger.held.retain(|_, record| record.until.as_ref().is_some_and(|until| until.0 > pass.now));
+    ledger.end_holds(&pass.tunnel.meta, pass.now);
     // A route that has been served has an address, unless its server has none.
     let has_address =
         |name: &String| pass.own_status.servers.iter().any(|it| it.name == *name && !it.address.is_empty());

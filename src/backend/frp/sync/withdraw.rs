@@ -1,5 +1,7 @@
 //! A route is public until every pod that could serve it is known not to.
 
+use std::{collections::BTreeSet, sync::Arc};
+
 use super::{
     connector::Connector,
     context::{Key, Pass},
@@ -9,13 +11,9 @@ use super::{
 use crate::{
     api::{AgentRecord, NamespacedName, Protocol, RouteState, TunnelId},
     backend::frp::api::connector_id,
-    finding::list,
     model::Record,
-    reconcile::{Child, ChildKind, Stop},
+    reconcile::{Child, ChildKind, Stop, open_connections::tell_of_open_connections},
 };
-
-/// Of the sources that are told in one pass.
-const MAX_TOLD: usize = 20;
 
 /// `strays` are the pods of servers that the tunnel no longer has.
 pub async fn track_withdrawals(pass: &mut Pass<'_>, connectors: &[Connector], strays: &[FrpcPod], keys: &Keys) {
@@ -35,38 +33,13 @@ pub async fn track_withdrawals(pass: &mut Pass<'_>, connectors: &[Connector], st
     };
     let lost_its_key =
         pass.tunnel.status.routes().iter().filter(|it| matches!(keys.get(&it.key), Some(Key::Absent(_))));
-    tell(pass, &Vec::from_iter(gone.iter().chain(lost_its_key).filter(had_connections))).await;
+    let gone = Vec::from_iter(gone.iter().chain(lost_its_key).filter(had_connections));
+    tell_of_open_connections(pass, &gone, |routes| deployments(pass.id, routes)).await;
 }
 
-async fn tell(pass: &Pass<'_>, gone: &[&Record]) {
-    if gone.is_empty() {
-        return;
-    }
-    let plan = pass.leader.mirror.plan();
-    let sources = gone.iter().flat_map(|route| route.sources.iter().map(move |source| (source, *route)));
-    let present = sources.filter(|(source, _)| !source.kind.is_tunnel()).filter_map(|(source, route)| {
-        Some((source.clone(), plan.snapshot().get(source)?.meta().uid.clone(), notice(pass.id, &[route])))
-    });
-    let own = (pass.id.reference(), pass.tunnel.meta.uid.clone(), notice(pass.id, gone));
-    let told: Vec<_> = std::iter::once(own).chain(present.take(MAX_TOLD)).collect();
-    drop(plan);
-    for (object, uid, message) in told {
-        pass.leader.events.normal(&object, &uid, "Withdrawn", &message).await;
-    }
-}
-
-fn notice(tunnel: &TunnelId, gone: &[&Record]) -> String {
-    let mut names: Vec<_> =
-        gone.iter().flat_map(|route| route.servers.iter()).map(|it| connector_id(tunnel, it).name).collect();
-    names.sort();
-    names.dedup();
-    format!(
-        "connections that were already open outlive a withdrawal; to cut them, with those of all other routes, run \
-         `kubectl rollout restart deployment {} -n {}`. Withdrawn: {}",
-        names.join(" "),
-        tunnel.namespace,
-        list(gone.iter().map(|route| route.public_name()))
-    )
+fn deployments(tunnel: &TunnelId, gone: &[&Record]) -> Vec<Arc<str>> {
+    let servers = gone.iter().flat_map(|route| route.servers.iter());
+    BTreeSet::from_iter(servers.map(|it| connector_id(tunnel, it).name)).into_iter().collect()
 }
 
 /// Deletes what was made for any other server. It goes by the status too, since owner references can be stripped.

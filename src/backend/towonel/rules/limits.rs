@@ -17,9 +17,11 @@ const FIRST_UNPRIVILEGED: u16 = 1024;
 
 pub static CARRIES: Carries = Carries {
     kind: TOWONEL,
+    is_private: false,
     hostnames: Some(HostnameRoutes { routing: Routing::ServerName, wildcard: Depth::OneLabel }),
     schemes: &[],
     transports: &[Transport::Tcp, Transport::Udp],
+    lacks: &[],
     keys: &[
         Key::AgentRef,
         Key::ProxyProtocol,

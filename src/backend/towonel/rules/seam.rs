@@ -83,7 +83,13 @@ impl Rules for TowonelRules {
         extra_hostnames
     }
 
-    fn read_companion(&self, agent: &Companion, tunnel: Option<&Profile>, report: &mut Report) -> Option<Vec<Claim>> {
+    fn read_companion(
+        &self,
+        agent: &Companion,
+        tunnel: Option<&Profile>,
+        _: &Lookup,
+        report: &mut Report,
+    ) -> Option<Vec<Claim>> {
         let agent = agent.body::<Agent>();
         if is_generated(&agent, tunnel) {
             // Its lists are output; only its settings are anyone's to get wrong.
@@ -93,7 +99,7 @@ impl Rules for TowonelRules {
         Some(agent_claims(&agent, report))
     }
 
-    fn check_change(&self, old: &Object, new: &Object, tunnel: Option<&Profile>, report: &mut Report) {
+    fn check_change(&self, old: &Object, new: &Object, tunnel: Option<&Profile>, _: &Lookup, report: &mut Report) {
         match (old, new) {
             (Object::Tunnel(old), Object::Tunnel(new)) => tunnel_spec::advise_reissue(old, new, report),
             (Object::Companion(old), Object::Companion(new)) => {

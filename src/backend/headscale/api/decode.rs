@@ -1,0 +1,104 @@
+//! Headscale's two resources as the core sees them, and their CustomResourceDefinitions.
+
+use std::{any::Any, sync::Arc};
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{CustomResourceDefinition, ValidationRule};
+use kube::CustomResourceExt;
+use serde::Deserialize;
+
+use super::{
+    HEADSCALE, HeadscaleTunnel, HeadscaleTunnelSpec, HeadscaleUser, HeadscaleUserSpec, KINDS, TailnetStatus,
+    TunnelName, USER, UserStatus,
+};
+use crate::{
+    api::{
+        DecodeError, Kind, Meta, MetadataOnly, NamespacedName, Protocol, TunnelId,
+        crds::{finish, schema},
+        decode, names,
+    },
+    model::{Body, Companion, Object, Parts, Status, Tunnel},
+};
+
+pub type TunnelBody = Parts<HeadscaleTunnelSpec, TailnetStatus>;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct UserBody {
+    pub metadata: Finalizers,
+    pub spec: HeadscaleUserSpec,
+    pub status: UserStatus,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Finalizers {
+    pub finalizers: Vec<String>,
+}
+
+impl UserBody {
+    /// Whether the server may have anything of it.
+    pub fn has_finalizer(&self) -> bool {
+        self.metadata.finalizers.iter().any(|it| it == names::FINALIZER)
+    }
+}
+
+impl Body for UserBody {
+    fn same_inputs(&self, other: &dyn Any) -> bool {
+        other.downcast_ref::<UserBody>().is_some_and(|other| self.spec == other.spec)
+    }
+}
+
+pub fn crds() -> [CustomResourceDefinition; 2] {
+    let tunnel = fixed(HeadscaleTunnel::crd(), "serverVersion", &["url", "user", "tags"], "the server has answered");
+    let user = fixed(HeadscaleUser::crd(), "user", &["tunnelRef", "name"], "the server has the user");
+    [tunnel, user].map(|crd| finish(crd, &[Protocol::Tcp]))
+}
+
+/// What was made under the old value could no longer be found. The API server holds this also while the webhooks are down.
+fn fixed(mut crd: CustomResourceDefinition, mark: &str, fields: &[&str], when: &str) -> CustomResourceDefinition {
+    let rule = |field: &&str| ValidationRule {
+        rule: format!(
+            "!has(oldSelf.status) || !has(oldSelf.status.{mark}) || (has(self.spec.{field}) \
+             ? has(oldSelf.spec.{field}) && self.spec.{field} == oldSelf.spec.{field} : !has(oldSelf.spec.{field}))"
+        ),
+        message: Some(format!("it cannot change once {when}; put it back, or delete this resource and create it anew")),
+        field_path: Some(format!(".spec.{field}")),
+        ..ValidationRule::default()
+    };
+    if let Some(root) = schema(&mut crd) {
+        root.x_kubernetes_validations = Some(fields.iter().map(rule).collect());
+    }
+    crd
+}
+
+pub fn decode_object(kind: Kind, json: &str) -> Result<Object, DecodeError> {
+    if kind.is_tunnel() {
+        return Ok(Object::Tunnel(decode_tunnel(json, None)?.into()));
+    }
+    let (meta, body) = (decode::<MetadataOnly<Meta>>(json)?.metadata, decode::<UserBody>(json)?);
+    let TunnelName { name, namespace } = &body.spec.tunnel_ref;
+    let namespace = if namespace.is_empty() { &*meta.id.namespace } else { namespace };
+    let tunnel = Some(TunnelId::new(HEADSCALE, &NamespacedName::new(namespace, name.as_str())));
+    let conditions = body.status.conditions.clone();
+    let user = Companion { kind: USER, meta, tunnel, conditions, is_deployed: false, body: Arc::new(body) };
+    Ok(Object::Companion(user.into()))
+}
+
+/// With a `spec_error` the spec is left at its defaults.
+pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
+    let body = TunnelBody::decode(json, spec_error.is_none())?;
+    Ok(Tunnel {
+        kind: HEADSCALE,
+        meta: decode::<MetadataOnly<Meta>>(json)?.metadata,
+        status: Status::decode(json, KINDS)?,
+        policy: body.spec.policy.as_ref().map(|rules| rules.iter().map(Into::into).collect()),
+        is_default: body.spec.default,
+        spec_error,
+        // Its ports are on an address of its own, so it holds nothing against other tunnels.
+        confirmed: Vec::new(),
+        is_inherited: false,
+        public_addresses: Vec::new(),
+        token_expiry_millis: None,
+        body: Arc::new(body),
+    })
+}
