@@ -1,6 +1,7 @@
-//! The operator as a black box, on a real API server, with real traffic through the real frp.
+//! The operator as a black box, on a real API server, with real traffic through the real frp and Headscale.
 
 mod changes;
+mod headscale;
 mod hostile;
 mod ingress_rules;
 mod logins;

@@ -1,8 +1,9 @@
-//! A real Kubernetes control plane, a simulated Towonel and Cloudflare, and the real frp, for tests and the demo.
+//! A real Kubernetes control plane, a simulated Towonel and Cloudflare, and the real frp and Headscale, for tests and the demo.
 
 pub mod cloudflare;
 mod faults;
 pub mod frp;
+pub mod headscale;
 mod kubelet;
 mod kubernetes;
 mod operator;

@@ -51,7 +51,7 @@ enum Link {
 
 pub struct Proxy {
     shared: Arc<Shared>,
-    _listeners: JoinSet<()>,
+    listeners: JoinSet<()>,
     _folder: Scratch,
 }
 
@@ -68,6 +68,8 @@ struct State {
     writes: Vec<Sent>,
     /// With the number that `writes` will have reached.
     trap: Option<(usize, Trap)>,
+    /// Only writes whose call begins so bring the trap closer.
+    counted: String,
     /// What has been listed since the link was last restored. Any other watch has expired.
     listed: HashSet<String>,
     /// The plural of a kind, and how long each list of it is held back.
@@ -97,7 +99,14 @@ impl Proxy {
         sandbox.operator.env.insert("KUBECONFIG".into(), kubeconfig.display().to_string());
         let hub = listen(&shared, sandbox.hub.url().parse()?, &mut listeners).await?;
         sandbox.operator.flag("towonel-api-url", hub);
-        Ok(Self { shared, _listeners: listeners, _folder: folder })
+        Ok(Self { shared, listeners, _folder: folder })
+    }
+
+    /// Has the operator's calls to a plain-HTTP server that a resource names pass here too, from its next start on.
+    pub async fn also_before(&mut self, sandbox: &mut Sandbox, server: &str) -> Result<()> {
+        let proxy = listen(&self.shared, server.parse()?, &mut self.listeners).await?;
+        sandbox.operator.env.extend([("HTTP_PROXY".into(), proxy), ("NO_PROXY".into(), "127.0.0.1".into())]);
+        Ok(())
     }
 
     /// Oldest first.
@@ -107,13 +116,26 @@ impl Proxy {
 
     /// Sets a trap for the `nth` write from now, counting from 1.
     pub fn set_trap(&self, nth: usize, trap: Trap) {
+        self.set_trap_among("", nth, trap);
+    }
+
+    /// [`Proxy::set_trap`], counting only the writes whose call begins so.
+    pub fn set_trap_among(&self, call: &str, nth: usize, trap: Trap) {
         let mut state = lock(&self.shared.state);
-        state.trap = Some((state.writes.len() + nth, trap));
+        (state.trap, state.counted) = (Some((state.writes.len() + nth, trap)), call.into());
         self.shared.sprung.send_replace(false);
     }
 
     pub async fn until_sprung(&self) {
         let _ = self.shared.sprung.subscribe().wait_for(|sprung| *sprung).await;
+    }
+
+    /// Waits until a trap has sprung that lets no later write through.
+    pub async fn until_stopped(&self) {
+        self.until_sprung().await;
+        if lock(&self.shared.state).trap.is_none_or(|(_, trap)| trap == Trap::LoseAnswer) {
+            std::future::pending().await
+        }
     }
 
     /// Lets writes through again, and says whether the trap had sprung.
@@ -170,7 +192,8 @@ impl Shared {
             self.link.subscribe().wait_for(|link| *link != Link::Cut).await?;
             bail!("the link was cut");
         }
-        url.set_path(&self.narrow(path));
+        // A request through `HTTP_PROXY` names its host, and is not for the API server.
+        url.set_path(&if parts.uri.host().is_some() { path.into() } else { self.narrow(path) });
         url.set_query(parts.uri.query());
         let is_watch = url.query_pairs().any(|(key, _)| key == "watch");
         let mut trap = None;
@@ -204,9 +227,12 @@ impl Shared {
 
     /// Gives the trap that this write springs, and fails when an earlier one has stopped all writes.
     fn count(&self, sent: Sent) -> Result<Option<Trap>> {
-        let State { writes, trap, .. } = &mut *lock(&self.state);
+        let State { writes, trap, counted, .. } = &mut *lock(&self.state);
         if trap.is_some_and(|(at, trap)| writes.len() >= at && trap != Trap::LoseAnswer) {
             bail!("stopped");
+        }
+        if let Some((at, _)) = trap.as_mut().filter(|(at, _)| writes.len() < *at && !sent.call.starts_with(&*counted)) {
+            *at += 1;
         }
         writes.push(sent);
         Ok(trap.filter(|(at, _)| writes.len() == *at).map(|(_, trap)| trap))

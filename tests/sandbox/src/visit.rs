@@ -20,6 +20,19 @@ impl Connection {
         Ok(Self(BufReader::new(TcpStream::connect(address).await.with_context(|| format!("{address} is closed"))?)))
     }
 
+    /// Sends an HTTP request that takes the connection over. Gives the answer's head, and with a refusal its first line of text.
+    pub(crate) async fn upgrade(&mut self, request: &str) -> Result<String> {
+        self.0.write_all(request.as_bytes()).await?;
+        let mut answer = String::new();
+        while !answer.ends_with("\r\n\r\n") {
+            ensure!(self.0.read_line(&mut answer).await? > 0, "the connection was closed");
+        }
+        if !answer.starts_with("HTTP/1.1 200") {
+            self.0.read_line(&mut answer).await?;
+        }
+        Ok(answer)
+    }
+
     pub async fn say(&mut self, line: &str) -> Result<String> {
         self.0.write_all(format!("{line}\n").as_bytes()).await?;
         let mut answer = String::new();

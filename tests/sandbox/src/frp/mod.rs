@@ -1,6 +1,5 @@
 //! The real frpc and frps on loopback. Linux only.
 
-mod dns;
 mod node;
 mod server;
 

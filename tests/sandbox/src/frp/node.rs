@@ -10,19 +10,17 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use k8s_openapi::api::core::v1::{Container, Pod, Secret, Service};
+use k8s_openapi::api::core::v1::{Container, Pod, Service};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
-use k8s_openapi::jiff::Timestamp;
-use kube::api::Patch;
 use kube::{Api, Client, ResourceExt};
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::net::{TcpStream, UdpSocket};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use super::{dns, programs};
-use crate::kubelet::{env, follow_pods};
+use super::programs;
+use crate::kubelet::{dns, env, follow_pods, mounted_secret, ready_condition, report};
 use crate::process::{Process, Scratch, read_log, tail};
 use crate::{LOOPBACK, Network, lock, own_loopback};
 
@@ -137,7 +135,8 @@ impl Node {
     async fn run(&self, pod: &Pod) -> Result<()> {
         let (container, root, address) = (frp_container(pod).context("no container")?, Scratch::new()?, own_loopback());
         self.mount(pod, container, &root, address).await?;
-        let pod = self.report(pod, json!({"phase": "Running", "podIP": address, "podIPs": [{"ip": address}]})).await?;
+        let pod = report(&self.client, pod, json!({"phase": "Running", "podIP": address, "podIPs": [{"ip": address}]}))
+            .await?;
         let mut variables = env::resolve(&self.client, &pod, container).await?;
         variables.insert("PATH".into(), format!("{}:/usr/bin:/bin", programs().await?.display()));
         let folder = root.join(container.working_dir.as_deref().unwrap_or_default().trim_start_matches('/'));
@@ -175,8 +174,7 @@ impl Node {
                 (_, Some(IntOrString::Int(port))) => TcpStream::connect((address, u16::try_from(*port)?)).await.is_ok(),
                 _ => bail!("the stand-in kubelet cannot run this probe"),
             };
-            let condition = json!({"type": "Ready", "status": if is_ready { "True" } else { "False" }, "lastTransitionTime": Timestamp::now().to_string()});
-            if reported != Some(is_ready) && self.report(&pod, json!({"conditions": [condition]})).await.is_ok() {
+            if reported != Some(is_ready) && report(&self.client, &pod, ready_condition(is_ready)).await.is_ok() {
                 reported = Some(is_ready);
             }
             sleep(if is_ready { PROBE_PERIOD } else { RETRY }).await;
@@ -184,18 +182,12 @@ impl Node {
     }
 
     async fn mount(&self, pod: &Pod, container: &Container, root: &Scratch, address: IpAddr) -> Result<()> {
-        let volumes = pod.spec.as_ref().and_then(|spec| spec.volumes.as_deref()).unwrap_or_default();
-        for mount in container.volume_mounts.as_deref().unwrap_or_default() {
-            let folder = root.join(mount.mount_path.trim_start_matches('/'));
-            std::fs::create_dir_all(&folder)?;
-            let volume = volumes.iter().find(|volume| volume.name == mount.name).context("no such volume")?;
-            let Some(name) = volume.secret.as_ref().and_then(|it| it.secret_name.as_ref()) else { continue };
-            let secret =
-                Api::<Secret>::namespaced(self.client.clone(), &pod.namespace().unwrap_or_default()).get(name).await?;
-            for (file, bytes) in secret.data.unwrap_or_default() {
-                let text = String::from_utf8(bytes.0)?.replace("\"0.0.0.0\"", &format!("\"{address}\""));
-                std::fs::write(folder.join(file), text)?;
-            }
+        for mount in container.volume_mounts.iter().flatten() {
+            std::fs::create_dir_all(root.join(mount.mount_path.trim_start_matches('/')))?;
+        }
+        for (path, bytes) in mounted_secret(&self.client, pod, container).await? {
+            let text = String::from_utf8(bytes)?.replace("\"0.0.0.0\"", &format!("\"{address}\""));
+            root.write(path.trim_start_matches('/'), text)?;
         }
         Ok(())
     }
@@ -208,10 +200,5 @@ impl Node {
             std::fs::write(config, text.replacen('{', &opening, 1))?;
         }
         Ok(())
-    }
-
-    async fn report(&self, pod: &Pod, status: Value) -> Result<Pod> {
-        let pods = Api::<Pod>::namespaced(self.client.clone(), &pod.namespace().unwrap_or_default());
-        Ok(pods.patch_status(&pod.name_any(), &Default::default(), &Patch::Merge(json!({"status": status}))).await?)
     }
 }

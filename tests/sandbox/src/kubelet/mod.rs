@@ -2,6 +2,7 @@
 //!
 //! The real Deployment and ReplicaSet controllers make the pods, so rollouts and their status are real.
 
+pub(crate) mod dns;
 pub(crate) mod env;
 mod pods;
 
@@ -20,7 +21,7 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-pub(crate) use self::pods::follow_pods;
+pub(crate) use self::pods::{follow_pods, mounted_secret, ready_condition, report};
 use crate::towonel::{Agent, AgentConfig, Env};
 use crate::{Network, lock};
 

@@ -16,6 +16,8 @@ pub(super) const KINDS: &[[&str; 4]] = &[
     ["FrpServer", "towonel.io", "v1alpha1", "frpservers"],
     ["FrpVisitor", "towonel.io", "v1alpha1", "frpvisitors"],
     ["CloudflareTunnel", "towonel.io", "v1alpha1", "cloudflaretunnels"],
+    ["HeadscaleTunnel", "towonel.io", "v1alpha1", "headscaletunnels"],
+    ["HeadscaleUser", "towonel.io", "v1alpha1", "headscaleusers"],
     ["Gateway", "gateway.networking.k8s.io", "v1", "gateways"],
     ["HTTPRoute", "gateway.networking.k8s.io", "v1", "httproutes"],
     ["GRPCRoute", "gateway.networking.k8s.io", "v1", "grpcroutes"],

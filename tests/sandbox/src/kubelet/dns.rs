@@ -1,4 +1,4 @@
-//! Stands in for cluster DNS, so that frpc asks no other resolver.
+//! Stands in for cluster DNS, so that a pod asks no other resolver.
 
 use std::net::IpAddr;
 
