@@ -179,7 +179,12 @@ impl<'a> Filler<'a> {
                 unknowns.hostname(&filled).into()
             }
             // No finding quotes one of these, since it may hold a password, so none could be traced to its variable.
-            ("url" | "tokenUrl", _) => format!("http://{}", unknowns.variable(&unknowns.restore(&filled))).into(),
+            ("url" | "tokenUrl", _) => {
+                let written = unknowns.restore(&filled);
+                // Plain HTTP is warned of only outside the cluster, and only where it is written out.
+                let zone = if written.starts_with("http://") && !written.contains(".svc") { "" } else { ".any.svc" };
+                format!("http://{}{zone}", unknowns.variable(&written)).into()
+            }
             ("origin", _) => unknowns.origin(&filled, !place.in_port_range).into(),
             ("gateway-service", Some((service, port))) => unknowns.with_port(service, port).into(),
             _ => filled.into(),

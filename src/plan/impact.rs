@@ -86,16 +86,22 @@ pub fn made_public(plan: &Plan, now: &Outcome) -> Option<Fault> {
     let before = plan.outcomes.get(now.object())?;
     let earlier = || before.claims().iter().map(|claim| &claim.entry);
     let was_private = |entry: &&Entry| {
-        let is_same = |old: &Entry| old.key == entry.key && old.origin == entry.origin && !old.options.is_private();
-        let has_its_origin = |old: &Entry| old.options.is_private() && old.origin.host() == entry.origin.host();
-        before.request.stays_private || earlier().any(has_its_origin) && !earlier().any(is_same)
+        // A Service is private as a whole. A tunnel's own routes are each for itself.
+        let is_alike = |old: &&Entry| old.origin == entry.origin || !now.object().kind.is_tunnel();
+        earlier().filter(is_alike).map(|old| old.options.is_private()).min() == Some(true)
     };
+    // It is told also when nothing is published yet, since no later write would be.
+    let leaves_private_kind = before.request.stays_private && now.request.is_source && !now.request.stays_private;
     let public = now.claims().iter().map(|claim| &claim.entry).filter(|entry| !entry.options.is_private());
-    let opened: Vec<_> = public.filter(was_private).map(|entry| &entry.key).collect();
-    (!opened.is_empty()).then(|| {
-        let message = format!("this was private, and now anyone on the internet can reach {}", list(&opened));
-        Fault::new(Code::MadePublic, message, "undo it if that is not meant").about_all(&opened)
-    })
+    let opened: Vec<_> = public.filter(|it| leaves_private_kind || was_private(it)).map(|entry| &entry.key).collect();
+    let message = match opened[..] {
+        [_, ..] => format!("this was private, and now anyone on the internet can reach {}", list(&opened)),
+        [] if leaves_private_kind && now.claims().is_empty() => {
+            "this was private, and will be public as soon as it can be published".into()
+        }
+        [] => return None,
+    };
+    Some(Fault::new(Code::MadePublic, message, "undo it if that is not meant").about_all(&opened))
 }
 
 /// Others' routes depend on these kinds in many ways, so only a second plan can tell. Such writes are rare.

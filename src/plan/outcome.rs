@@ -67,6 +67,10 @@ impl Request {
         }
     }
 
+    pub(super) fn says_something(&self) -> bool {
+        self.is_source || self.stays_private || !self.report.findings.is_empty()
+    }
+
     pub(super) fn refuse_all(&mut self, fault: &Fault) {
         let source = &self.report.object;
         self.refused.extend(self.claims.drain(..).map(|claim| Record::of(&claim.entry).refused(source, fault)));
@@ -107,7 +111,7 @@ impl Outcome {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        !self.request.is_source && !self.request.stays_private && self.findings().next().is_none()
+        !self.request.says_something() && self.findings().next().is_none()
     }
 
     /// Tells of the claims that auto-routes makes, apart from those in `before`.

@@ -224,10 +224,9 @@ impl Planner {
         if new.as_ref().is_some_and(|new| new.waits_for_unreadable) {
             waiting.insert_mut(object.clone());
         }
-        let says_something = |request: &Request| request.is_source || !request.report.findings.is_empty();
-        let new = new.filter(says_something).unwrap_or_else(|| Request::new(object.clone()));
+        let new = new.filter(Request::says_something).unwrap_or_else(|| Request::new(object.clone()));
         let old = self.plan.outcomes.get(object).map(|outcome| &*outcome.request);
-        if old.map_or(!says_something(&new), |old| *old == new) {
+        if old.map_or(!new.says_something(), |old| *old == new) {
             return;
         }
         // The award of a tunnel with no routes of its own is its takeover's, and so its table's to change.

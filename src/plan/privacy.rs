@@ -17,12 +17,15 @@ pub(super) fn mark(claims: &mut [Claim], carries: &Carries) {
 
 /// Whether the source may go on to a tunnel of the kind that it has now.
 pub(super) fn admit(context: &PlanContext, object: &Object, carries: &Carries, request: &mut Request) -> bool {
-    if carries.is_private {
-        request.stays_private = true;
-        return true;
-    }
     let has_class = matches!(object, Object::Service(it) if context.backends.carriers.balancing(it).is_some());
     let names_its_kind = has_class || object.kind().is_ours() || Key::TunnelKind.value_on(object.meta()).is_some();
+    if carries.is_private {
+        // A route has the default kind only for as long as its Gateway is missing, and that may be a public one.
+        let is_by_default = !names_its_kind && context.settings.default_kind == Some(carries.kind);
+        let is_guess = is_by_default && object.kind().is_route() && request.claims.is_empty();
+        request.stays_private = !is_guess || earlier_kind(context, object).is_some();
+        return true;
+    }
     if names_its_kind && !request.report.is_invalid() {
         return true;
     }

@@ -64,8 +64,10 @@ fn request_on(context: &PlanContext, object: &Object, tunnel: Option<&Profile>) 
         if privacy::admit(context, object, rules.carries(), &mut request) {
             target(context, object.meta(), rules, &targeting, &mut request);
         }
+    } else if request.waits_for_unreadable || !object.meta().annotations.is_empty() {
+        // It may be switched on again, under another default.
+        request.stays_private = privacy::earlier_kind(context, object).is_some();
     }
-    request.stays_private |= request.waits_for_unreadable && privacy::earlier_kind(context, object).is_some();
     if matches!(object, Object::Service(_) | Object::Companion(_)) {
         advise_on_origins(context, object, rules, &mut request);
     }

@@ -131,7 +131,10 @@ impl Reader<'_> {
         {
             return Err((parent.field(), disagreement(first, other)));
         }
-        let Some(named) = self.hostnames.first() else { return Ok(()) };
+        // With nothing in front of it, its kind is not known yet, and it is told what is missing.
+        let is_known =
+            !is_inherited || !parents.is_empty() || matches!(class, Some(Ok(_))) || self.keys.has(Key::GatewayService);
+        let Some(named) = self.hostnames.first().filter(|_| is_known) else { return Ok(()) };
         let key = carries.hostname_key(named.hostname.clone(), Path::default(), None);
         self.context.backends.carriers.check_route(carries, &key).map_err(|fault| {
             // Only a fault in the route itself may deny it.

@@ -50,6 +50,22 @@ impl Carriers {
         Err(Fault::new(Code::MisplacedAnnotation, message, "write it as an annotation, in lower case"))
     }
 
+    /// A Service whose class is private, or is a slip for one that is, must not get a public kind.
+    pub(super) fn check_class(&self, service: &Service, carries: &Carries) -> Result<(), Fault> {
+        let Some(class) = service.spec.load_balancer_class.as_deref().filter(|_| !carries.is_private) else {
+            return Ok(());
+        };
+        let private = self.all.iter().map(|it| it.carries()).filter(|it| it.is_private);
+        let (message, help) = match nearest(class, private.filter_map(|it| it.kind.0.load_balancer_class)) {
+            Some(meant) if meant == class => {
+                (format!("the class is private, but {TUNNEL_KIND} names a public kind"), "make the two agree".into())
+            }
+            Some(meant) => (format!("{} is no class of ours", quote(class)), format!("did you mean {meant}?")),
+            None => return Ok(()),
+        };
+        Err(Fault::new(Code::InvalidValue, message, help).about(class))
+    }
+
     /// The kind whose class a LoadBalancer Service has.
     pub fn balancing(&self, service: &Service) -> Option<&'static dyn Carrier> {
         self.with_class(service.spec.load_balancer_class.as_deref()?)

@@ -110,7 +110,8 @@ impl<'a> Keys<'a> {
             });
             report.check(field, read);
         }
-        if !opts_out(meta) {
+        // A Gateway that opts out still gives its kind to its routes.
+        if !opts_out(meta) || keys.has(Key::GatewayService) {
             report.check("metadata", carriers.check_misplaced_kind(meta, carrier.carries()));
         }
         if meta.misplaced(ACCESS).is_some() && carrier.carries().takes_key(Key::Access) && !keys.has(Key::Access) {

@@ -33,14 +33,13 @@ pub fn service_claims(
     let keys = Keys::read(&service.meta, carriers, carrier, report);
     let is_load_balancer = carriers.balancing(service).is_some();
     check_scoped_ports(service, &keys, report);
+    if keys.tunnel != Some(false) {
+        report.check("spec.loadBalancerClass", carriers.check_class(service, carrier.carries()));
+    }
     let opts_in = if keys.has(Key::Tunnel) { keys.opts_in() } else { is_load_balancer };
     if !opts_in {
         keys.advise_opt_in(report);
         return Default::default();
-    }
-    if carriers.balancing(service).is_some_and(|class| class.carries().is_private) && !carrier.carries().is_private {
-        let message = "this kind is public, but spec.loadBalancerClass names a private one";
-        report.add(Key::TunnelKind.field(), Fault::new(Code::InvalidValue, message, "make the two agree"));
     }
     match service.meta.misplaced(names::SWITCH).filter(|_| !keys.has(Key::Tunnel)).map(value::boolean) {
         Some(Ok(false)) => {

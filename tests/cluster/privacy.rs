@@ -9,7 +9,7 @@ const KEYS: &str = "tunnel=true protocol=tcp public-port=5432";
 
 #[tokio::test]
 async fn a_source_that_loses_its_private_kind_is_published_nowhere_until_it_names_one() -> Result<()> {
-    let sandbox = with_tunnel("").await?;
+    let mut sandbox = with_tunnel("").await?;
     sandbox.put(VPN, "", "url: 'https://headscale.invalid', apiKeySecretRef: {name: absent}, user: cluster").await?;
     sandbox.put(DB, &format!("{KEYS} tunnel-kind=headscale"), PORT).await?;
     assert_mentions(
@@ -31,8 +31,16 @@ async fn a_source_that_loses_its_private_kind_is_published_nowhere_until_it_name
     sandbox.publish("shop", "").await?;
     assert_eq!(sandbox.hub.reservations().len(), 0);
 
-    let told = sandbox.kubectl("annotate service db -n web towonel.io/tunnel-kind=towonel").await?.ok()?;
-    assert_mentions(&told.stderr, &["this was private, and now anyone on the internet can reach", "[made-public]"]);
+    let (make_public, words) = (
+        "annotate service db -n web towonel.io/tunnel-kind=towonel",
+        ["this was private, and now anyone on the internet can reach", "[made-public]"],
+    );
+    sandbox.operator.flag("deny", "made-public").restart().await?;
+    sandbox.operator.admitting(&sandbox.cluster).await?;
+    assert_mentions(&sandbox.kubectl(make_public).await?.refusal()?, &words);
+    sandbox.operator.flag("deny", "tunnel-not-found").restart().await?;
+    sandbox.operator.admitting(&sandbox.cluster).await?;
+    assert_mentions(&sandbox.kubectl(make_public).await?.ok()?.stderr, &words);
     sandbox.until_reserved(&[5432]).await
 }
 

@@ -100,3 +100,19 @@ spec: {parentRefs: [{name: inner}], hostnames: [wiki.example.com]}
 kind: HTTPRoute
 metadata: {namespace: net, name: opts-in, annotations: {towonel.io/tunnel: "true"}}
 spec: {parentRefs: [{name: inner}], hostnames: [app.example.com]}
+---
+kind: Service
+metadata: {namespace: web, name: misspelt-class, annotations: {towonel.io/tunnel: "true", towonel.io/protocol: tcp}}
+spec: {type: LoadBalancer, loadBalancerClass: towonel.io/headscal, selector: {a: b}, ports: [{port: 1031}]}
+---
+kind: Gateway
+metadata:
+  namespace: net
+  name: kind-as-label
+  labels: {towonel.io/tunnel-kind: headscale}
+  annotations: {towonel.io/tunnel: "false", towonel.io/gateway-service: "other:6000"}
+spec: {listeners: [{name: db, protocol: TCP, port: 6000}]}
+---
+kind: TCPRoute
+metadata: {namespace: net, name: behind-the-label, annotations: {towonel.io/tunnel: "true"}}
+spec: {parentRefs: [{name: kind-as-label}]}

@@ -18,7 +18,7 @@ spec: {url: "https://hs.example.com", apiKeySecretRef: {name: headscale}, user: 
 kind: HeadscaleTunnel
 metadata: {namespace: towonel-system, name: faulty}
 spec:
-  url: http://hs.example.com
+  url: http://hs.svc.example.com
   apiKeySecretRef: {name: Head scale}
   user: 1st
   tags: [cluster, "tag:Prod"]
@@ -49,3 +49,5 @@ spec: {url: "http://localhost:8080", apiKeySecretRef: {name: headscale}, user: c
 {kind: HeadscaleUser, metadata: {namespace: web, name: lost}, spec: {tunnelRef: {name: vpn}}}
 ---
 {kind: HeadscaleUser, metadata: {namespace: web, name: x}, spec: {tunnelRef: {name: net/vpn}, key: {secretName: A, lifetime: "1y", tags: ["tag:"]}}}
+---
+{kind: HeadscaleUser, metadata: {namespace: shop, name: an-address}, spec: {tunnelRef: {name: vpn, namespace: towonel-system}, name: shop-boss@example.com}}

@@ -173,7 +173,7 @@ fn import_keeps_ports_names_and_servers_and_opens_nothing_more() {
         "udp 64738 (voice) frp:apps/home@main voice.apps.svc:64738",
         "tcp 8001 (game) frp:edge/rented@north game.apps.svc:8001",
         "",
-        "Private, and not on the internet:",
+        "Private routes:",
         "PROTOCOL PRIVATE TUNNEL ORIGIN",
         "tcp private (ledger-db) for office frp:apps/home@main db.apps.svc:5432",
     ];

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const APART: &str = "Private, and not on the internet:";
+const APART: &str = "Private routes:";
 
 fn tunnel(more: &str) -> String {
     let server = "url: 'https://hs.example.com', apiKeySecretRef: {name: headscale}, user: cluster";
@@ -40,6 +40,33 @@ fn plan_lists_private_routes_apart() {
 }
 
 #[test]
+fn a_name_that_is_public_is_not_listed_as_private_too() {
+    let keys = ["tunnel: 'true'", "tunnel-kind: headscale", "protocol: tcp"];
+    let door = object("Service/net/door", &keys, "selector: {a: b}, ports: [{port: 443}]");
+    let wildcard = object(
+        "FrpTunnel/net/edge",
+        &[],
+        "servers: [{name: a, host: a.example.com, tokenSecretRef: {name: a}}], routes: [{hostname: '*.example.com', origin: 'door:443'}]",
+    );
+    let routes = route("admin", &[], "admin.example.com") + &route("wiki", &[], "wiki.example.org");
+    let listed =
+        pipe("plan -", &[&tunnel(""), &wildcard, &gateway(&["gateway-service: door:443"]), &door, &routes]).stdout;
+    let (public, private) = listed.split_once(APART).expect(&listed);
+    assert!(public.contains("admin.example.com") && !private.contains("admin.example.com"), "{listed}");
+    assert!(private.contains("wiki.example.org") && !public.contains("wiki.example.org"), "{listed}");
+}
+
+#[test]
+fn a_url_with_a_variable_is_warned_of_only_when_it_says_plain_http() {
+    for (url, warnings) in
+        [("https://hs.${DOMAIN}", 0), ("${URL}", 0), ("http://hs.${NS}.svc", 0), ("http://hs.${DOMAIN}", 1)]
+    {
+        let codes = check("", &[&tunnel("").replace("https://hs.example.com", url)]).codes();
+        assert_eq!(codes, vec!["warning no-tls"; warnings], "{url}");
+    }
+}
+
+#[test]
 fn only_a_move_to_a_public_kind_is_newly_public() {
     let tunnels = tunnel("") + &object("TowonelTunnel/net/edge", &[], "");
     let [private, public] = ["headscale", "towonel"].map(|kind| tunnels.clone() + &database(kind));
@@ -66,7 +93,10 @@ fn a_user_is_refused_only_by_a_policy_that_the_files_show() {
     assert_eq!(
         check(
             "",
-            &[&key, &database("headscale").replace("protocol: tcp", "protocol: tcp, towonel.io/tunnel-ref: net/vpn")]
+            &[
+                &key,
+                &database("headscale").replace("protocol: tcp", "protocol: tcp\n    towonel.io/tunnel-ref: net/vpn")
+            ]
         )
         .codes(),
         none
@@ -95,6 +125,7 @@ fn pclouds_users_are_imported_each_to_a_tunnel_for_its_server() {
             "{name: bob, headscaleAddress: 'https://hs.example.com:8443', preAuthKey: {enabled: false}, colour: red}",
         ),
         theirs("c", "{name: carol, headscaleAddress: nowhere}"),
+        theirs("e", "{name: eve, headscaleAddress: 'http://api.${NS}'}"),
         theirs("d", "{name: 4th, headscaleAddress: 'http://hs'}"),
     ];
     let run = pipe("import -", &[&input.concat()]);
@@ -112,6 +143,7 @@ fn pclouds_users_are_imported_each_to_a_tunnel_for_its_server() {
         &[
             "create the HeadscaleTunnel hs/api",
             "delete the Secret key",
+            "error: HeadscaleUser/apps/e is not converted: spec.headscaleAddress holds a variable",
             "HeadscaleUser/apps/b: spec.colour is not carried over",
             "error: HeadscaleUser/apps/c is not converted: spec.headscaleAddress is not a URL",
             r#"error: HeadscaleUser/apps/d is printed, but needs a change: spec.name: "4th" cannot name a Headscale user"#,

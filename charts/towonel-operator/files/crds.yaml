@@ -11564,7 +11564,8 @@ spec:
               deletionPolicy:
                 description: >-
                   Whether deleting this resource expires its key and removes a user that it made,
-                  or leaves the server and the Secret as they are.
+                  or leaves both as they are. Outside the tunnel's namespace the key is always
+                  expired.
                 enum:
                 - Delete
                 - Retain

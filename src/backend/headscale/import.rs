@@ -50,6 +50,9 @@ fn convert(object: &Theirs, notes: &mut Vec<String>) -> Result<HeadscaleUserSpec
     if name.is_empty() {
         return Err("spec.name is empty; give it the user's name".into());
     }
+    if headscale_address.contains('$') {
+        return Err("spec.headscaleAddress holds a variable, so no tunnel can be named after it; fill it in".into());
+    }
     let tunnel_ref = tunnel_for(&headscale_address).ok_or("spec.headscaleAddress is not a URL; write it in full")?;
     let tunnel = [&tunnel_ref.namespace, "/", &tunnel_ref.name].concat();
     notes.push(format!(

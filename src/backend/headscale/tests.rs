@@ -16,7 +16,7 @@ use crate::{
     },
     finding::Code,
     model::Object,
-    plan::{Plan, Settings, Snapshot, impact, plan},
+    plan::{Outcome, Plan, Settings, Snapshot, impact, plan},
     render::{Files, Owner, Verdict, stamps},
 };
 
@@ -79,6 +79,9 @@ fn mishap() -> impl Strategy<Value = Mishap> {
         annotated(json!({"towonel.io/tunnel-ref": "net/other"})),
         annotated(json!({"towonel.io/tunnel-ref": null})),
         json!({"metadata": {"annotations": {KIND: null}, "labels": {KIND: "headscale"}}}),
+        annotated(json!({"towonel.io/tunnel": "false"})),
+        annotated(json!({"towonel.io/tunnel": "true"})),
+        json!({"spec": {"loadBalancerClass": "towonel.io/headscal"}}),
         json!({"spec": {"type": null, "loadBalancerClass": null}}),
     ];
     let on_gateway = [Value::Null, json!("frp"), json!("headscal")].map(|kind| annotated(json!({KIND: kind})));
@@ -122,10 +125,12 @@ impl World {
         plan(&snapshot, &self.settings, backend::rules())
     }
 
-    /// As the webhook or the reconciler does.
-    fn stamp(plan: &Plan, source: &mut Value) {
+    /// The webhook goes by a review, and the reconciler by the plan's own outcome.
+    fn stamp(plan: &Plan, source: &mut Value, is_stored: bool) {
         let object = decode(source);
-        let last = stamps(plan, &object, &plan.review(&object), &Verdict::Pending).last_tunnel;
+        let planned = || plan.outcomes.get(&object.reference()).cloned().unwrap_or(Outcome::new(object.reference()));
+        let outcome = if is_stored { planned() } else { plan.review(&object) };
+        let last = stamps(plan, &object, &outcome, &Verdict::Pending).last_tunnel;
         let annotations = json!({"towonel.io/status": "Pending", LAST_TUNNEL: last});
         json_patch::merge(source, &json!({"metadata": {"annotations": annotations}}));
     }
@@ -133,7 +138,7 @@ impl World {
     fn reconcile(&mut self) {
         let (plan, unreadable) = (self.plan(), self.unreadable);
         for index in SOURCES.filter(|index| unreadable != Some(*index)) {
-            self.objects[index].iter_mut().for_each(|source| World::stamp(&plan, source));
+            self.objects[index].iter_mut().for_each(|source| World::stamp(&plan, source, true));
         }
         let planned = plan.tunnels.values().find(|it| it.id().kind == HEADSCALE);
         if let Some((planned, stored)) = planned.zip(self.objects[PRIVATE_TUNNEL].as_mut()) {
@@ -155,7 +160,7 @@ impl World {
                 let source = decode(&file).reference();
                 let mut records = before.snapshot().tunnels().flat_map(|it| it.status.routes());
                 if has_webhook {
-                    World::stamp(&before, &mut file);
+                    World::stamp(&before, &mut file, false);
                 } else if !records.any(|record| record.sources.contains(&source)) {
                     // Nothing at all would tell it from a new Service.
                     return;
@@ -204,6 +209,48 @@ proptest! {
     }
 }
 
+#[test]
+fn a_write_is_told_that_it_makes_something_public_only_when_it_does() {
+    let service = |keys: &str| {
+        format!(
+            "{{kind: Service, spec: {{selector: {{a: b}}, ports: [{{port: 22}}]}}, metadata: {{namespace: net, name: a,
+              annotations: {{towonel.io/tunnel: 'true', towonel.io/protocol: tcp, towonel.io/tunnel-kind: {keys}}}}}}}"
+        )
+    };
+    let frp = |routes: &str| {
+        format!(
+            "{{kind: FrpTunnel, metadata: {{namespace: net, name: edge}},
+              spec: {{servers: [{{name: a, host: a.example.com, tokenSecretRef: {{name: a}}}}], routes: [{routes}]}}}}"
+        )
+    };
+    let visitors = "{protocol: tcp, name: ssh, visitorSecret: a, origin: 'nas.lan:22'}";
+    let cases = [
+        (service("headscale"), service("frp"), Some("now anyone on the internet can reach tcp entry \"a\"")),
+        (service("headscale"), service("towonel"), Some("will be public as soon as it can be published")),
+        (service("frp, towonel.io/visitor-secret: a"), service("frp"), Some("now anyone")),
+        (service("headscale"), service("frp, towonel.io/visitor-secret: a"), None),
+        (service("frp"), service("headscale"), None),
+        (frp(visitors), frp("{protocol: tcp, port: 22, origin: 'nas.lan:22'}"), Some("now anyone")),
+        (frp(visitors), frp(&format!("{visitors}, {{protocol: tcp, port: 80, origin: 'nas.lan:80'}}")), None),
+    ];
+    for (before, after, expected) in cases {
+        let plan = plan_of(&[vec![tunnel_with("[]")], documents(&frp("")), documents(&before)].concat());
+        let told = impact::made_public(&plan, &plan.review(&decode(&documents(&after)[0]))).map(|it| it.message);
+        assert_eq!(told.is_some(), expected.is_some(), "{after}");
+        assert!(told.clone().unwrap_or_default().contains(expected.unwrap_or_default()), "{told:?}");
+    }
+}
+
+#[test]
+fn a_route_that_waits_for_its_gateway_is_not_taken_for_private() {
+    let route = "{kind: HTTPRoute, spec: {parentRefs: [{name: absent}], hostnames: [a.example.com]},
+        metadata: {namespace: net, name: a, annotations: {towonel.io/tunnel: 'true'}}}";
+    let (plan, route) = (World::new(true).plan(), decode(&documents(route)[0]));
+    let outcome = plan.review(&route);
+    assert_eq!(Vec::from_iter(outcome.findings().map(|it| it.code)), [Code::GatewayNotFound]);
+    assert_eq!(stamps(&plan, &route, &outcome, &Verdict::Pending).last_tunnel, None);
+}
+
 fn tunnel_with(routes: &str) -> Value {
     let mut tunnel = documents(CLUSTER).swap_remove(PRIVATE_TUNNEL);
     tunnel["spec"]["routes"] = documents(routes).remove(0);
@@ -231,6 +278,19 @@ fn only_the_latest_configuration_counts_as_applied() {
 }
 
 /// A change here restarts every node.
+#[test]
+fn a_tunnel_holds_about_two_thousand_ports() {
+    let service = |port: u16| {
+        let keys = json!({"towonel.io/tunnel": "true", KIND: "headscale", "towonel.io/protocol": "tcp"});
+        let metadata = json!({"namespace": "web", "name": format!("s{port}"), "annotations": keys});
+        json!({"kind": "Service", "metadata": metadata, "spec": {"ports": [{"port": port}]}})
+    };
+    let plan = plan_of(&Vec::from_iter((10_000..13_000).map(service).chain([tunnel_with("[]")])));
+    let held = tunnel(&plan).table.routes.len();
+    assert!((1_800..2_500).contains(&held), "{held}");
+    assert_eq!(Vec::from_iter(plan.findings().map(|it| it.code)), vec![Code::TableFull; 3_000 - held]);
+}
+
 #[test]
 fn golden_rendered_node() {
     let Object::Tunnel(tunnel) = decode(&tunnel_with("[]")) else { unreachable!() };

@@ -9,7 +9,8 @@ use crate::lint::exposure::{CoveredRoute, Details, Exposure, Reach};
 use crate::lint::report::CheckReport;
 
 const HEADINGS: [&str; 6] = ["Protocol", "Public", "Tunnel", "Origin", "PROXY", "Source"];
-pub(super) const PRIVATE: &str = "Private, and not on the internet:";
+pub(super) const PRIVATE: &str = "Private routes:";
+const THROUGH: &str = "(through ";
 const NONE: &str = "-";
 
 type Cells = [String; HEADINGS.len()];
@@ -21,11 +22,23 @@ pub(super) struct Row {
     cluster: Option<String>,
     cells: Cells,
     reach: Reach,
+    /// It is reached through another route.
+    is_covered: bool,
 }
 
 impl Row {
     fn new(change: &'static str, exposure: &Exposure, cells: Cells) -> Self {
-        Self { change, cluster: exposure.cluster.clone(), cells, reach: exposure.reach }
+        Self {
+            change,
+            cluster: exposure.cluster.clone(),
+            reach: exposure.reach,
+            is_covered: cells[3].starts_with(THROUGH),
+            cells,
+        }
+    }
+
+    fn is_about_the_same(&self, other: &Row) -> bool {
+        (self.change, &self.cluster, &self.cells[1]) == (other.change, &other.cluster, &other.cells[1])
     }
 
     pub fn headings(&self) -> impl Iterator<Item = &'static str> {
@@ -109,7 +122,9 @@ pub(super) fn rows(report: &CheckReport, changes: Option<&[ExposureChange]>) -> 
     for row in &mut rows {
         row.cluster = has_names.then(|| row.cluster.take().unwrap_or_else(|| NONE.to_owned()));
     }
-    let private = rows.extract_if(.., |row| row.reach == Reach::Private).collect();
+    let mut private: Vec<_> = rows.extract_if(.., |row| row.reach == Reach::Private).collect();
+    // A private port may lead to a Gateway that also serves public names.
+    private.retain(|row| !row.is_covered || !rows.iter().any(|public| public.is_about_the_same(row)));
     (rows, private)
 }
 
@@ -183,6 +198,7 @@ fn cells(exposure: &Exposure, with_addresses: bool) -> Cells {
         with(origin, "as", host_header),
         exposure.proxy_protocol.unwrap_or(NONE).to_owned(),
         match (marked(&exposure.sources.join(", "), exposure.inferred), exposure.withdrawing) {
+            (sources, true) if exposure.reach == Reach::Private => format!("{sources} (being withdrawn)"),
             (sources, true) => format!("{sources} (still public, being withdrawn)").trim_start().to_owned(),
             (sources, false) => sources,
         },
@@ -194,7 +210,7 @@ fn covered_cells(through: &Exposure, covered: &CoveredRoute) -> Cells {
         through.protocol.to_string(),
         with(covered.hostname.clone(), "behind", &through.details().access.join(",")),
         tunnel_cell(through),
-        format!("(through {})", through.address().or(through.name.clone()).unwrap_or_default()),
+        format!("{THROUGH}{})", through.address().or(through.name.clone()).unwrap_or_default()),
         NONE.to_owned(),
         marked(&covered.source, covered.inferred),
     ]

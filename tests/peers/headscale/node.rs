@@ -43,9 +43,13 @@ async fn the_node_keeps_its_name_and_address_and_goes_with_its_tunnel() -> Resul
 
         // A tunnel that was retained finds its node again.
         tailnet.edit(VPN, "deletionPolicy: Retain").await?;
-        tailnet.delete(VPN).await?;
-        tailnet.until_gone(VPN).await?;
+        tailnet.until_field(STATE, "/metadata/ownerReferences", Value::Null).await?;
+        tailnet.kubectl("delete headscaletunnel vpn -n net --cascade=foreground").await?.ok()?;
         assert_eq!(tailnet.node.pods(), []);
+        tailnet.put(VPN, "", &spec.replace("tag:cluster", "tag:other")).await?;
+        let refusal = tailnet.until_condition(VPN, "Ready=False/ForeignObject").await?;
+        assert_mentions(&refusal, &["Secret headscale-state-vpn is of a node with another server, user or tags"]);
+        tailnet.kubectl("delete headscaletunnel vpn -n net").await?.ok()?;
         tailnet.put(VPN, "", &tailnet.spec("tags: ['tag:cluster'], caSecretRef: {name: headscale}")).await?;
         assert_eq!(tailnet.until_joined().await?, first);
         tailnet.until_reached(&laptop, DB, "db").await?;
@@ -57,7 +61,10 @@ async fn the_node_keeps_its_name_and_address_and_goes_with_its_tunnel() -> Resul
         );
         assert_eq!(each(&tailnet.server.nodes().await?, "name"), ["laptop"]);
         assert_eq!(each(&tailnet.server.users().await?, "name"), ["laptop"]);
-        assert_eq!(tailnet.server.keys().await?.len(), 1);
+        // The laptop's keys stay on record: the one it joined with, and the one made for the tunnel's second life.
+        let keys = tailnet.server.keys().await?;
+        assert_eq!(Vec::from_iter(keys.iter().map(|key| &key["user"]["name"])), ["laptop", "laptop"]);
+        tailnet.has_only_keys_of(&[]).await?;
         tailnet.until_gone(STATE).await?;
         tailnet.until_condition("HeadscaleUser/net/laptop", "Ready=False/TunnelNotFound").await.map(drop)
     })
@@ -79,6 +86,15 @@ async fn a_node_that_was_expired_deleted_or_forgotten_joins_again_and_leaves_no_
             Ok(())
         };
         tailnet.until("the node to join with a new key", has_new_key).await?;
+        assert_eq!(tailnet.until_joined().await?, first);
+
+        // As when its first pod ends between joining and storing its login.
+        tailnet.patch(STATE, json!({"data": {"_current-profile": null, "_profiles": null}})).await?;
+        tailnet.node.kill_containers();
+        tailnet
+            .until_object(STATE, "to have a login", |it| it["data"]["_profiles"].is_string())
+            .await
+            .with_context(|| tailnet.node.logs())?;
         assert_eq!(tailnet.until_joined().await?, first);
 
         tailnet.server.command("nodes delete --identifier 1").await?;

@@ -53,11 +53,20 @@ async fn a_member_reaches_what_is_published_and_nothing_else() -> Result<()> {
         assert_eq!(tailnet.node.pods(), pods);
 
         let plan = tailnet.command(&["plan", "--cluster", "--allow-loopback-servers"]).await?.ok()?.stdout;
-        assert_mentions(&plan, &["Nothing is public.", "Private, and not on the internet:", "22 (tcp-22)"]);
+        assert_mentions(&plan, &["Nothing is public.", "Private routes:", "22 (tcp-22)"]);
         let doctor = tailnet.command(&["doctor"]).await?.stdout;
         assert_mentions(&doctor, &["HeadscaleTunnel/net/vpn", "ready; 4 ready, 1 held", "HeadscaleUser/net/laptop"]);
         assert_eq!(variable(&tailnet.get("Deployment/net/headscale-node-vpn").await?, "TS_NO_LOGS_NO_SUPPORT"), "true");
         tailnet.assert_log_has_no_key();
+
+        // A pod of the node as a service mesh would leave it.
+        let mut pod = tailnet.get("Deployment/net/headscale-node-vpn").await?["spec"]["template"].take();
+        pod["spec"]["containers"] = json!([pod["spec"]["containers"][0], {"name": "mesh", "image": "mesh"}]);
+        (pod["apiVersion"], pod["kind"], pod["metadata"]["name"]) = ("v1".into(), "Pod".into(), "meshed".into());
+        tailnet.kubectl_with("create -n net -f -", &pod.to_string()).await?.ok()?;
+        tailnet.edit(VPN, "routes: []").await?;
+        let refusal = tailnet.until_condition(VPN, "Ready=False/ForeignContainer").await?;
+        assert_mentions(&refusal, &["something added mesh to the node's pod", "spec.connector.podLabels"]);
         Ok(())
     })
     .await

@@ -3,8 +3,6 @@
 use super::tailnet::*;
 
 const NO_POD: &str = "connector: {replicas: 0}";
-/// It waits there for a pod.
-const NODE_KEY: &str = "Secret/net/headscale-node-vpn";
 
 #[tokio::test]
 async fn a_key_is_stored_renewed_and_expired_and_only_our_own_user_is_removed() -> Result<()> {
@@ -38,13 +36,10 @@ async fn a_key_is_stored_renewed_and_expired_and_only_our_own_user_is_removed() 
         let earlier = tailnet.key(ci_key).await?;
         tailnet.edit(ci, "key: {ephemeral: false}").await?;
         tailnet.until_field(ci, "/status/observedGeneration", json!(2)).await?;
-        tailnet.until_only_keys_of(&[NODE_KEY, brief_key, ci_key]).await?;
-        assert_refused(
-            Member::join(&tailnet.server, "late", &earlier).await.map(|_| "joined".into()),
-            "authkey expired",
-        );
+        tailnet.until_only_keys_of(&[brief_key, ci_key]).await?;
+        assert_refused(Member::join(&tailnet.server, "late", &earlier).await.map(|_| "joined".into()), "cannot join");
         tailnet.delete(ci_key).await?;
-        tailnet.until_only_keys_of(&[NODE_KEY, brief_key, ci_key]).await?;
+        tailnet.until_only_keys_of(&[brief_key, ci_key]).await?;
         let _runner = Member::join(&tailnet.server, "runner", &tailnet.key(ci_key).await?).await?;
         tailnet.put("Secret/net/theirs", "", "authkey: mine").await?;
         tailnet.edit(ci, "key: {secretName: theirs}").await?;
@@ -53,7 +48,7 @@ async fn a_key_is_stored_renewed_and_expired_and_only_our_own_user_is_removed() 
             &["net/theirs exists and is not ours"],
         );
         assert_eq!(tailnet.key("Secret/net/theirs").await?, "mine");
-        tailnet.until_only_keys_of(&[NODE_KEY, brief_key]).await?;
+        tailnet.until_only_keys_of(&[brief_key]).await?;
         tailnet.delete(ci).await?;
         tailnet.until_event(ci, "user ci@example.com stays on the server, because it has a node").await?;
 
@@ -74,7 +69,14 @@ async fn a_key_is_stored_renewed_and_expired_and_only_our_own_user_is_removed() 
         assert_ne!(tailnet.key(brief_key).await?, first);
         let renewed = tailnet.server.keys().await?.into_iter().rfind(|it| it["user"]["name"] == "brief");
         assert!(renewed.context("no key")?["createdAt"].as_str() < first_end.as_str());
-        tailnet.until_only_keys_of(&[NODE_KEY, brief_key]).await?;
+        tailnet.until_only_keys_of(&[brief_key]).await?;
+        let is_tidy = async || {
+            let keys = tailnet.server.keys().await?;
+            ensure!(keys.iter().filter(|it| it["user"]["name"] == "brief").count() == 1, "{keys:#?}");
+            Ok(())
+        };
+        tailnet.until("the earlier key to be deleted", is_tidy).await?;
+        tailnet.until_condition(VPN, "Ready=True").await?;
         tailnet.delete(brief).await?;
         tailnet.until_gone(brief).await?;
         assert_eq!(tailnet.key(once_key).await?, used);
@@ -88,11 +90,11 @@ async fn a_key_is_stored_renewed_and_expired_and_only_our_own_user_is_removed() 
             .await?;
         tailnet.put("Secret/net/by-hand", "", &format!("authkey: {theirs}")).await?;
         tailnet.put("HeadscaleUser/net/alice", "", "tunnelRef: {name: vpn}, key: {}").await?;
-        tailnet.until_only_keys_of(&[NODE_KEY, "Secret/net/by-hand", "Secret/net/alice-authkey"]).await?;
+        tailnet.until_only_keys_of(&["Secret/net/by-hand", "Secret/net/alice-authkey"]).await?;
         tailnet.delete("HeadscaleUser/net/alice").await?;
         tailnet.until_event("HeadscaleUser/net/alice", "because it was not made from this namespace").await?;
-        tailnet.has_only_keys_of(&[NODE_KEY, "Secret/net/by-hand"]).await?;
-        assert_eq!(each(&tailnet.server.users().await?, "name"), ["alice", "ci@example.com", "cluster", "once"]);
+        tailnet.has_only_keys_of(&["Secret/net/by-hand"]).await?;
+        assert_eq!(each(&tailnet.server.users().await?, "name"), ["alice", "ci@example.com", "once"]);
         tailnet.assert_log_has_no_key();
         Ok(())
     })
@@ -111,10 +113,10 @@ async fn a_tenant_needs_a_rule_and_each_user_goes_to_its_own_server() -> Result<
         tailnet.put(id, "", &ask("shop-ci", "")).await?;
         let refusal = tailnet.until_condition(id, "Ready=False/PolicyDenied").await?;
         assert_mentions(&refusal, &[r#"add {namespaces: [shop], users: ["shop-ci"]} to its spec.policy"#]);
-        tailnet.until_only_keys_of(&[NODE_KEY]).await?;
+        tailnet.until_only_keys_of(&[]).await?;
 
         tailnet.edit(VPN, "policy: [{namespaces: [shop, games], users: ['*'], tags: ['tag:shop']}]").await?;
-        tailnet.until_only_keys_of(&[NODE_KEY, key]).await?;
+        tailnet.until_only_keys_of(&[key]).await?;
         tailnet.server.command("users create admin").await?;
         for (name, tags, reason, words) in [
             ("admin", "", "UserTaken", "user admin exists, and namespace games did not make it"),
@@ -128,8 +130,22 @@ async fn a_tenant_needs_a_rule_and_each_user_goes_to_its_own_server() -> Result<
             tailnet.delete(&thief).await?;
             tailnet.until_gone(&thief).await?;
         }
-        tailnet.has_only_keys_of(&[NODE_KEY, key]).await?;
-        assert_eq!(each(&tailnet.server.users().await?, "name"), ["admin", "cluster", "shop-ci"]);
+        tailnet.has_only_keys_of(&[key]).await?;
+        assert_eq!(each(&tailnet.server.users().await?, "name"), ["admin", "shop-ci"]);
+
+        // Neither a Secret that takes no new key nor Retain lets a tenant keep a key.
+        let (sly, sly_key) = ("HeadscaleUser/games/sly", "Secret/games/sly-authkey");
+        tailnet.put(sly, "", &format!("{}, deletionPolicy: Retain", ask("sly", "'tag:shop'"))).await?;
+        tailnet.until_only_keys_of(&[key, sly_key]).await?;
+        tailnet.patch(sly_key, json!({"immutable": true})).await?;
+        tailnet.edit(sly, "key: {tags: null}").await?;
+        assert_mentions(&tailnet.until_condition(sly, "Ready=False/APIError").await?, &["immutable"]);
+        tailnet.until_only_keys_of(&[key]).await?;
+        tailnet.delete(sly_key).await?;
+        tailnet.until_only_keys_of(&[key, sly_key]).await?;
+        tailnet.delete(sly).await?;
+        tailnet.until_gone(sly).await?;
+        tailnet.has_only_keys_of(&[key]).await?;
 
         let second = Headscale::started(false).await?;
         tailnet.put("Secret/shop/headscale", "", &format!("token: {}", second.api_key)).await?;
@@ -137,12 +153,12 @@ async fn a_tenant_needs_a_rule_and_each_user_goes_to_its_own_server() -> Result<
         tailnet.put("HeadscaleTunnel/shop/own", "", &spec).await?;
         tailnet.put("HeadscaleUser/shop/admin", "", "tunnelRef: {name: own}").await?;
         assert_mentions(&tailnet.until_condition("HeadscaleUser/shop/admin", "Ready=True").await?, &["it has no key"]);
-        assert_eq!(each(&second.users().await?, "name"), ["admin", "shop"]);
+        assert_eq!(each(&second.users().await?, "name"), ["admin"]);
 
         let warnings = tailnet.warnings(&manifest(VPN, "", &tailnet.spec(&format!("{NO_POD}, policy: []")))).await?;
         assert_mentions(&warnings, &["this expires the join key of 1 HeadscaleUser: shop/shop-ci", "[revokes-keys]"]);
         tailnet.until_condition(id, "Ready=False/PolicyDenied").await?;
-        tailnet.has_only_keys_of(&[NODE_KEY]).await?;
+        tailnet.has_only_keys_of(&[]).await?;
         assert_eq!(tailnet.find(key).await?, None);
         Ok(())
     })

@@ -150,6 +150,11 @@ pub struct NodeStatus {
 }
 
 impl HeadscaleTunnelSpec {
+    /// It is then only a server for HeadscaleUsers.
+    pub fn has_no_pod(&self) -> bool {
+        self.connector.replicas == Some(0)
+    }
+
     pub fn node_name(&self, tunnel: &str) -> String {
         if self.node_name.is_empty() { shorten(&tunnel.replace('.', "-"), LABEL_BYTES) } else { self.node_name.clone() }
     }

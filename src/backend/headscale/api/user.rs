@@ -37,7 +37,7 @@ pub struct HeadscaleUserSpec {
     /// Keeps a join key in a Secret. Write {} for one with the defaults.
     #[serde(default, skip_serializing_if = "is_default")]
     pub key: Option<JoinKey>,
-    /// Whether deleting this resource expires its key and removes a user that it made, or leaves the server and the Secret as they are.
+    /// Whether deleting this resource expires its key and removes a user that it made, or leaves both as they are. Outside the tunnel's namespace the key is always expired.
     #[serde(default, skip_serializing_if = "is_default")]
     pub deletion_policy: DeletionPolicy,
 }

@@ -31,6 +31,7 @@ pub struct Key {
     pub reusable: bool,
     pub ephemeral: bool,
     pub used: bool,
+    #[serde(deserialize_with = "time")]
     pub expiration: Option<MicroTime>,
     pub acl_tags: Vec<String>,
 }
@@ -55,6 +56,7 @@ pub struct Node {
     pub given_name: String,
     pub ip_addresses: Vec<IpAddr>,
     pub online: bool,
+    #[serde(deserialize_with = "time")]
     pub expiry: Option<MicroTime>,
     pub user: Option<User>,
     pub pre_auth_key: Option<Key>,
@@ -66,6 +68,13 @@ pub struct Directory {
     pub users: Vec<User>,
     pub keys: Vec<Key>,
     pub nodes: Vec<Node>,
+}
+
+impl Directory {
+    /// The key that a node joined with must stay for as long as the node.
+    pub fn has_node_with(&self, key: &Key) -> bool {
+        self.nodes.iter().flat_map(|node| &node.pre_auth_key).any(|it| it.id == key.id)
+    }
 }
 
 impl Key {
@@ -124,4 +133,28 @@ impl fmt::Display for Id {
 
 fn secret<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SecretString, D::Error> {
     String::deserialize(deserializer).map(Into::into)
+}
+
+/// A client can ask for the last day of 9999, which no timestamp here holds. It must not make a whole list unreadable.
+fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<MicroTime>, D::Error> {
+    Ok(Option::<String>::deserialize(deserializer)?.map(|text| MicroTime(text.parse().unwrap_or(Timestamp::MAX))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_has_expired_only_by_a_real_time_in_the_past() {
+        let now = "2026-01-01T00:00:00Z".parse().unwrap();
+        for (expiry, has_expired) in [
+            ("null", false),
+            (r#""0001-01-01T00:00:00Z""#, false),
+            (r#""9999-12-31T23:59:59Z""#, false),
+            (r#""2025-01-01T00:00:00.5Z""#, true),
+        ] {
+            let node: Node = serde_json::from_str(&format!(r#"{{"id": "1", "expiry": {expiry}}}"#)).unwrap();
+            assert_eq!(node.has_expired(now), has_expired, "{expiry}");
+        }
+    }
 }

@@ -12,6 +12,8 @@ const ROUTES_ENTRY: &str = "_serve_";
 pub struct NodeState {
     /// The public half, as the server lists it. tailscaled stores its key before it asks to join.
     pub machine_key: Option<String>,
+    /// It is stored a moment after the server has the node.
+    pub has_login: bool,
     /// With the tailnet's domain, which the server's API does not tell.
     pub dns_name: String,
     /// tailscaled stores a configuration in the same step in which it takes effect.
@@ -23,6 +25,7 @@ impl NodeState {
         let login = state.get("_current-profile").strip_prefix("profile-");
         NodeState {
             machine_key: public_key(state.get("_machinekey")),
+            has_login: login.is_some(),
             dns_name: state.get("device_fqdn").trim_end_matches('.').into(),
             applied: login.and_then(|login| ServeConfig::parse(state.get(&format!("{ROUTES_ENTRY}{login}")))),
         }

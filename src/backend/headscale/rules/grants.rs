@@ -1,7 +1,7 @@
 //! Which namespace may have which user, and keys with which tags. No default policy opens this.
 
 use crate::{
-    api::TunnelId,
+    api::{DeletionPolicy, TunnelId},
     backend::headscale::api::{HeadscaleTunnelSpec, TailnetRule, TunnelBody, UserBody},
     finding::{Code, Fault, list},
     model::{Companion, Tunnel},
@@ -38,7 +38,8 @@ pub fn grant(tunnel: &TunnelId, spec: &HeadscaleTunnelSpec, user: &Companion) ->
     let covers_it =
         |rule: &TailnetRule| rule.users.iter().filter_map(|it| it.strip_suffix('*')).any(|it| name.starts_with(it));
     // A pattern must not win a race for a name that is meant for the node, or for another namespace.
-    let is_spoken_for = name == spec.user || all.iter().any(names_it);
+    // Headscale's policy also finds a user by address, so one with an `@` may stand for a person.
+    let is_spoken_for = name == spec.user || all.iter().any(names_it) || name.contains('@');
     let grant = match own().any(names_it) {
         true => Grant::ByName,
         false if own().any(covers_it) && !is_spoken_for => Grant::IfItsOwn,
@@ -51,6 +52,12 @@ pub fn grant(tunnel: &TunnelId, spec: &HeadscaleTunnelSpec, user: &Companion) ->
     }
 }
 
+/// A tenant cannot keep a key beyond the reach of the rule that gave it.
+pub fn retains_key(user: &Companion) -> bool {
+    user.body::<UserBody>().spec.deletion_policy == DeletionPolicy::Retain
+        && user.tunnel.as_ref().is_some_and(|tunnel| tunnel.namespace == user.meta.id.namespace)
+}
+
 pub fn name_field(user: &UserBody) -> &'static str {
     if user.spec.name.is_empty() { "metadata.name" } else { "spec.name" }
 }
@@ -61,7 +68,7 @@ pub fn revoked(tunnel: &Tunnel, next: Option<&HeadscaleTunnelSpec>, lookup: &Loo
     let loses_key = |user: &&Companion| {
         user.body::<UserBody>().spec.key.is_some()
             && grant(&id, &body.spec, user).is_ok()
-            && next.is_none_or(|next| grant(&id, next, user).is_err())
+            && next.map_or(!retains_key(user), |next| grant(&id, next, user).is_err())
     };
     let users: Vec<_> = lookup.companions(&id).filter(loses_key).map(|user| &user.meta.id).collect();
     let count = match users.len() {

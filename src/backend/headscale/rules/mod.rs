@@ -7,6 +7,6 @@ mod tunnel_spec;
 mod user_spec;
 mod values;
 
-pub use grants::{Grant, grant};
+pub use grants::{Grant, grant, retains_key};
 pub use seam::HeadscaleRules;
 pub use values::lifetime;

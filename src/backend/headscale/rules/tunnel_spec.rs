@@ -39,7 +39,7 @@ pub fn check(id: &TunnelId, spec: &HeadscaleTunnelSpec, settings: &Settings, rep
 
 fn crosses_a_network_in_the_clear(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
-    url.scheme() == "http" && !host.split('.').any(|label| label == "svc") && Origin::refuse_local(host).is_ok()
+    url.scheme() == "http" && host.split('.').nth(2) != Some("svc") && Origin::refuse_local(host).is_ok()
 }
 
 fn node_name(text: &str) -> Result<(), Fault> {

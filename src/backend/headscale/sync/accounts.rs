@@ -15,7 +15,7 @@ use crate::{
     reconcile::Stop,
 };
 
-pub const USER_TAKEN: &str = "UserTaken";
+const USER_TAKEN: &str = "UserTaken";
 
 /// A user as a namespace asks for it.
 #[derive(Clone, Copy)]
@@ -45,9 +45,11 @@ impl Account<'_> {
         self.find(has).ok()?.map(|user| user.id)
     }
 
-    pub async fn ensure(self, look: &mut Look, grant: Grant) -> Result<Id, Stop> {
-        match self.find(&look.has)? {
-            Some(user) if grant == Grant::ByName || self.is_maker_of(user) => Ok(user.id),
+    /// Nothing for one that is yet to be made.
+    pub fn claim(self, has: &Directory, grant: Grant) -> Result<Option<Id>, Stop> {
+        match self.find(has)? {
+            None => Ok(None),
+            Some(user) if grant == Grant::ByName || self.is_maker_of(user) => Ok(Some(user.id)),
             Some(_) => {
                 let help = "pick another name, or have the tunnel's spec.policy list this one in full";
                 let Account { name, namespace } = self;
@@ -56,13 +58,17 @@ impl Account<'_> {
                     format!("user {name} exists, and namespace {namespace} did not make it; {help}"),
                 ))
             }
-            None => {
-                let user = look.server.create_user(self.name, &display_name(self.name, self.namespace)).await?;
-                tracing::info!(user = self.name, "created a Headscale user");
-                look.has.users.push(user.clone());
-                Ok(user.id)
-            }
         }
+    }
+
+    pub async fn ensure(self, look: &mut Look, grant: Grant) -> Result<Id, Stop> {
+        if let Some(id) = self.claim(&look.has, grant)? {
+            return Ok(id);
+        }
+        let user = look.server.create_user(self.name, &display_name(self.name, self.namespace)).await?;
+        tracing::info!(user = self.name, "created a Headscale user");
+        look.has.users.push(user.clone());
+        Ok(user.id)
     }
 
     /// Gives the reason if the user stays. `is_wanted` says that another resource names it.
@@ -88,7 +94,7 @@ impl Account<'_> {
     }
 }
 
-/// The server shows a key only once, so one that `store` does not take is expired at once.
+/// The server shows a key only once, so one that `store` does not take is deleted at once.
 pub async fn issue_key(
     look: &Look,
     (ring, user): (Keyring<'_>, Id),
@@ -98,7 +104,7 @@ pub async fn issue_key(
     let key = look.server.create_key(&ring.request(user, wish, look.now)).await?;
     if let Err(stop) = store(key.key.expose_secret()).await {
         // The next look finds it by its mark, if this fails too.
-        let _ = look.server.expire_key(key.id).await;
+        let _ = look.server.delete_key(key.id).await;
         return Err(stop);
     }
     Ok(key)
@@ -110,6 +116,7 @@ pub async fn expire_keys(look: &mut Look, ring: Keyring<'_>, keeps_stored: bool)
         |key: &Key| ring.owns(key) && key.is_live(look.now) && !(keeps_stored && key.is_shown_for(ring.stored));
     for key in look.has.keys.iter().filter(|key| is_spare(key)) {
         look.server.expire_key(key.id).await?;
+        look.expired.push(key.id);
     }
     look.has.keys.retain(|key| !is_spare(key));
     Ok(())

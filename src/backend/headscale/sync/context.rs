@@ -9,7 +9,7 @@ use url::Url;
 
 use super::members::Member;
 use crate::{
-    backend::headscale::api::TunnelBody,
+    backend::headscale::{api::TunnelBody, client::Id},
     backoff::Backoff,
     reconcile::{Stop, deployment::DeploymentWrites},
     remote::Remote,
@@ -32,8 +32,10 @@ pub struct Memory {
     pub looks: Option<Retry<u64>>,
     /// Why the last look at the server failed.
     pub failure: Option<Stop>,
-    /// The last look found the node's key used, and no node.
-    pub missed_node: bool,
+    /// Since when the node's key has been used, with no node that can log in to show for it.
+    pub missed_since: Option<Instant>,
+    /// The keys that we expired, until they can be deleted.
+    pub expired_keys: Vec<Id>,
     /// For the routes that a pod was last told of.
     pub nudges: Option<Retry<String>>,
     pub offline_since: Option<Instant>,
@@ -61,6 +63,10 @@ impl<T: PartialEq> Retry<T> {
     pub fn rest(&mut self, wait: Duration) {
         self.backoff.reset();
         self.due = Instant::now() + wait;
+    }
+
+    pub fn hasten(&mut self, longest: Duration) {
+        self.due = self.due.min(Instant::now() + longest);
     }
 
     pub fn left(&self) -> Duration {

@@ -11,7 +11,7 @@ use super::{
     context::{Headscale, Inputs, Memory, Pass},
     finalize::finalize,
     idle,
-    members::{Member, duty, members},
+    members::{Duty, Member, duty, members},
     steps,
 };
 use crate::{
@@ -39,7 +39,7 @@ impl Driver for Headscale {
     }
 
     fn fingerprints(inputs: &Inputs) -> Fingerprints {
-        let members = Vec::from_iter(inputs.members.iter().map(Member::gist));
+        let members = Vec::from_iter(inputs.members.iter().filter_map(Member::gist));
         Fingerprints { routes: 0, rest: BuildHasherDefault::<DefaultHasher>::default().hash_one(members) }
     }
 
@@ -50,7 +50,7 @@ impl Driver for Headscale {
     fn is_child_of(plan: &Plan, id: &TunnelId, child: &Child) -> bool {
         match (child.owner.as_ref().and_then(|owner| plan.snapshot().get(owner)), plan.snapshot().tunnel(id)) {
             (Some(Object::Companion(user)), Some(tunnel)) if user.tunnel.as_ref() == Some(id) => {
-                duty(plan, tunnel, user).is_some()
+                matches!(duty(plan, tunnel, user), Some(Duty::Keep(_)))
             }
             _ => child.owner == Some(id.reference()),
         }

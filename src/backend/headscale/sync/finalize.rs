@@ -15,7 +15,8 @@ use crate::{
         DeletionPolicy,
         conditions::{RECONCILING, SERVING},
     },
-    backend::headscale::api::AUTH_KEY,
+    backend::headscale::{api::AUTH_KEY, render::NodeState},
+    finding::list,
     reconcile::{Stop, pods, summary},
 };
 
@@ -43,7 +44,12 @@ pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
             // The Secret with the API key has gone, and cannot come back.
             Err(Stop::Blocked(_, why)) if pass.namespace_is_terminating() => {
                 let node = pass.own_status.node.as_ref().map(|node| &node.id);
-                tracing::warn!(node, why, "delete this node on the Headscale server yourself");
+                tracing::warn!(
+                    node,
+                    why,
+                    users = list(pass.inputs.members.iter().map(|it| &it.object.meta.id)),
+                    "on the Headscale server, delete this node and expire the keys of these users yourself"
+                );
             }
             cleaned => cleaned.map_err(|stop| stop.with_help(WAY_OUT))?,
         }
@@ -55,12 +61,22 @@ pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
 async fn clean_up(pass: &mut Pass<'_>) -> Result<(), Stop> {
     let mut look = Look::take(pass).await?;
     let tended = users::tend_all(pass, &mut look).await;
-    let (secret, state) = (workload::node_secret(pass).await?, workload::read_state(pass).await?);
+    let (secret, state) = match workload::own_state(pass).await {
+        // An earlier tunnel's.
+        Err(Stop::Blocked(..)) => (workload::node_secret(pass).await?, None),
+        own => (workload::node_secret(pass).await?, Some(own?)),
+    };
     let account = account(pass);
     let ring = Keyring { uid: &pass.tunnel.meta.uid, user: account.id(&look.has), stored: secret.files.get(AUTH_KEY) };
-    remove_nodes(pass, &mut look, ring, &state, None).await?;
-    delete_keys(&mut look, ring, false).await?;
-    if let Some(stop) = tended.setback {
+    let known = state.as_ref().map(|state| NodeState::of(&state.files)).unwrap_or_default();
+    remove_nodes(pass, &mut look, ring, &known, None).await?;
+    delete_keys(&look, ring, false).await?;
+    look.has.keys.retain(|key| !ring.owns(key));
+    if let Some(state) = state {
+        state.delete().await?;
+    }
+    // A tenant that keeps editing its resource must not hold the tunnel.
+    if let Some(stop) = tended.setback.filter(|stop| *stop != Stop::Stale || users::has_live_keys(pass, &look)) {
         return Err(stop);
     }
     if let Some(why) = account.remove(&mut look, false).await? {

@@ -7,11 +7,8 @@ use super::{
     user_writer::UserWriter,
 };
 use crate::{
-    api::{
-        DeletionPolicy,
-        conditions::{INVALID_CONFIG, PENDING},
-    },
-    backend::headscale::api::USER,
+    api::conditions::{INVALID_CONFIG, PENDING},
+    backend::headscale::{api::USER, rules::retains_key},
     finding::{Class, Code, Finding},
     model::Companion,
     plan::Plan,
@@ -65,22 +62,30 @@ async fn explain(writer: &mut UserWriter<'_>, finding: Option<Finding>) -> Resul
         Code::PolicyDenied => "PolicyDenied",
         _ => INVALID_CONFIG,
     };
-    writer.tell(reason, finding.to_string()).await
+    writer.tell(reason, format!("{finding}{}", live_key(writer))).await
 }
 
 async fn let_go(writer: &mut UserWriter<'_>) -> Result<(), Stop> {
     if !writer.body.has_finalizer() {
         return Ok(());
     }
-    if writer.body.spec.deletion_policy == DeletionPolicy::Retain {
+    if retains_key(writer.user) {
         for name in writer.secret_names() {
-            writer.secret(&name).await?.disown().await?;
+            match writer.secret(&name).await {
+                // Another's.
+                Err(Stop::Blocked(..)) => {}
+                other => other?.disown().await?,
+            }
         }
     } else {
-        let key = writer.status.key_expires.as_ref().map(|end| format!(", and its key is valid until {}", end.0));
-        let message = format!("its tunnel is gone, so the user stays on the server{}", key.unwrap_or_default());
+        let message = format!("its tunnel is gone, so the user stays on the server{}", live_key(writer));
         tracing::warn!(object = %writer.reference(), "{message}");
         writer.warn("UserKept", &message).await;
     }
     writer.set_finalizer(false).await
+}
+
+/// Its tunnel went without expiring it.
+fn live_key(writer: &UserWriter) -> String {
+    writer.status.key_expires.as_ref().map(|end| format!("; its key is valid until {}", end.0)).unwrap_or_default()
 }

@@ -1,5 +1,7 @@
 //! Keeps the tunnel's one node on the server: a key while it has to join, and no node or key beside it.
 
+use std::time::{Duration, Instant};
+
 use k8s_openapi::jiff::SignedDuration;
 
 use super::{
@@ -7,12 +9,13 @@ use super::{
     context::Pass,
     keys::{Keyring, Standing, Wish},
     look::{Look, check_fields},
-    workload::{OwnSecret, read_state},
+    own_secret::OwnSecret,
+    workload::own_state,
 };
 use crate::{
     backend::headscale::{
         api::{AUTH_KEY, CA, NodeStatus},
-        client::{Id, Key, Node},
+        client::{Id, Node},
         render::NodeState,
         rules::Grant,
     },
@@ -22,6 +25,8 @@ use crate::{
 
 /// Long enough to pull an image. A pod that needs longer gets another.
 const KEY_LIFETIME: SignedDuration = SignedDuration::from_hours(3);
+/// The server marks a key as used a moment before it lists the node, and the node stores its login a moment after.
+const JOIN_GRACE: Duration = Duration::from_secs(10);
 
 pub fn account<'a>(pass: &Pass<'a>) -> Account<'a> {
     Account { name: &pass.inputs.body.spec.user, namespace: &pass.id.namespace }
@@ -33,7 +38,7 @@ pub async fn join(pass: &mut Pass<'_>, look: &mut Look, secret: &mut OwnSecret<'
         secret.set(&[(CA, &look.ca)]).await?;
     }
     // Read after the list, so a listed node whose key it lacks has lost that key for good.
-    let state = read_state(pass).await?;
+    let state = NodeState::of(&own_state(pass).await?.files);
     let stored = secret.files.get(AUTH_KEY).to_owned();
     let mut ring = Keyring { uid: &pass.tunnel.meta.uid, user: account(pass).id(&look.has), stored: &stored };
     let own = look.has.nodes.iter().filter(|node| Some(&node.machine_key) == state.machine_key.as_ref());
@@ -46,12 +51,14 @@ pub async fn join(pass: &mut Pass<'_>, look: &mut Look, secret: &mut OwnSecret<'
     }
     pass.own_status.node = node.as_ref().map(|node| describe(node, &state, look));
 
-    let has_to_join = node.is_none_or(|node| node.has_expired(look.now));
+    let has_to_join =
+        !pass.inputs.body.spec.has_no_pod() && node.is_none_or(|node| node.has_expired(look.now) || !state.has_login);
     let wish = Wish { reusable: false, ephemeral: false, tags: &pass.inputs.body.spec.tags, lifetime: KEY_LIFETIME };
     let standing = ring.standing(&look.has.keys, &wish, look.now);
-    // The server marks a key as used a moment before it lists the node.
     let is_missed = has_to_join && standing == Standing::Spent && !removed;
-    let may_be_joining = !std::mem::replace(&mut pass.memory.missed_node, is_missed) && is_missed;
+    let since = &mut pass.memory.missed_since;
+    *since = is_missed.then(|| since.unwrap_or_else(Instant::now));
+    let may_be_joining = since.is_some_and(|since| since.elapsed() < JOIN_GRACE);
     let keeps_stored = has_to_join && (may_be_joining || matches!(standing, Standing::Fresh { .. }));
     if has_to_join && !keeps_stored {
         let user = *ring.user.insert(account(pass).ensure(look, Grant::ByName).await?);
@@ -82,16 +89,12 @@ pub async fn remove_nodes(
     Ok(!spare.is_empty())
 }
 
-/// The key that a node joined with stays for as long as the node, which refers to it. Nothing can join with it again.
-pub async fn delete_keys(look: &mut Look, ring: Keyring<'_>, keeps_stored: bool) -> Result<(), Stop> {
-    let nodes = &look.has.nodes;
-    let is_referred_to = |key: &Key| nodes.iter().flat_map(|node| &node.pre_auth_key).any(|it| it.id == key.id);
-    let is_spare =
-        |key: &Key| ring.owns(key) && !is_referred_to(key) && !(keeps_stored && key.is_shown_for(ring.stored));
-    for key in look.has.keys.iter().filter(|key| is_spare(key)) {
+/// A key that a node joined with stays. Nothing can join with it again.
+pub async fn delete_keys(look: &Look, ring: Keyring<'_>, keeps_stored: bool) -> Result<(), Stop> {
+    let spare = look.has.keys.iter().filter(|key| ring.owns(key) && !look.has.has_node_with(key));
+    for key in spare.filter(|key| !keeps_stored || !key.is_shown_for(ring.stored)) {
         look.server.delete_key(key.id).await?;
     }
-    look.has.keys.retain(|key| !is_spare(key));
     Ok(())
 }
 

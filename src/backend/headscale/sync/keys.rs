@@ -40,7 +40,10 @@ pub enum Standing {
     },
     /// It was for one node, and that has joined.
     Spent,
-    Stale,
+    /// It may serve until the next is stored.
+    Due,
+    /// There is none, or it is not what is asked for.
+    Unfit,
 }
 
 impl Keyring<'_> {
@@ -67,7 +70,8 @@ impl Keyring<'_> {
         match keys.iter().find(|key| key.is_shown_for(self.stored)).filter(fits) {
             Some(key) if key.is_spent() => Standing::Spent,
             Some(Key { expiration: Some(MicroTime(end)), .. }) if is_in_time(end) => Standing::Fresh { expires: *end },
-            _ => Standing::Stale,
+            Some(_) => Standing::Due,
+            None => Standing::Unfit,
         }
     }
 
@@ -136,16 +140,16 @@ mod tests {
         let tags = ["tag:a".to_owned()];
         let cases = [
             (key(), WISH, 1, fresh()),
-            (key(), Wish { lifetime: SignedDuration::from_hours(7), ..WISH }, 1, Standing::Stale),
-            (key(), Wish { lifetime: SignedDuration::from_hours(1), ..WISH }, 1, Standing::Stale),
-            (key(), WISH, 3, Standing::Stale),
-            (key(), Wish { tags: &tags, ..WISH }, 1, Standing::Stale),
-            (Key { acl_tags: tags.to_vec(), ..key() }, WISH, 1, Standing::Stale),
-            (key(), Wish { ephemeral: true, ..WISH }, 1, Standing::Stale),
+            (key(), Wish { lifetime: SignedDuration::from_hours(7), ..WISH }, 1, Standing::Due),
+            (key(), Wish { lifetime: SignedDuration::from_hours(1), ..WISH }, 1, Standing::Due),
+            (key(), WISH, 3, Standing::Due),
+            (key(), Wish { tags: &tags, ..WISH }, 1, Standing::Unfit),
+            (Key { acl_tags: tags.to_vec(), ..key() }, WISH, 1, Standing::Unfit),
+            (key(), Wish { ephemeral: true, ..WISH }, 1, Standing::Unfit),
             (Key { used: true, ..key() }, WISH, 9, Standing::Spent),
             (Key { used: true, reusable: true, ..key() }, Wish { reusable: true, ..WISH }, 1, fresh()),
-            (listed("us", 2, "hskey-auth-aaaaaaaaaaaa-***"), WISH, 1, Standing::Stale),
-            (listed("us", 1, "hskey-auth-b-***"), WISH, 1, Standing::Stale),
+            (listed("us", 2, "hskey-auth-aaaaaaaaaaaa-***"), WISH, 1, Standing::Unfit),
+            (listed("us", 1, "hskey-auth-b-***"), WISH, 1, Standing::Unfit),
         ];
         for (index, (key, wish, now, expected)) in cases.into_iter().enumerate() {
             assert_eq!(ring.standing(&[key], &wish, hour(now)), expected, "case {index}");

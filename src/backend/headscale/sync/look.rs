@@ -8,7 +8,7 @@ use crate::{
     api::conditions::INVALID_CONFIG,
     backend::headscale::{
         api::CA,
-        client::{Directory, PEER, Server},
+        client::{Directory, Id, Key, PEER, Server},
     },
     model::server_url,
     reconcile::{Stop, secrets},
@@ -24,6 +24,8 @@ pub struct Look {
     pub now: Timestamp,
     /// Empty when the system's roots will do.
     pub ca: String,
+    /// The keys that this look has expired.
+    pub expired: Vec<Id>,
 }
 
 impl Look {
@@ -39,7 +41,20 @@ impl Look {
         // Before anything is made, since it is what fixes the URL, and what tells a deletion to clean up.
         pass.own_status.server_version = version;
         pass.save().await?;
-        Ok(Look { server, has, now: Timestamp::now(), ca })
+        Ok(Look { server, has, now: Timestamp::now(), ca, expired: Vec::new() })
+    }
+
+    /// Deletes the keys that earlier looks expired, or the list would grow until it could not be read. It waits a look,
+    /// since a node may have joined with one just before it expired.
+    pub async fn close(self, earlier: &mut Vec<Id>) -> Result<(), Stop> {
+        let dead: Vec<_> =
+            self.has.keys.iter().filter(|key| earlier.contains(&key.id) && !key.is_live(self.now)).collect();
+        let (kept, spare): (Vec<&Key>, Vec<_>) = dead.into_iter().partition(|key| self.has.has_node_with(key));
+        *earlier = kept.iter().chain(&spare).map(|key| key.id).chain(self.expired).collect();
+        for key in spare {
+            self.server.delete_key(key.id).await?;
+        }
+        Ok(())
     }
 }
 

@@ -6,7 +6,7 @@ use crate::{
     api::DeletionPolicy,
     backend::headscale::{
         api::{TunnelBody, USER, UserBody},
-        rules::{Grant, grant},
+        rules::{Grant, grant, retains_key},
     },
     finding::Class,
     model::{Companion, Object, Tunnel},
@@ -26,10 +26,10 @@ pub struct Member {
 }
 
 impl Member {
-    /// It changes when there is more to do for it.
-    pub fn gist(&self) -> impl Hash {
+    /// It changes when there is more to do for it. Nothing for one with no right, since anyone can write a finalizer.
+    pub fn gist(&self) -> Option<impl Hash> {
         let meta = &self.object.meta;
-        (&meta.uid, meta.generation, meta.deleting, self.duty)
+        (self.duty != Duty::Release).then_some((&meta.uid, meta.generation, self.duty))
     }
 }
 
@@ -43,11 +43,10 @@ pub fn members(plan: &Plan, tunnel: &Tunnel) -> Vec<Member> {
     own.filter_map(|user| Some(Member { duty: duty(plan, tunnel, user)?, object: user.clone() })).collect()
 }
 
-/// Nothing for one that costs the server no call, so that a refused namespace cannot set the tunnel's pace.
+/// Nothing for one that costs the server no call.
 pub fn duty(plan: &Plan, tunnel: &Tunnel, user: &Companion) -> Option<Duty> {
     let (spec, body) = (&tunnel.body::<TunnelBody>().spec, user.body::<UserBody>());
-    let is_retained = (user.meta.deleting || tunnel.meta.deleting)
-        && body.spec.deletion_policy == DeletionPolicy::Retain
+    let is_retained = (user.meta.deleting || tunnel.meta.deleting) && retains_key(user)
         || tunnel.meta.deleting && spec.deletion_policy == DeletionPolicy::Retain;
     let is_valid = plan.findings_of(&user.meta.id.of_kind(USER)).all(|it| it.code.class() != Class::Invalid);
     match grant(&tunnel.id(), spec, user).ok().filter(|_| is_valid && !user.meta.deleting) {

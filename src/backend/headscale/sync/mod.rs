@@ -9,6 +9,7 @@ mod join;
 mod keys;
 mod look;
 mod members;
+mod own_secret;
 mod pod;
 mod standing;
 mod steps;

@@ -105,6 +105,7 @@ pub fn describe(pass: &mut Pass, survey: &Survey, setback: Option<&Stop>) {
                 format!("something added {} to the node's pod, and {why}; {help}", list(foreign)),
             );
         }
+        _ if pass.inputs.body.spec.has_no_pod() => pass.ready("the server takes the API key; there is no pod".into()),
         (Some(fault), _) => pass.not_ready(AGENT_UNAVAILABLE, fault.to_string()),
         (None, Some(node)) => pass.ready(format!("node {} is on the tailnet at {}", node.name, list(&node.addresses))),
         (None, None) => pass.pending(RECONCILING, "waiting for the node to connect"),

@@ -12,10 +12,11 @@ use super::{
     join::join,
     look::Look,
     members::Member,
+    own_secret::OwnSecret,
     pod::nudge,
     standing::{self, Survey},
     users::{self, Tended},
-    workload::{self, OwnSecret},
+    workload,
 };
 use crate::{
     api::{AgentRecord, conditions::INVALID_CONFIG},
@@ -43,7 +44,7 @@ pub async fn sync(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop>
     let wanted = ServeConfig::of(&planned.table, secret.files.get(ROUTES_FILE));
     secret.set(&[(ROUTES_FILE, &wanted.text())]).await?;
     // After the Secret, so that a pod which this list lacks starts with the new routes.
-    let (pods, state) = (pods::list(pass).await?, workload::read_state(pass).await?);
+    let (pods, state) = (pods::list(pass).await?, NodeState::of(&workload::state_secret(pass).await?.files));
     let is_current = state.applied.as_ref() == Some(&wanted);
     let lag = if is_current { None } else { nudge(pass, &pods, &wanted).await };
     standing::track_withdrawals(pass, &pods, is_current).await?;
@@ -70,12 +71,12 @@ pub async fn sync(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop>
 
 /// It changes with all that can change what the server should have, or has.
 fn situation(pass: &Pass, pods: &[Pod], state: &NodeState) -> u64 {
-    let users = pass.inputs.members.iter().map(|member @ Member { object, .. }| {
+    let users = pass.inputs.members.iter().filter_map(|member @ Member { object, .. }| {
         let secrets = pass.leader.children.of(&object.meta.id.of_kind(USER));
-        (member.gist(), Vec::from_iter(secrets.into_iter().map(|secret| secret.version)))
+        Some((member.gist()?, Vec::from_iter(secrets.into_iter().map(|secret| secret.version))))
     });
     let pods = pods.iter().map(|pod| (&pod.metadata.uid, pods::is_ready(pod)));
-    let node = (&state.machine_key, &state.dns_name, Vec::from_iter(pods));
+    let node = (&state.machine_key, state.has_login, &state.dns_name, Vec::from_iter(pods));
     BuildHasherDefault::<DefaultHasher>::default().hash_one((pass.tunnel.meta.generation, node, Vec::from_iter(users)))
 }
 
@@ -86,17 +87,19 @@ async fn look_if_due(pass: &mut Pass<'_>, secret: &mut OwnSecret<'_>, situation:
         return Ok(());
     }
     let (looked, Tended { setback, next_renewal }) = look(pass, secret).await;
-    let is_online = pass.own_status.node.as_ref().is_some_and(|node| node.online);
+    let is_settled =
+        pass.inputs.body.spec.has_no_pod() || pass.own_status.node.as_ref().is_some_and(|node| node.online);
     let renewal = next_renewal.map(|due| due.duration_since(Timestamp::now()).try_into().unwrap_or(POLL));
     let looks = Retry::of(&mut pass.memory.looks, situation, IDLE_LOOK);
     match looked.as_ref().err().or(setback.as_ref()) {
-        Some(Stop::Stale) => looks.rest(STALE_RETRY),
+        Some(Stop::Stale) if looked.is_err() => looks.rest(STALE_RETRY),
         Some(Stop::RateLimited(Some(wait))) => looks.rest(*wait),
         // It waits for a Secret, and costs the server nothing.
         Some(Stop::Blocked(INVALID_CONFIG, _)) => looks.rest(POLL),
-        None if is_online => looks.rest(renewal.unwrap_or(IDLE_LOOK).min(IDLE_LOOK)),
+        None if is_settled => looks.rest(IDLE_LOOK),
         _ => looks.back_off(),
     }
+    renewal.inspect(|wait| looks.hasten(*wait));
     let left = looks.left();
     pass.again_in(left);
     if looked != Err(Stop::Stale) {
@@ -108,7 +111,10 @@ async fn look_if_due(pass: &mut Pass<'_>, secret: &mut OwnSecret<'_>, situation:
 /// A node that cannot join holds up no user.
 async fn look(pass: &mut Pass<'_>, secret: &mut OwnSecret<'_>) -> (Result<(), Stop>, Tended) {
     match Look::take(pass).await {
-        Ok(mut look) => (join(pass, &mut look, secret).await, users::tend_all(pass, &mut look).await),
+        Ok(mut look) => {
+            let (joined, tended) = (join(pass, &mut look, secret).await, users::tend_all(pass, &mut look).await);
+            (joined.and(look.close(&mut pass.memory.expired_keys).await), tended)
+        }
         Err(stop) => {
             users::tell_of_outage(pass, &stop).await;
             (Err(stop), Tended::default())

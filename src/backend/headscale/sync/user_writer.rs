@@ -1,11 +1,11 @@
 //! Writes a HeadscaleUser's finalizer and status, each only over the version that we know.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
-use super::workload::OwnSecret;
+use super::own_secret::OwnSecret;
 use crate::{
     api::{
         ObjectRef,
@@ -15,6 +15,7 @@ use crate::{
     backend::headscale::{
         api::{LABEL_BYTES, USER, UserBody, UserStatus},
         render::TAILSCALE,
+        rules::retains_key,
     },
     model::{Companion, naming::shorten},
     reconcile::{ChildKind, Leader, Place, Stop, StoreError, Stored},
@@ -73,13 +74,20 @@ impl<'a> UserWriter<'a> {
 
     pub async fn secret(&self, name: &str) -> Result<OwnSecret<'a>, Stop> {
         let (meta, workload) = (&self.user.meta, shorten(&self.user.meta.id.name, LABEL_BYTES));
-        OwnSecret::read(&self.leader.store, &Owner { kind: USER, meta, program: &TAILSCALE, workload }, name).await
+        OwnSecret::read(
+            &self.leader.store,
+            &Owner { kind: USER, meta, program: &TAILSCALE, workload },
+            name,
+            retains_key(self.user),
+        )
+        .await
     }
 
-    /// Of those that it has now, whatever its spec says.
-    pub fn secret_names(&self) -> Vec<Arc<str>> {
+    /// Those that it owns, and the one that it names, which has no owner while it is retained.
+    pub fn secret_names(&self) -> BTreeSet<String> {
         let children = self.leader.children.of(&self.reference()).into_iter();
-        children.filter(|child| child.kind == ChildKind::Secret).map(|child| child.id.name).collect()
+        let owned = children.filter(|child| child.kind == ChildKind::Secret).map(|child| child.id.name.to_string());
+        owned.chain(self.body.spec.key.as_ref().map(|key| key.secret_name(&self.user.meta.id.name))).collect()
     }
 
     pub async fn warn(&self, reason: &str, message: &str) {

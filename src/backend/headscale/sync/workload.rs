@@ -5,76 +5,26 @@ use k8s_openapi::api::core::v1::Secret;
 use super::{
     context::Pass,
     look::{check_fields, server_url},
+    own_secret::OwnSecret,
 };
 use crate::{
+    api::{DeletionPolicy, conditions::FOREIGN_OBJECT},
     backend::headscale::{
         api::{AUTH_KEY, TUNNEL, node_id, state_name},
-        render::{self, NodeState, TAILSCALE, is_stored_routes},
+        render::{self, TAILSCALE, is_stored_routes},
     },
+    model::naming::short_hash,
     reconcile::{
-        ChildKind, Place, Stop, Store,
+        ChildKind, Stop,
         deployment::{Wanted, follow_up},
-        metadata::id_of,
         rollout::Rollout,
-        secrets::{self, in_the_way},
+        secrets::in_the_way,
     },
     render::{Files, Owner},
 };
 
-/// One of our Secrets, as it was last read or written.
-pub struct OwnSecret<'a> {
-    store: &'a Store,
-    blank: Secret,
-    live: Option<Secret>,
-    pub files: Files,
-}
-
-impl<'a> OwnSecret<'a> {
-    pub async fn read(store: &'a Store, owner: &Owner<'_>, name: &str) -> Result<OwnSecret<'a>, Stop> {
-        let live = secrets::own(store, owner, name).await?;
-        let files = live.as_ref().map(Files::of).unwrap_or_default();
-        Ok(OwnSecret { store, blank: Secret { metadata: owner.metadata(name), ..Secret::default() }, live, files })
-    }
-
-    /// Makes it exist with these entries. It leaves the others alone, since tailscale may keep its state there.
-    pub async fn set(&mut self, entries: &[(&str, &str)]) -> Result<(), Stop> {
-        let set = |secret: &mut Secret| {
-            for (name, text) in entries {
-                secret.data.get_or_insert_default().insert((*name).into(), k8s_openapi::ByteString((*text).into()));
-            }
-        };
-        let mut wanted = self.blank.clone();
-        set(&mut wanted);
-        let written =
-            self.store.ensure_over(self.live.clone(), wanted, |live, _| set(live)).await.map_err(in_the_way)?;
-        (self.files, self.live) = (Files::of(&written), Some(written));
-        Ok(())
-    }
-
-    /// Writes only if it exists, and changes.
-    async fn edit(self, change: impl FnOnce(&mut Secret)) -> Result<(), Stop> {
-        let Some(live) = self.live else { return Ok(()) };
-        let mut changed = live.clone();
-        change(&mut changed);
-        if changed != live {
-            self.store.replace::<Secret>(&Place::of::<Secret>(&id_of(&live.metadata)), &changed).await?;
-        }
-        Ok(())
-    }
-
-    /// It outlives its owner, and a new one of that name takes it over by its labels.
-    pub async fn disown(self) -> Result<(), Stop> {
-        self.edit(|secret| secret.metadata.owner_references = None).await
-    }
-
-    pub async fn delete(self) -> Result<(), Stop> {
-        let Some(Secret { metadata, .. }) = self.live else { return Ok(()) };
-        Ok(self
-            .store
-            .delete(&Place::of::<Secret>(&id_of(&metadata)), metadata.uid.as_deref().unwrap_or_default())
-            .await?)
-    }
-}
+/// An entry of the state: a hash of the server, the user and the tags that the node joined with.
+const JOINED_AS: &str = "towonel-joined-as";
 
 fn owner<'a>(pass: &Pass<'a>) -> Owner<'a> {
     Owner { kind: TUNNEL, meta: &pass.tunnel.meta, program: &TAILSCALE, workload: node_id(pass.id).name.to_string() }
@@ -83,15 +33,28 @@ fn owner<'a>(pass: &Pass<'a>) -> Owner<'a> {
 /// The one that the pod mounts: its routes, its key and the CA.
 pub async fn node_secret<'a>(pass: &Pass<'a>) -> Result<OwnSecret<'a>, Stop> {
     let owner = owner(pass);
-    OwnSecret::read(&pass.leader.store, &owner, &owner.workload).await
+    OwnSecret::read(&pass.leader.store, &owner, &owner.workload, false).await
 }
 
 pub async fn state_secret<'a>(pass: &Pass<'a>) -> Result<OwnSecret<'a>, Stop> {
-    OwnSecret::read(&pass.leader.store, &owner(pass), &state_name(&pass.id.name)).await
+    let is_retained = pass.inputs.body.spec.deletion_policy == DeletionPolicy::Retain;
+    OwnSecret::read(&pass.leader.store, &owner(pass), &state_name(&pass.id.name), is_retained).await
 }
 
-pub async fn read_state(pass: &Pass<'_>) -> Result<NodeState, Stop> {
-    Ok(NodeState::of(&state_secret(pass).await?.files))
+/// A node that is logged in stays as it joined, so with an earlier tunnel's state it would serve that one's tailnet.
+pub async fn own_state<'a>(pass: &Pass<'a>) -> Result<OwnSecret<'a>, Stop> {
+    let state = state_secret(pass).await?;
+    if ["", &joined_as(pass)].contains(&state.files.get(JOINED_AS)) {
+        return Ok(state);
+    }
+    let (name, help) = (state_name(&pass.id.name), "delete it and that node, or rename this tunnel");
+    let message = format!("Secret {name} is of a node with another server, user or tags; {help}");
+    Err(Stop::Blocked(FOREIGN_OBJECT, message))
+}
+
+fn joined_as(pass: &Pass) -> String {
+    let spec = &pass.inputs.body.spec;
+    short_hash(&format!("{} {} {}", spec.url.trim().trim_end_matches('/'), spec.user, spec.tags.join(" ")), 16)
 }
 
 /// For when no pod runs. The next one then forwards nothing until it has read the current routes.
@@ -108,11 +71,11 @@ pub async fn deploy(pass: &mut Pass<'_>, files: &Files) -> Result<Rollout, Stop>
     let url = server_url(pass)?;
     check_fields(pass, &["spec.connector", "spec.nodeName"])?;
     if files.get(AUTH_KEY).is_empty() && pass.own_status.node.is_none() {
-        return Ok(Rollout::Progressing);
+        return Ok(if pass.inputs.body.spec.has_no_pod() { Rollout::ScaledToZero } else { Rollout::Progressing });
     }
     let (store, owner) = (&pass.leader.store, owner(pass));
     // Rights go only to an account that is ours, and only on a Secret that is ours.
-    state_secret(pass).await?.set(&[]).await?;
+    own_state(pass).await?.set(&[(JOINED_AS, &joined_as(pass))]).await?;
     let (account, role, binding) = render::account(&owner);
     store.ensure(account, |_, _| {}).await.map_err(in_the_way)?;
     store.ensure(role, |live, wanted| live.rules = wanted.rules.take()).await.map_err(in_the_way)?;
