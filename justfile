@@ -15,14 +15,14 @@ build:
 test *args:
     cargo test --locked {{ args }}
 
-# Test against the real frp, cloudflared and Cloudflare's SDK (Linux; installs them with Go and Python)
+# Test against the real frp, Headscale, cloudflared and Cloudflare's SDK (Linux; installs them with Go and Python)
 peers *args:
     scripts/with-tools peers cargo test --locked --test peers {{ args }}
 
-# Try every crash point and every fault of the hub and of Cloudflare, not only a sample
+# Try every crash point and every fault of the remote sides, not only a sample
 sweep:
     TOWONEL_SWEEP=all cargo test --locked --test cluster sweep_ -- --nocapture --test-threads=1
-    TOWONEL_SWEEP=all just peers sweep_ -- --nocapture
+    TOWONEL_SWEEP=all just peers sweep_ -- --nocapture --test-threads=1
 
 # Fuzz each parser for some seconds (needs cargo-fuzz)
 fuzz seconds="180":
@@ -43,7 +43,7 @@ lint-packaging:
     {{ checks }} helm lint --strict --kube-version 1.31.0 charts/towonel-operator
     {{ checks }} scripts/check-argocd-health
     {{ checks }} actionlint
-    {{ checks }} shellcheck scripts/* certs/*.sh tests/e2e/{run,scenario,frp,tls,sites,node-cluster}
+    {{ checks }} shellcheck scripts/* certs/*.sh tests/e2e/{run,scenario,frp,headscale,tls,sites,node-cluster}
     {{ checks }} cargo deny --locked check --hide-inclusion-graph licenses bans sources
 
 # Test the alerts and the dashboards' queries (needs promtool)
@@ -65,7 +65,7 @@ bench *rows:
 
 # Install the chart on a one-node cluster with real pods (Linux; uses sudo unless root)
 e2e:
-    scripts/with-tools cluster scripts/with-tools frp tests/e2e/run
+    scripts/with-tools cluster scripts/with-tools frp scripts/with-tools tailnet tests/e2e/run
 
 # Build the container image, with $CONTAINER_TOOL or docker
 image name=("localhost/towonel-operator:" + version):
