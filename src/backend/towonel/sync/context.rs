@@ -49,6 +49,8 @@ pub struct Memory {
     pub api_key: Option<SecretString>,
     /// Whether the last pass found the agents running the current table.
     pub agents_settled: bool,
+    /// The releases for which the agents have started anew. Once is enough for each.
+    pub restarted_for: HashSet<Call>,
     /// By agent.
     pub deployments: HashMap<NamespacedName, DeploymentWrites>,
     /// How often each port was the only new one in a rollout that stalled.
@@ -62,7 +64,7 @@ pub struct Memory {
 }
 
 /// A call to the hub whose refusal is remembered.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Call {
     AddHostname(String),
     ListPorts,

@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     net::IpAddr,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use super::{
@@ -183,17 +183,20 @@ pub async fn release_ports(
     spare.retain(|reservation| !ledger.routes.values().any(|route| reservation.is_for_record(route)));
     for reservation in spare {
         let (protocol, ports) = (reservation.protocol, reservation.ports());
-        let is_first_try = !pass.memory.refusals.has(&Call::Release(protocol, ports));
+        let call = Call::Release(protocol, ports);
+        let is_asked_anew = pass.memory.refusals.standing(&call, Instant::now()).is_none();
         let release = session.hub.release(&session.invite.tenant_id, protocol, ports);
-        match ask(pass, Call::Release(protocol, ports), release).await {
+        match ask(pass, call.clone(), release).await {
             Ok(()) => {
                 tracing::info!(%protocol, %ports, "released");
+                pass.memory.restarted_for.remove(&call);
                 ledger.held.retain(|_, record| !reservation.is_for_record(record));
                 pass.again_in(Duration::ZERO);
             }
             Err(error) if error.has_code("port_in_use") => {
                 // The pods started without it, so the binding has come back, as from a hub's backup.
-                if is_first_try && std::mem::take(&mut pass.memory.agents_settled) {
+                if is_asked_anew && pass.memory.agents_settled && pass.memory.restarted_for.insert(call) {
+                    pass.memory.agents_settled = false;
                     pass.own_status.agent_restarts += 1;
                     pass.again_in(Duration::ZERO);
                 }
