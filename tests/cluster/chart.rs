@@ -65,7 +65,8 @@ async fn two_renders_are_identical_and_hold_no_key_bundle_or_hook() -> Result<()
         for banned in ["caBundle:", "kind: Secret", "BEGIN", "helm.sh/hook"] {
             assert!(!text.contains(banned), "{banned} is rendered");
         }
-        assert_eq!(text.matches("helm.sh/resource-policy: keep").count(), 6);
+        let crds = include_str!("../../deploy/crds.yaml").matches("kind: CustomResourceDefinition").count();
+        assert_eq!(text.matches("helm.sh/resource-policy: keep").count(), crds);
     }
     Ok(())
 }
