@@ -19,6 +19,10 @@ test *args:
 peers *args:
     scripts/with-tools peers cargo test --locked --test peers {{ args }}
 
+# Send the operator's requests to the real Octavia and Neutron, and compare the simulator's answers (Linux; installs them with Python)
+openstack:
+    cargo test --locked --test openstack -- --nocapture
+
 # Try every crash point and every fault of the remote sides, not only a sample
 sweep:
     TOWONEL_SWEEP=all cargo test --locked --test cluster sweep_ -- --nocapture --test-threads=1
@@ -35,7 +39,7 @@ fuzz seconds="180":
 # Check everything that needs no cluster
 lint: && lint-packaging
     cargo fmt --check
-    cargo clippy --locked --workspace --all-targets --test peers -- -D warnings
+    cargo clippy --locked --workspace --all-targets --test peers --test openstack -- -D warnings
 
 # Check the chart, workflows, scripts, dependencies and generated files
 lint-packaging:
@@ -43,7 +47,7 @@ lint-packaging:
     {{ checks }} helm lint --strict --kube-version 1.31.0 charts/towonel-operator
     {{ checks }} scripts/check-argocd-health
     {{ checks }} actionlint
-    {{ checks }} shellcheck scripts/* certs/*.sh tests/e2e/{run,scenario,frp,headscale,tls,sites,node-cluster}
+    {{ checks }} shellcheck scripts/* certs/*.sh tests/e2e/{run,scenario,frp,headscale,tls,sites,node-cluster} tests/openstack/{serve,settle}
     {{ checks }} cargo deny --locked check --hide-inclusion-graph licenses bans sources
 
 # Test the alerts and the dashboards' queries (needs promtool)

@@ -16,7 +16,7 @@ data:
     end
     -- These reasons can pass by themselves, as while the first pod starts.
     local passing = {Reconciling = true, Pending = true, Unavailable = true}
-    local tunnels = {TowonelTunnel = true, FrpTunnel = true, CloudflareTunnel = true, HeadscaleTunnel = true}
+    local tunnels = {TowonelTunnel = true, FrpTunnel = true, CloudflareTunnel = true, HeadscaleTunnel = true, OctaviaTunnel = true}
     local health = {status = "Healthy", message = status.summary}
     for _, name in ipairs(tunnels[obj.kind] and {"Ready", "Serving"} or {"Ready"}) do
       local condition = conditions[name] or {reason = "Pending", message = name .. " is not reported yet"}
@@ -34,3 +34,4 @@ data:
   resource.customizations.health.towonel.io_CloudflareTunnel: *check
   resource.customizations.health.towonel.io_HeadscaleTunnel: *check
   resource.customizations.health.towonel.io_HeadscaleUser: *check
+  resource.customizations.health.towonel.io_OctaviaTunnel: *check

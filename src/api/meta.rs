@@ -12,7 +12,7 @@ use super::{NamespacedName, names};
 type Pairs = Vec<(Box<str>, Box<str>)>;
 
 /// Labels and annotations of other projects that a rule reads.
-const FOREIGN_KEYS: [&str; 10] = [
+const FOREIGN_KEYS: [&str; 11] = [
     names::TERMINATOR_STATE,
     names::LAST_TUNNEL,
     names::MANAGED_BY,
@@ -23,6 +23,7 @@ const FOREIGN_KEYS: [&str; 10] = [
     names::INGRESS_CLASS,
     names::DEFAULT_INGRESS_CLASS,
     names::SOURCE_RANGES,
+    names::INTERNAL_BALANCER,
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -21,7 +21,7 @@ pub use decode::{DecodeError, MetadataOnly, StatusOnly, decode, drop_nulls, is_d
 pub use gateway::*;
 pub use kind::{CompanionKind, Kind, KindNames, TunnelKind};
 pub use meta::{Meta, Stamps, Text};
-pub use options::{HealthCheck, RouteOptions, Termination, Visitors};
+pub use options::{Balanced, HealthCheck, RouteOptions, Termination, Visitors};
 pub use origin_call::{OriginCall, OriginTuning, Scheme};
 pub use pods::{DisruptionBudget, LogLevel, PodSettings};
 pub use protocol::{Protocol, ProxyProtocol, Transport};

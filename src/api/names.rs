@@ -38,4 +38,6 @@ pub const ENVOY_GATEWAY_NAMESPACE: &str = "gateway.envoyproxy.io/owning-gateway-
 pub const ENVOY_GATEWAY_CLASS: &str = "gateway.envoyproxy.io/owning-gatewayclass";
 pub const INGRESS_CLASS: &str = "kubernetes.io/ingress.class";
 pub const SOURCE_RANGES: &str = "service.beta.kubernetes.io/load-balancer-source-ranges";
+/// OpenStack's own controller reads it. A Service that comes from there must not become public by the move.
+pub const INTERNAL_BALANCER: &str = "service.beta.kubernetes.io/openstack-internal-load-balancer";
 pub const DEFAULT_INGRESS_CLASS: &str = "ingressclass.kubernetes.io/is-default-class";

@@ -1,5 +1,6 @@
 //! The settings of a route that only some kinds of tunnel have. Doc comments become the text of `kubectl explain`.
 
+use ipnet::Ipv4Net;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,28 @@ pub struct RouteOptions {
     /// The name that DNS gives to a public port's address.
     #[serde(skip_serializing_if = "is_default")]
     pub dns_name: String,
+    /// The port is on a load balancer of its Service's own, which sends the traffic to the nodes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub balanced: Option<Balanced>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Balanced {
+    /// Where each node takes the traffic.
+    #[schemars(with = "i32")]
+    pub node_port: u16,
+    /// Only the nodes that have one of the Service's pods take it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub node_local: bool,
+    /// Where each node tells whether it has such a pod.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "i32")]
+    pub health_check_node_port: u16,
+    /// Who may connect; anyone when empty.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "Vec<String>")]
+    pub source_ranges: Vec<Ipv4Net>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

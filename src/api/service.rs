@@ -25,6 +25,14 @@ pub struct ServiceSpec {
     pub external_name: Option<Box<str>>,
     pub load_balancer_class: Option<Box<str>>,
     pub load_balancer_source_ranges: Box<[Box<str>]>,
+    #[serde(rename = "loadBalancerIP", deserialize_with = "is_given")]
+    pub asks_for_address: bool,
+    #[serde(rename = "allocateLoadBalancerNodePorts")]
+    pub allocates_node_ports: Option<bool>,
+    /// Whether a node passes traffic only to its own pods.
+    #[serde(rename = "externalTrafficPolicy", deserialize_with = "is_local_word")]
+    pub is_node_local: bool,
+    pub health_check_node_port: u16,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -32,6 +40,8 @@ pub struct ServiceSpec {
 pub struct ServicePort {
     pub name: Box<str>,
     pub port: u16,
+    /// 0 until the API server has picked one.
+    pub node_port: u16,
     protocol: PortProtocol,
     pub app_protocol: Option<Box<str>>,
     target_port: Option<IntOrString>,
@@ -113,6 +123,14 @@ impl ServicePort {
 
 fn is_none_word<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
     Ok(Text::deserialize(deserializer)?.0 == "None")
+}
+
+fn is_local_word<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Ok(Text::deserialize(deserializer)?.0 == "Local")
+}
+
+fn is_given<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Ok(!Text::deserialize(deserializer)?.0.is_empty())
 }
 
 fn has_keys<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {

@@ -4,6 +4,7 @@ pub mod cloudflare;
 mod foreign;
 pub mod frp;
 pub mod headscale;
+pub mod octavia;
 mod registration;
 pub mod towonel;
 
@@ -16,7 +17,7 @@ pub use self::registration::{Imported, ToImport};
 use crate::{plan::Backends, reconcile::Running};
 
 /// The first is the default kind.
-const ALL: [Backend; 4] = [towonel::BACKEND, frp::BACKEND, cloudflare::BACKEND, headscale::BACKEND];
+const ALL: [Backend; 5] = [towonel::BACKEND, frp::BACKEND, cloudflare::BACKEND, headscale::BACKEND, octavia::BACKEND];
 
 pub fn rules() -> &'static Backends {
     static RULES: LazyLock<Backends> = LazyLock::new(|| Backends::new(ALL.map(|backend| backend.rules)));

@@ -24,7 +24,7 @@ pub struct RuleFlags {
     default_policy: Policy,
 
     /// The kind of tunnel for a source that has no towonel.io/tunnel-kind, and gets none from its class or Gateway
-    #[arg(long, value_name = "KIND", default_value = backend::rules().of(None).carries().kind.0.word, value_parser = kind)]
+    #[arg(long, value_name = "KIND", default_value = backend::rules().of(None).carries().kind.0.word, value_parser = default_kind)]
     default_tunnel_kind: TunnelKind,
 
     /// Let a tunnel name a server on the operator's own loopback addresses, for development
@@ -62,6 +62,11 @@ fn allowable(text: &str) -> Result<Code, String> {
         return Err(format!("{code} is a fault in the object itself and cannot be allowed; fix the object"));
     }
     Ok(code)
+}
+
+fn default_kind(text: &str) -> Result<TunnelKind, String> {
+    let kind = kind(text)?;
+    backend::rules().of(kind).carries().check_takes_any_source().map(|()| kind).map_err(|fault| fault.to_string())
 }
 
 pub fn kind(text: &str) -> Result<TunnelKind, String> {

@@ -38,7 +38,7 @@ static CARRIES: Carries = Carries {
     keys: &[Key::Path],
     own_keys: &[],
     proxy_header_by_default: &[],
-    filters_clients: false,
+    has_balancers: false,
     keeps_udp_addresses: false,
     names_clash_with_hostnames: false,
     may_open_port_80: false,

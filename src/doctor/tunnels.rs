@@ -74,8 +74,8 @@ fn examine_one(tunnel: &DynamicObject, kind: Kind, rules: &dyn Rules) -> Vec<Che
     if !late.is_empty() {
         add(Grade::Failed, format!("withdrawn, but {}: {}; {}", still(&late), names(&late), status.way_to_stop()));
     }
-    if !on_time.is_empty() {
-        add(Grade::Warning, format!("{} until the agents have rolled: {}", still(&on_time), names(&on_time)));
+    if let Some(first) = on_time.first() {
+        add(Grade::Warning, format!("{} until {}: {}", still(&on_time), first.withdrawal_end(), names(&on_time)));
     }
 
     let mut said: BTreeSet<&str> = ready.map(|ready| ready.message.as_str()).into_iter().collect();

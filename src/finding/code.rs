@@ -79,7 +79,7 @@ codes! {
         AmbiguousProxy "ambiguous-proxy" "Several Services carry the labels of this Gateway's proxy."
         HostnameConflict "hostname-conflict" "Another object holds the hostname with a different origin, or another tunnel holds it. The holder keeps it."
         PortConflict "port-conflict" "Another entry or tunnel holds the public port, or it is being kept for a source that just went away."
-        NotAllowed "not-allowed" "The tunnel's server does not allow this public port, keeps it for itself, or has no port for such hostnames."
+        NotAllowed "not-allowed" "The tunnel's server does not allow this public port, keeps it for itself, or has no port for such hostnames. Or its load balancers cannot do what the Service asks."
         ServerNotFound "server-not-found" "`towonel.io/server` names a server that the tunnel does not have, or `serverRef` one that does not exist. The route goes to no other in its place."
         NameConflict "name-conflict" "No free name was left for a TCP or UDP entry, or another Service has the name of the proxy that would end TLS. On Towonel an entry may not be named like a hostname either, or the agent exits."
         PolicyDenied "policy-denied" "The tunnel's policy, or the operator's default policy, does not allow this from this namespace."
@@ -98,6 +98,8 @@ codes! {
         DnsConflict "dns-conflict" "A DNS record that is not this tunnel's has the hostname, and leads elsewhere. The operator never changes it, so visitors do not reach the tunnel."
         ZoneNotFound "zone-not-found" "The hostname lies in no zone that the tunnel's API token can see, so no DNS record can be made for it."
         AccessFailed "access-failed" "The route's Access application could not be made, usually because a policy does not exist. It is closed until then, and no wildcard serves it in its place."
+        BalancerFailed "balancer-failed" "The cloud cannot give the Service its load balancer, address or firewall rule, or no node can take its traffic. It is asked again from time to time, and no other Service waits for it."
+        RangesNotEnforced "ranges-not-enforced" "Something in the cloud that is not ours would let in more clients than the Service allows. The port is closed until that is gone."
         StillPublic "still-public" "The route is no longer wanted, but a pod may still serve it. It counts as public until the last such pod has gone."
     }
     Advice {
@@ -109,7 +111,7 @@ codes! {
         DeepHostname "deep-hostname" "Cloudflare's free certificate covers a zone and one label under it. A deeper name fails the TLS handshake, unless the zone has an advanced certificate for it."
         UnguardedStream "unguarded-stream" "Clients need `cloudflared access` to reach a tcp, ssh, rdp or smb origin, but anyone can run that. Only an Access policy keeps strangers out."
         GuardBypass "guard-bypass" "A route with no guard leads to what another route or a Gateway guards: under a path that the origin may resolve to the guarded one, straight to the Gateway's proxy, or through another kind of tunnel."
-        GuardRemoved "guard-removed" "This write lets anyone reach what only those who log in could before."
+        GuardRemoved "guard-removed" "This write lets anyone reach what only those who log in, or who are in its source ranges, could before."
         MadePublic "made-public" "This write puts on the internet what was private before."
         RevokesKeys "revokes-keys" "This write expires join keys and deletes their Secrets. They may be other teams', so they are named before it happens."
         PathPrefix "path-prefix" "frp compares paths as raw text, so `/api` would also open `/apiary`. It is published as `/api/`, which leaves out `/api` itself."
@@ -157,6 +159,8 @@ impl Code {
                 | Code::DnsConflict
                 | Code::ZoneNotFound
                 | Code::AccessFailed
+                | Code::BalancerFailed
+                | Code::RangesNotEnforced
         )
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use ipnet::Ipv4Net;
 use serde::Serialize;
 
 use super::exposure::{Exposure, Reach};
@@ -43,12 +44,22 @@ impl ExposureChange<'_> {
                     || new.host_header != old.host_header
                     // Any other list may admit more: a policy that denies counts by its place.
                     || !old.access.is_empty() && new.access != old.access
+                    || admits_more(&old.source_ranges, &new.source_ranges)
                     || after.origin.is_some() && address(before) != address(after)
                     || after.origin.is_some() && after.sources.iter().any(|source| !before.sources.contains(source))
                     || !after.also_reaches().iter().all(was_reached)
             }
         }
     }
+}
+
+/// A range that is a variable is within only itself.
+fn admits_more(before: &[String], after: &[String]) -> bool {
+    let covers = |old: &String, new: &String| match (old.parse::<Ipv4Net>(), new.parse::<Ipv4Net>()) {
+        (Ok(old), Ok(new)) => old.contains(&new),
+        _ => old == new,
+    };
+    !before.is_empty() && (after.is_empty() || after.iter().any(|new| !before.iter().any(|old| covers(old, new))))
 }
 
 /// Gives each cluster that only the earlier version has the name of its successor, if it has one.

@@ -77,6 +77,9 @@ pub struct Details {
     pub tls_secret: String,
     #[serde(skip_serializing_if = "is_default")]
     pub dns_name: String,
+    /// Only these clients may connect. It still counts as public.
+    #[serde(skip_serializing_if = "is_default")]
+    pub source_ranges: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -135,6 +138,7 @@ impl Details {
             origin_scheme: options.origin_call.scheme,
             tls_secret: options.termination.as_ref().map(|it| show(&it.secret)).unwrap_or_default(),
             dns_name: show(&options.dns_name),
+            source_ranges: options.source_ranges().iter().map(|range| show(&range.to_string())).collect(),
         };
         (!is_default(&details)).then(|| details.into())
     }

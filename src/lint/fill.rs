@@ -9,7 +9,7 @@ use super::unchecked::Reason;
 use super::unknown::Unknowns;
 use super::variables::{Piece, Unset, Variables, reread};
 use crate::api::keeps_null;
-use crate::api::names::{PREFIX, WRITTEN};
+use crate::api::names::{INTERNAL_BALANCER, PREFIX, SOURCE_RANGES, WRITTEN};
 use crate::finding::{Code, Fault, quote};
 
 /// No rule reads the values under these keys, so a variable there leaves nothing unchecked.
@@ -38,6 +38,8 @@ struct FilledField<'a> {
     matters: bool,
     /// The origin of a UDP range is only a host.
     in_port_range: bool,
+    /// It is in the list under `key`.
+    is_item: bool,
 }
 
 impl<'a> Filler<'a> {
@@ -51,7 +53,7 @@ impl<'a> Filler<'a> {
     }
 
     pub fn object(&mut self, root: &Node) -> Json {
-        let place = FilledField { key: "", matters: true, in_port_range: false };
+        let place = FilledField { key: "", matters: true, in_port_range: false, is_item: false };
         let mut json = self.value(root, place, &["metadata"]);
         if let (Some(object), Some(metadata)) = (json.as_object_mut(), root.get("metadata")) {
             let mut filled = self.value(metadata, place, &["annotations", "labels"]);
@@ -73,13 +75,15 @@ impl<'a> Filler<'a> {
                 None if matches!(node.value, Value::Plain(_)) => typed(text),
                 None => Json::from(&**text),
             },
-            Value::List(items) => items.iter().map(|item| self.value(item, place, &[])).collect(),
+            Value::List(items) => {
+                items.iter().map(|item| self.value(item, FilledField { is_item: true, ..place }, &[])).collect()
+            }
             Value::Map(entries) => {
                 let in_port_range = ["portRange", "portEnd"].iter().any(|key| node.entry(key).is_some());
                 (entries.iter().filter(|entry| !except.contains(&&*entry.key)))
                     .map(|MapEntry { key, node, .. }| {
                         let matters = place.matters && !UNREAD.contains(&&**key);
-                        (&**key, self.value(node, FilledField { key, matters, in_port_range }, &[]))
+                        (&**key, self.value(node, FilledField { key, matters, in_port_range, is_item: false }, &[]))
                     })
                     // The API server takes a null field for an absent one.
                     .filter(|(key, value)| !value.is_null() || keeps_null(place.key, key))
@@ -95,7 +99,8 @@ impl<'a> Filler<'a> {
         }
         let is_annotations = place.key == "annotations";
         let pairs = node.entries().iter().map(|MapEntry { key, key_span, node }| {
-            let matters = is_annotations && key.starts_with(PREFIX) && !WRITTEN.contains(&&**key);
+            let is_input = key.starts_with(PREFIX) && !WRITTEN.contains(&&**key);
+            let matters = is_annotations && (is_input || [SOURCE_RANGES, INTERNAL_BALANCER].contains(&&**key));
             let value = self.value(node, FilledField { key, matters, ..place }, &[]);
             let key = self.substitute(key, key_span, matters).unwrap_or_else(|| key.to_string());
             let is_stand_in = value.is_number() && self.unknowns.holds_variable(&value.to_string());
@@ -172,7 +177,7 @@ impl<'a> Filler<'a> {
         }
         let unknowns = &mut *self.unknowns;
         match (place.key.rsplit(['/', '.']).next().unwrap_or_default(), filled.rsplit_once(':')) {
-            ("port" | "targetPort" | "preferredPort" | "public-port", _) => {
+            ("port" | "targetPort" | "preferredPort" | "public-port" | "nodePort" | "healthCheckNodePort", _) => {
                 unknowns.port(&filled).map_or_else(|| filled.into(), Json::from)
             }
             ("host" | "hostname" | "hostnames" | "extraHostnames" | "cnameTarget" | "subdomainHost", _) => {
@@ -185,6 +190,11 @@ impl<'a> Filler<'a> {
                 let zone = if written.starts_with("http://") && !written.contains(".svc") { "" } else { ".any.svc" };
                 format!("http://{}{zone}", unknowns.variable(&written)).into()
             }
+            ("loadBalancerSourceRanges", _) if !place.is_item => Json::from([unknowns.ranges(&filled)]),
+            ("loadBalancerSourceRanges" | "load-balancer-source-ranges", _) => unknowns.ranges(&filled).into(),
+            // Whichever is meant, the Service must not pass for private, nor drop out of the plan.
+            ("allocateLoadBalancerNodePorts" | "publicVip", _) => true.into(),
+            ("openstack-internal-load-balancer", _) => "false".into(),
             ("origin", _) => unknowns.origin(&filled, !place.in_port_range).into(),
             ("gateway-service", Some((service, port))) => unknowns.with_port(service, port).into(),
             _ => filled.into(),

@@ -2,6 +2,7 @@
 //! only themselves, and reports turn them back into what was written.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::net::Ipv4Addr;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::rc::Rc;
@@ -14,6 +15,8 @@ const MARK: &str = "zq9x";
 const PORTS: RangeInclusive<u16> = 52000..=64999;
 /// No UDP range is wider.
 const RANGE_PORTS: u16 = 512;
+/// From the block that is reserved for future use.
+const FIRST_RANGE: u32 = Ipv4Addr::new(251, 251, 0, 0).to_bits();
 const NAMESPACE: &str = "<namespace>";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -33,6 +36,8 @@ pub struct Unknowns {
     ports: HashMap<String, u16>,
     port_meanings: HashMap<u16, String>,
     spare_ports: Vec<u16>,
+    /// What was written for each stand-in range, by its place after [`FIRST_RANGE`].
+    ranges: Vec<String>,
 }
 
 impl Unknowns {
@@ -92,6 +97,25 @@ impl Unknowns {
         self.ports.insert(text.to_owned(), port);
         self.port_meanings.insert(port, self.restore(text));
         Some(port)
+    }
+
+    /// Makes the unknown ones of some ranges of addresses well-formed. Commas stand between them.
+    pub fn ranges(&mut self, text: &str) -> String {
+        let parts =
+            text.split(',').map(|part| if self.holds_variable(part) { self.range(part.trim()) } else { part.into() });
+        Vec::from_iter(parts).join(",")
+    }
+
+    fn range(&mut self, text: &str) -> String {
+        let written = self.restore(text);
+        let index = self.ranges.iter().position(|known| *known == written).unwrap_or(self.ranges.len());
+        self.ranges.extend((index == self.ranges.len()).then_some(written));
+        format!("{}/32", Ipv4Addr::from_bits(FIRST_RANGE.saturating_add(u32::try_from(index).unwrap_or(u32::MAX))))
+    }
+
+    fn written_range(&self, text: &str) -> Option<&String> {
+        let address: Ipv4Addr = text.strip_suffix("/32")?.parse().ok()?;
+        self.ranges.get(usize::try_from(address.to_bits().checked_sub(FIRST_RANGE)?).ok()?)
     }
 
     /// Gives a second label to a name that a variable may well fill with several.
@@ -155,6 +179,9 @@ impl Unknowns {
     }
 
     pub fn restore(&self, text: &str) -> String {
+        if let Some(written) = self.written_range(text) {
+            return written.clone();
+        }
         let mut restored = String::with_capacity(text.len());
         for (piece, meaning) in self.pieces(text) {
             if meaning == Some("") && restored.ends_with(['.', ':']) {

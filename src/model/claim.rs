@@ -70,6 +70,11 @@ impl Entry {
         upstream.unwrap_or_else(|| self.origin.clone())
     }
 
+    /// The pin, if it is on an address that other sources have too.
+    pub fn shared_pin(&self) -> Option<Ports> {
+        self.pin.filter(|_| self.options.balanced.is_none())
+    }
+
     pub fn is_range(&self) -> bool {
         self.pin.is_some_and(|pin| pin.last.is_some())
     }

@@ -5,7 +5,9 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use super::{Origin, value};
+use ipnet::Ipv4Net;
+
+use super::{Origin, ranges, value};
 use crate::{
     api::{HealthCheck, OriginTuning, RouteOptions, Scheme, is_default},
     finding::{Code, Fault, list, nearest, quote},
@@ -47,6 +49,19 @@ impl Extras {
 
     pub fn is_guarded(&self) -> bool {
         self.0.as_ref().is_some_and(|options| !options.access.is_empty())
+    }
+
+    /// Empty when anyone may connect.
+    pub fn source_ranges(&self) -> &[Ipv4Net] {
+        self.balanced.as_ref().map_or(&[], |balanced| &balanced.source_ranges)
+    }
+
+    /// Whether all that a route with the `earlier` options lets in, and where it sends that, is still meant.
+    pub fn keeps_open(&self, earlier: &Extras) -> bool {
+        let node_port = |it: &Extras| it.balanced.as_ref().map(|balanced| balanced.node_port);
+        (!self.private_network || earlier.private_network)
+            && ranges::is_within(earlier.source_ranges(), self.source_ranges())
+            && node_port(self) == node_port(earlier)
     }
 
     /// It stays shared with its clones if nothing changes.

@@ -11,6 +11,7 @@ mod origin;
 mod policy;
 mod pool;
 mod ports;
+pub mod ranges;
 mod record;
 pub mod server_url;
 mod status;

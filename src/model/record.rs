@@ -145,6 +145,11 @@ impl Record {
         }
     }
 
+    /// What its withdrawal waits for.
+    pub fn withdrawal_end(&self) -> &'static str {
+        if self.options.balanced.is_some() { "the load balancer has changed" } else { "the agents have rolled" }
+    }
+
     /// What to say of routes that are withdrawn, but may be served.
     pub fn still<'a>(routes: impl IntoIterator<Item = &'a Record>) -> &'static str {
         if routes.into_iter().all(|route| route.options.is_private()) { "still reachable" } else { "still public" }

@@ -88,6 +88,9 @@ impl Status {
 
     /// It holds whatever keeps the old pods alive, since it needs neither the remote side nor a new pod.
     pub fn way_to_stop(&self) -> String {
+        if self.withdrawing.iter().any(|route| route.options.balanced.is_some()) {
+            return "to stop it now, disable the Service's load balancer in the cloud".into();
+        }
         let commands =
             self.agents.iter().map(|it| format!("`kubectl delete deployment {} -n {}`", it.name, it.namespace));
         format!("to stop it now, with all the tunnel's routes until new pods start, run {}", list(commands))

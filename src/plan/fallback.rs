@@ -21,8 +21,9 @@ pub(super) fn last_tunnel(
     }
     let text = last_stamp(lookup, source, meta)?.strip_prefix(kind.0.prefix)?;
     let id = value::reference(text, &source.namespace).ok()?;
-    // With no tunnel left, the next one is no other tunnel but a successor.
-    (!lookup.is_offline() && lookup.has_tunnels(kind)).then(|| TunnelId::new(kind, &id))
+    // With no tunnel left, the next one is no other tunnel but a successor, unless it may differ in who reaches it.
+    let stays = lookup.has_tunnels(kind) || context.backends.of(kind).carries().has_balancers;
+    (!lookup.is_offline() && stays).then(|| TunnelId::new(kind, &id))
 }
 
 /// `kubectl replace` drops all our annotations. Removing just this one is how a user lets go.
@@ -41,7 +42,11 @@ pub(super) fn choose_tunnel(
     let newcomer = Newcomer { settings: context.settings, namespace };
     let mut candidates = newcomer.within_reach(context.lookup.profiles(kind).collect());
     let mut is_admitted = true;
-    if candidates.len() > 1 {
+    let is_private = |tunnel: &&Profile| tunnel.balancers.as_ref().is_some_and(|it| it.are_private);
+    if candidates.iter().any(is_private) && !candidates.iter().all(is_private) {
+        // What a private tunnel's policy refuses must not go to a public one for that.
+        candidates = newcomer.defaults_among(candidates);
+    } else if candidates.len() > 1 {
         let best = candidates.iter().map(|tunnel| tunnel.welcome(namespace, claims)).max();
         is_admitted = best.is_some_and(|(granted, is_named)| granted > 0 || is_named && claims.is_empty());
         let (admitting, refusing): (Vec<_>, Vec<_>) =
@@ -59,9 +64,9 @@ pub(super) fn choose_tunnel(
     let names = || list(candidates.iter().map(|tunnel| tunnel.id.id()));
     match candidates[..] {
         [] => {
-            let mut kinds = context.backends.all().map(|rules| rules.carries().kind);
-            let other = kinds.find(|other| *other != kind && context.lookup.has_tunnels(*other));
-            let other = other.filter(|_| !context.backends.of(kind).carries().is_private);
+            let kinds = context.backends.all().map(|rules| rules.carries()).filter(|it| !it.has_balancers);
+            let other = kinds.map(|it| it.kind).find(|other| *other != kind && context.lookup.has_tunnels(*other));
+            let other = other.filter(|_| !context.backends.of(kind).carries().may_be_private());
             let or = other.map(|other| format!(", or set {PREFIX}tunnel-kind: {other}")).unwrap_or_default();
             Err(Fault::new(Code::TunnelNotFound, format!("there is no {}", kind.0.resource), format!("create one{or}")))
         }

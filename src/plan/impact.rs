@@ -53,7 +53,7 @@ pub fn warning(withdrawn: &[Record]) -> Option<Fault> {
     Some(Fault::new(Code::WithdrawsRoutes, message, "undo it if that is not meant"))
 }
 
-/// Tells of what anyone could reach after this write, and only those who log in could before.
+/// Tells of what anyone could reach after this write, and only those who log in or are in its ranges could before.
 pub fn guards_removed(plan: &Plan, object: &Object, now: &Outcome) -> Option<Fault> {
     let fault = |what: String| {
         Fault::new(Code::GuardRemoved, format!("this lets anyone reach {what}"), "undo it if that is not meant")
@@ -65,10 +65,11 @@ pub fn guards_removed(plan: &Plan, object: &Object, now: &Outcome) -> Option<Fau
             .then(|| fault("what it publishes, and the routes behind it that have no guard of their own".into()));
     }
     let before = plan.outcomes.get(now.object())?;
+    let is_limited = |Entry { options, .. }: &Entry| options.is_guarded() || !options.source_ranges().is_empty();
     let is_opened = |old: &&Entry| {
-        let is_open = |it: &Claim| it.entry.origin == old.origin && !it.entry.options.is_guarded();
+        let is_open = |it: &Claim| it.entry.origin == old.origin && !is_limited(&it.entry);
         match now.claims().iter().find(|it| it.entry.key == old.key) {
-            Some(claim) => !claim.entry.options.is_guarded(),
+            Some(claim) => !is_limited(&claim.entry),
             None => {
                 let table = before.request.tunnel.as_ref().and_then(|id| plan.tunnels.get(id)).map(|it| &it.table);
                 !object.kind().is_tunnel() && now.claims().iter().any(is_open)
@@ -76,7 +77,7 @@ pub fn guards_removed(plan: &Plan, object: &Object, now: &Outcome) -> Option<Fau
             }
         }
     };
-    let guarded = before.claims().iter().map(|claim| &claim.entry).filter(|entry| entry.options.is_guarded());
+    let guarded = before.claims().iter().map(|claim| &claim.entry).filter(|entry| is_limited(entry));
     let opened: Vec<_> = guarded.filter(is_opened).map(|entry| &entry.key).collect();
     (!opened.is_empty()).then(|| fault(list(&opened)).about_all(&opened))
 }

@@ -5,6 +5,7 @@
 mod additions;
 mod attach;
 mod backends;
+mod balancers;
 mod bystanders;
 mod contest;
 mod contestants;
@@ -48,6 +49,7 @@ mod whole;
 pub mod withdrawal;
 
 pub use backends::Backends;
+pub use balancers::Balancers;
 pub use lookup::Lookup;
 pub use origins::lacks_port;
 pub use outcome::Outcome;

@@ -9,8 +9,8 @@ use crate::{
 };
 
 /// A route's record keeps the mark, so that it reads as private for as long as it may be served.
-pub(super) fn mark(claims: &mut [Claim], carries: &Carries) {
-    for Claim { entry, .. } in claims.iter_mut().filter(|_| carries.is_private) {
+pub(super) fn mark(claims: &mut [Claim], is_private: bool) {
+    for Claim { entry, .. } in claims.iter_mut().filter(|_| is_private) {
         entry.options = entry.options.with(|options| options.private_network = true);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::entry_names::keys_of;
+use super::{Balancers, entry_names::keys_of};
 use crate::{
     api::{AgentRecord, ObjectRef, Protocol, TunnelId},
     finding::{Code, Fault},
@@ -17,6 +17,7 @@ pub struct Profile {
     /// Held on the remote side, with no route.
     pub extra_hostnames: BTreeSet<Hostname>,
     pub pool: Option<Pool>,
+    pub balancers: Option<Balancers>,
     /// Where its generated agent is or would be, if that is a resource.
     pub generated_agent: Option<ObjectRef>,
     /// `status.agents`.
@@ -53,6 +54,7 @@ impl Profile {
     }
 
     pub(super) fn check_claim(&self, source: &ObjectRef, claim: &Claim) -> Result<(), Fault> {
+        self.balancers.as_ref().map_or(Ok(()), |balancers| balancers.check(&self.id, &claim.entry))?;
         let keys = || keys_of(source, &claim.entry.key, self.carries);
         match (&self.frozen, &self.policy) {
             (Some(held), _) if !keys().any(|key| held.contains(&(source.clone(), key))) => {
@@ -100,7 +102,7 @@ impl Profile {
     ) -> impl Iterator<Item = Address> + 'a {
         let pooled = self.pool.iter().flat_map(|pool| pool.among(servers));
         let pooled = pooled.map(move |server| Address::ServerPort(server.identity.clone(), protocol, number));
-        let is_shared = self.pool.is_none() && !self.carries.is_private;
+        let is_shared = self.pool.is_none() && !self.carries.is_private && !self.carries.has_balancers;
         pooled.chain(is_shared.then_some(Address::Port(self.id.kind, protocol, number)))
     }
 

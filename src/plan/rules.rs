@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 
-use super::{AgentChoice, Lookup, Profile, Settings, Snapshot, Table};
+use super::{AgentChoice, Balancers, Lookup, Profile, Settings, Snapshot, Table};
 use crate::{
     api::{DecodeError, Kind, ObjectRef, Transport, TunnelId},
     finding::{Fault, Finding, Report},
@@ -54,6 +54,11 @@ pub trait Rules: Carrier {
         None
     }
 
+    /// For a kind that has them. Nothing for a tunnel whose spec is not known.
+    fn read_balancers(&self, _: &Tunnel) -> Option<Balancers> {
+        None
+    }
+
     /// The sound ones of the routes that its spec lists.
     fn own_routes(&self, _: &Tunnel, _: &mut Report) -> Vec<Claim> {
         Vec::new()
@@ -82,7 +87,7 @@ pub trait Rules: Carrier {
     /// What only the step from one version of its own resource to the next shows.
     fn check_change(&self, _old: &Object, _new: &Object, _tunnel: Option<&Profile>, _: &Lookup, _: &mut Report) {}
 
-    /// What deleting one of its tunnels ends, beside the routes.
+    /// What deleting one of its tunnels ends, beside the routes. With `still-public`, that it does not end them.
     fn check_deletion(&self, _: &Tunnel, _: &Lookup) -> Option<Fault> {
         None
     }

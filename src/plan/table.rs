@@ -64,7 +64,7 @@ impl Table {
         let earlier = earlier.and_then(|record| record.ports).filter(|it| it.last.is_none() && is_allowed(Some(*it)));
         let numbers = entry.pin.or(earlier).into_iter().flat_map(Ports::numbers);
         self.used_ports.extend(numbers.map(|number| (protocol, number)));
-        if entry.pin.is_some() {
+        if entry.shared_pin().is_some() {
             for record in self
                 .held
                 .values_mut()
@@ -154,8 +154,9 @@ impl Table {
             None => {
                 let (size, allocation) = (size(), if entry.key.is_port() { 200 } else { 0 });
                 let terminated = entry.options.termination.iter();
-                let options: usize =
-                    terminated.map(|it| it.secret.len() + it.issuer.len() + it.upstream.len() + 80).sum();
+                let terminated = terminated.map(|it| it.secret.len() + it.issuer.len() + it.upstream.len() + 80);
+                let balanced = entry.options.balanced.iter().map(|it| it.source_ranges.len() * 21 + 130);
+                let options: usize = terminated.chain(balanced).sum();
                 let names = 2 * (entry.key.name().len() + entry.options.dns_name.len());
                 (size, listing + size + names + options + 130 + allocation)
             }

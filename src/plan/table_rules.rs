@@ -171,7 +171,7 @@ fn judge_pin(
         let message = format!("{} lists {key} with {ports}", route.holder);
         return conflict(message, &route.holder, "make the two agree").map_err(|fault| fault.about(key));
     }
-    let (Some(pin), protocol) = (entry.pin, key.protocol()) else { return Ok(()) };
+    let (Some(pin), protocol) = (entry.shared_pin(), key.protocol()) else { return Ok(()) };
     for number in pin.numbers() {
         for address in limits.tunnel.addresses_of(servers, protocol, number) {
             check_free(limits, &address, Code::PortConflict, &format_args!("public {protocol} port {number}"))?;

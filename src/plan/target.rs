@@ -8,10 +8,11 @@ use super::{
     fallback::{choose_tunnel, last_tunnel},
     not_found,
     outcome::Request,
+    privacy,
 };
 use crate::{
     api::{
-        Meta, RouteState, TunnelId,
+        Meta, RouteState, TunnelId, TunnelKind,
         names::{LAST_TUNNEL, PREFIX},
     },
     finding::{Code, Fault},
@@ -55,7 +56,7 @@ pub(super) fn target(
         None if last.is_some() => request.report.add(field, does_not_move(missing_tunnel(context, &id))),
         None => request.report.add(field, missing_tunnel(context, &id)),
     }
-    request.stays_on_tunnel = (targeting.tunnel.is_none() || rules.carries().is_private)
+    request.stays_on_tunnel = (targeting.tunnel.is_none() || rules.carries().may_be_private())
         && (!request.claims.is_empty() || last.is_some() && meta.stamps().last_tunnel.is_some());
     request.tunnel = Some(id);
 }
@@ -70,8 +71,9 @@ fn missing_tunnel(PlanContext { lookup, backends, .. }: &PlanContext, id: &Tunne
         return fault("cannot be read", "see the operator's log").missing(missing);
     }
     let fault = not_found(Code::TunnelNotFound, "tunnel", &missing, lookup.neighbours(&missing));
-    let mut kinds = backends.all().map(|rules| rules.carries().kind);
-    match kinds.find(|kind| lookup.profile(&TunnelId { kind: *kind, ..id.clone() }).is_some()) {
+    let kinds = backends.all().map(|rules| rules.carries().kind);
+    let is_alike = |kind: &TunnelKind| [*kind, id.kind].iter().all(|it| !backends.of(*it).carries().has_balancers);
+    match kinds.filter(is_alike).find(|kind| lookup.profile(&TunnelId { kind: *kind, ..id.clone() }).is_some()) {
         Some(other) => {
             let is_private = |kind| backends.of(kind).carries().is_private;
             let aim = if is_private(id.kind) && !is_private(other) { "make this public there" } else { "use it" };
@@ -113,6 +115,7 @@ fn admit(context: &PlanContext, tunnel: &Profile, rules: &dyn Rules, agent_ref: 
     if let Err(fault) = tunnel.check_namespace(&source.namespace) {
         request.refused.iter_mut().for_each(|record| record.stall(RouteState::Refused, &fault));
     }
+    privacy::mark(&mut request.claims, tunnel.balancers.as_ref().is_some_and(|balancers| balancers.are_private));
     request.claims.retain(|claim| {
         let Err(fault) = tunnel.check_claim(&source, claim) else { return true };
         request.refused.push(Record::of(&claim.entry).refused(&source, &fault));

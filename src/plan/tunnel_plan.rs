@@ -71,6 +71,7 @@ pub(super) fn read_profile(context: &PlanContext, tunnel: &Tunnel) -> Profile {
         carries: rules.carries(),
         extra_hostnames: rules.read_tunnel(tunnel, context.settings, report),
         pool: rules.read_pool(tunnel, &context.lookup, context.settings, report),
+        balancers: rules.read_balancers(tunnel),
         recorded_agents: tunnel.status.agents.clone(),
         is_default: tunnel.is_default,
         created: tunnel.meta.created.clone(),

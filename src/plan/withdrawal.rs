@@ -29,6 +29,7 @@ pub(super) fn unwanted(tunnel: &Tunnel, record: &[Record], table: &Table) -> Vec
                 && old.options.visitors == route.entry.options.visitors
                 // Whoever the new guard keeps out gets in until it is there.
                 && (!route.entry.options.is_guarded() || old.options.access == route.entry.options.access)
+                && route.entry.options.keeps_open(&old.options)
                 && old.servers.iter().all(|server| route.servers.contains(server))
                 && old.ports.is_none_or(|ports| route.ports == Some(ports))
         })

@@ -19,7 +19,7 @@ use super::{
     store::{Place, Store, StoreError, Stored},
 };
 use crate::{
-    api::{NamespacedName, ObjectRef, TunnelId, names},
+    api::{NamespacedName, ObjectRef, TunnelId, TunnelKind, names},
     cluster::{
         Mirror,
         follow::{Change, Collection},
@@ -129,6 +129,13 @@ impl Children {
         workers.retain(|_, (changed, _)| changed.strong_count() > 0);
         workers.insert(tunnel.clone(), (Rc::downgrade(&changed), is_child_of));
         changed
+    }
+
+    /// Calls for a pass over each tunnel of the kind, for news that only its driver has.
+    pub fn wake(&self, kind: TunnelKind) {
+        let workers = self.workers.borrow();
+        let of_kind = workers.iter().filter(|(tunnel, _)| tunnel.kind == kind);
+        of_kind.filter_map(|(_, (worker, _))| worker.upgrade()).for_each(|worker| worker.notify_one());
     }
 
     /// Why we cannot list what we have made of some of these kinds.

@@ -281,6 +281,12 @@ impl<'a, D: Driver> Pass<'a, D> {
         self.assignment.findings.iter().find(|it| it.code.class() != Class::Advice && it.field.starts_with(field))
     }
 
+    /// Fails if a finding rules out one of these fields.
+    pub fn check_fields(&self, fields: &[&str]) -> Result<(), Stop> {
+        let finding = fields.iter().find_map(|field| self.fault_in(field));
+        finding.map_or(Ok(()), |finding| Err(Stop::Blocked(conditions::INVALID_CONFIG, finding.to_string())))
+    }
+
     /// Nothing can be created in it then, so a Secret that has gone will never come back.
     pub fn namespace_is_terminating(&self) -> bool {
         let namespace = NamespacedName::new("", self.id.namespace.clone()).of_kind(Kind::Namespace);

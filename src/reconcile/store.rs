@@ -93,6 +93,10 @@ impl Store {
         Store { client }
     }
 
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
     pub async fn get<T: DeserializeOwned>(&self, place: &Place) -> Result<Option<T>, StoreError> {
         self.get_text(place).await?.map(|text| decode(&text)).transpose()
     }

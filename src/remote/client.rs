@@ -26,8 +26,8 @@ pub struct Peer {
     pub name: &'static str,
     /// Where a user gives its private CA.
     pub ca_setting: &'static str,
-    /// What stands before the key in the `Authorization` header.
-    pub scheme: &'static str,
+    /// The header that carries the key, and what stands before the key there. Nothing when the body does.
+    pub key_header: Option<(&'static str, &'static str)>,
     /// A pod of ours is never called through the proxy that the environment names.
     pub is_in_cluster: bool,
     pub requests_metric: &'static str,
@@ -145,12 +145,15 @@ impl Remote {
         result
     }
 
-    async fn send<'a, R>(&self, key: &'a SecretString, request: RequestBuilder) -> Result<Answer<'a>, Failure<R>> {
-        let bearer = HeaderValue::try_from(format!("{} {}", self.peer.scheme, key.expose_secret()));
-        let mut bearer = bearer.map_err(|_| Failure::Unauthorized)?;
-        bearer.set_sensitive(true);
+    async fn send<'a, R>(&self, key: &'a SecretString, mut request: RequestBuilder) -> Result<Answer<'a>, Failure<R>> {
+        if let Some((name, scheme)) = self.peer.key_header {
+            let value = HeaderValue::try_from([scheme, key.expose_secret()].concat());
+            let mut value = value.map_err(|_| Failure::Unauthorized)?;
+            value.set_sensitive(true);
+            request = request.header(name, value);
+        }
         let unreachable = |error| Failure::Failed(self.why_unreachable(&error));
-        let mut response = request.header("authorization", bearer).send().await.map_err(unreachable)?;
+        let mut response = request.send().await.map_err(unreachable)?;
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
             if body.len() + chunk.len() > MAX_ANSWER_BYTES {

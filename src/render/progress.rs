@@ -101,12 +101,10 @@ impl<'a> Progress<'a> {
         for (tunnel, claim) in
             outcome.request.tunnel.iter().flat_map(|id| outcome.claims().iter().map(move |it| (id, it)))
         {
-            let stored =
-                || self.plan.snapshot().tunnel(tunnel)?.status.routes().iter().find(|it| it.key == claim.entry.key);
             match self.record(outcome, claim) {
                 Some(record) => add(tunnel, record, record.state == RouteState::Ready),
                 None if known.is_empty() => {}
-                None => stored().into_iter().for_each(|earlier| add(tunnel, earlier, false)),
+                None => self.stored(outcome, claim).into_iter().for_each(|earlier| add(tunnel, earlier, false)),
             }
         }
         self.leaving.get(outcome.object()).into_iter().flatten().for_each(|(tunnel, route)| add(tunnel, route, false));
@@ -118,8 +116,12 @@ impl<'a> Progress<'a> {
         let served = outcome
             .claims()
             .iter()
-            .filter_map(|claim| self.record(outcome, claim))
-            .filter(|record| record.state == RouteState::Ready);
+            .filter_map(|claim| {
+                let earlier = || claim.entry.options.balanced.as_ref().and_then(|_| self.stored(outcome, claim));
+                self.record(outcome, claim).or_else(earlier)
+            })
+            // A Service's own address stays its own through a fault, and DNS records with it.
+            .filter(|record| record.state == RouteState::Ready || record.options.balanced.is_some());
         let (by_name, by_port): (Vec<&Record>, Vec<_>) = served.partition(|record| !record.key.is_port());
         // A hostname with no address of its own is served at all of the tunnel's.
         let mut hosts: Vec<&str> = by_port.iter().chain(&by_name).flat_map(|record| record.addresses()).collect();
@@ -137,6 +139,12 @@ impl<'a> Progress<'a> {
             }
         };
         hosts.into_iter().map(address).collect()
+    }
+
+    /// The claim's record, even if it tells of how the route used to be.
+    fn stored(&self, outcome: &Outcome, claim: &Claim) -> Option<&'a Record> {
+        let tunnel = self.plan.snapshot().tunnel(outcome.request.tunnel.as_ref()?)?;
+        tunnel.status.routes().iter().find(|it| it.key == claim.entry.key)
     }
 
     fn record(&self, outcome: &Outcome, claim: &Claim) -> Option<&'a Record> {

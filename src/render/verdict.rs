@@ -61,7 +61,8 @@ pub(super) fn notice<'a>(outcome: &Outcome, leaving: impl Iterator<Item = &'a Re
     };
     let leaving: Vec<&Record> = leaving.filter(|route| !is_claimed(route)).collect();
     let names: BTreeSet<String> = leaving.iter().map(|route| route.public_name()).collect();
-    (!names.is_empty()).then(|| format!("{} until the agents have rolled: {}", Record::still(leaving), list(names)))
+    let end = leaving.first()?.withdrawal_end();
+    Some(format!("{} until {end}: {}", Record::still(leaving), list(names)))
 }
 
 impl fmt::Display for Verdict {

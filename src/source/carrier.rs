@@ -3,7 +3,7 @@
 use super::{Key, OwnKey, key::Unlisted};
 use crate::{
     api::{Protocol, ProxyProtocol, Scheme, Service, Transport, TunnelKind, names::PREFIX},
-    finding::{Fault, Report},
+    finding::{Code, Fault, Report},
     model::{Claim, Depth, Entry, Hostname, Origin, Path, Ports, RouteKey},
 };
 
@@ -24,8 +24,8 @@ pub struct Carries {
     pub own_keys: &'static [OwnKey],
     /// The routes that send their origin a PROXY header unless they are told not to.
     pub proxy_header_by_default: &'static [Protocol],
-    /// Whether it can limit who connects.
-    pub filters_clients: bool,
+    /// Each LoadBalancer Service of its class gets an address of its own, and can limit who connects. It takes no other source.
+    pub has_balancers: bool,
     /// Whether a UDP origin's name is looked up only when its route starts.
     pub keeps_udp_addresses: bool,
     /// Whether an entry may not be named like a hostname of the same tunnel.
@@ -91,6 +91,19 @@ impl Carries {
     /// What messages call its ports.
     pub fn reach(&self) -> &'static str {
         if self.is_private { "private" } else { "public" }
+    }
+
+    /// Whether one of its tunnels may be, so that a source must never move to another by itself.
+    pub fn may_be_private(&self) -> bool {
+        self.is_private || self.has_balancers
+    }
+
+    /// For a source that does not have its class.
+    pub fn check_takes_any_source(&self) -> Result<(), Fault> {
+        let Some(class) = self.kind.0.load_balancer_class.filter(|_| self.has_balancers) else { return Ok(()) };
+        let message = format!("kind {} is only for LoadBalancer Services of its class", self.kind);
+        let help = format!("give the Service, or a Gateway's proxy, type: LoadBalancer and loadBalancerClass: {class}");
+        Err(Fault::new(Code::MisplacedAnnotation, message, help))
     }
 
     pub fn passes_tls(&self, scheme: Option<Scheme>) -> bool {

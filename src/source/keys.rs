@@ -186,7 +186,9 @@ impl<'a> Keys<'a> {
                 return Err(Fault::new(Code::IgnoredSetting, "a blank reference counts as none", help));
             }
             Key::Tunnel => self.tunnel = Some(value::boolean(text)?),
-            Key::TunnelKind => carriers.named(text).map(drop)?,
+            // A Service's class is checked with its spec.
+            Key::TunnelKind if report.object.kind == Kind::Service => carriers.named(text).map(drop)?,
+            Key::TunnelKind => carriers.named(text)?.carries().check_takes_any_source()?,
             Key::TunnelRef => self.targeting.tunnel = Some(value::reference(text, namespace)?),
             Key::AgentRef => self.targeting.agent = Some(agent_name(text)?),
             Key::DnsRecord => self.dns_record = Some(value::boolean(text)?),

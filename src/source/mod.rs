@@ -1,5 +1,6 @@
 //! Turns one object into claims and findings, without looking at any other object.
 
+mod balancer;
 mod carrier;
 mod carriers;
 mod duplicates;

@@ -1,7 +1,9 @@
 //! The claims of a Service: from plain keys, from port-scoped keys, or from being our LoadBalancer.
 
 use super::{
-    Carrier, Carriers, Field, Key, Keys, Targeting, check_duplicates,
+    Carrier, Carriers, Field, Key, Keys, Targeting,
+    balancer::Balancer,
+    check_duplicates,
     keys::{PortKeys, misplaced_switch},
     service_checks::{check_scoped_ports, check_source_ranges, check_udp_to_pods, plain_http, usual_scheme},
     service_options::{apply_options, check_restrictions, name_for_visitors},
@@ -183,7 +185,8 @@ impl<'a> Reader<'a, '_> {
 
     fn read_load_balancer(&mut self) {
         let spec = &self.service.spec;
-        if !self.carrier.carries().filters_clients {
+        let balancer = self.carrier.carries().has_balancers.then(|| Balancer::read(self.service, self.report));
+        if balancer.is_none() {
             check_source_ranges(self.service, self.report);
         }
         let is_plain = self.keys.scheme == Some(Scheme::Http) || termination::is_asked_for(self.keys);
@@ -211,12 +214,12 @@ impl<'a> Reader<'a, '_> {
             let in_range = port.is(Transport::Udp)
                 && self.keys.udp_range.is_some_and(|range| range.numbers().contains(&port.port));
             if asked.unwrap_or(!by_hostname && !in_range) {
-                self.claim_balanced_port(port, format!("spec.ports[{index}]"));
+                self.claim_balanced_port(port, balancer.as_ref(), format!("spec.ports[{index}]"));
             }
         }
     }
 
-    fn claim_balanced_port(&mut self, port: &'a ServicePort, field: String) {
+    fn claim_balanced_port(&mut self, port: &'a ServicePort, balancer: Option<&Balancer>, field: String) {
         let scope = Some(&*port.name).filter(|name| !name.is_empty());
         let left_out = |why: String, help: &str| {
             Fault::new(Code::PortLeftOut, format!("port {} is left out: {why}", port.port), help.to_owned())
@@ -237,7 +240,10 @@ impl<'a> Reader<'a, '_> {
             return;
         };
         let name = scope.map_or_else(|| self.service.meta.id.name.clone(), Into::into);
-        let entry = Entry { pin: Some(pin), ..Entry::new(RouteKey::Port(transport, name), origin) };
+        let mut entry = Entry { pin: Some(pin), ..Entry::new(RouteKey::Port(transport, name), origin) };
+        if let Some(balancer) = balancer {
+            self.report.check(&field, balancer.take(&mut entry, port));
+        }
         self.push(entry, scope, field);
     }
 

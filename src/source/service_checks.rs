@@ -108,16 +108,22 @@ pub(super) fn check_udp_to_pods(service: &Service, claims: &[Claim], report: &mu
     }
 }
 
-/// Kubernetes reads the annotation when the field is empty.
+/// With their field. Kubernetes reads the annotation when the spec has none.
+pub(super) fn source_ranges(service: &Service) -> (String, Vec<&str>) {
+    match &*service.spec.load_balancer_source_ranges {
+        [] => {
+            let written = service.meta.foreign_key(SOURCE_RANGES).filter(|text| !text.trim().is_empty());
+            let ranges = written.into_iter().flat_map(|text| text.split(',')).map(str::trim);
+            (format!("metadata.annotations[{SOURCE_RANGES}]"), ranges.collect())
+        }
+        listed => ("spec.loadBalancerSourceRanges".into(), listed.iter().map(|range| range.trim()).collect()),
+    }
+}
+
+/// For a kind of tunnel that cannot enforce them.
 pub(super) fn check_source_ranges(service: &Service, report: &mut Report) {
-    let (field, ranges) = match &*service.spec.load_balancer_source_ranges {
-        [] => (
-            format!("metadata.annotations[{SOURCE_RANGES}]"),
-            service.meta.foreign_key(SOURCE_RANGES).unwrap_or_default().into(),
-        ),
-        listed => ("spec.loadBalancerSourceRanges".into(), listed.join(",")),
-    };
-    if !ranges.trim().is_empty() && ranges.split(',').all(|range| range.trim() != "0.0.0.0/0") {
+    let (field, ranges) = source_ranges(service);
+    if ranges.iter().any(|range| !range.is_empty()) && !ranges.contains(&"0.0.0.0/0") {
         let fault = Fault::new(
             Code::SourceRanges,
             "the tunnel cannot limit who connects, so these ranges would not hold",

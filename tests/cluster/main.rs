@@ -24,6 +24,7 @@ mod lint;
 mod listeners;
 mod manual;
 mod monitoring;
+mod octavia;
 mod outages;
 mod pods;
 mod ports;

@@ -1,6 +1,8 @@
 //! Short ways to write the objects and checks that most tests need.
 
 use std::collections::BTreeSet;
+use std::fmt::Debug;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 pub use anyhow::{Context, Result, ensure};
 pub use serde_json::{Value, json};
@@ -46,7 +48,7 @@ pub fn manifest(id: &str, keys: &str, spec: &str) -> Value {
         "TowonelTunnel" | "TowonelAgent" | "FrpTunnel" | "FrpServer" | "FrpVisitor" | "CloudflareTunnel" => {
             "towonel.io/v1alpha1"
         }
-        "HeadscaleTunnel" | "HeadscaleUser" => "towonel.io/v1alpha1",
+        "HeadscaleTunnel" | "HeadscaleUser" | "OctaviaTunnel" => "towonel.io/v1alpha1",
         "Gateway" | "ListenerSet" | "HTTPRoute" | "TCPRoute" | "UDPRoute" => "gateway.networking.k8s.io/v1",
         "Ingress" => "networking.k8s.io/v1",
         _ => "v1",
@@ -75,6 +77,14 @@ pub async fn with_tunnel(spec: &str) -> Result<Sandbox> {
     let sandbox = Sandbox::start(BINARY).await?;
     sandbox.put(TUNNEL, "", spec).await?;
     Ok(sandbox)
+}
+
+/// The disturbances that a sweep tries at one step: all with `TOWONEL_SWEEP=all`, and else four, with its value as the seed.
+pub fn sampled<T: Debug>(mut all: Vec<T>, step: impl Hash) -> Vec<T> {
+    let seed = std::env::var("TOWONEL_SWEEP").unwrap_or_default();
+    all.sort_by_cached_key(|it| BuildHasherDefault::<DefaultHasher>::new().hash_one((&seed, &step, format!("{it:?}"))));
+    all.truncate(if seed == "all" { usize::MAX } else { 4 });
+    all
 }
 
 #[track_caller]

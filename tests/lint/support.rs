@@ -63,7 +63,7 @@ pub fn object(id: &str, annotations: &[&str], spec: &str) -> String {
     let version = match kind {
         "Service" => "v1",
         "TowonelTunnel" | "TowonelAgent" | "FrpTunnel" | "FrpServer" | "CloudflareTunnel" => "towonel.io/v1alpha1",
-        "HeadscaleTunnel" | "HeadscaleUser" => "towonel.io/v1alpha1",
+        "HeadscaleTunnel" | "HeadscaleUser" | "OctaviaTunnel" => "towonel.io/v1alpha1",
         "Ingress" | "IngressClass" => "networking.k8s.io/v1",
         "ClientTrafficPolicy" => "gateway.envoyproxy.io/v1alpha1",
         _ => "gateway.networking.k8s.io/v1",

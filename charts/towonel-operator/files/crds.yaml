@@ -11708,3 +11708,772 @@ spec:
     storage: true
     subresources:
       status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: octaviatunnels.towonel.io
+spec:
+  group: towonel.io
+  names:
+    categories:
+    - tunnels
+    kind: OctaviaTunnel
+    plural: octaviatunnels
+    singular: octaviatunnel
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Serving")].status
+      name: Serving
+      type: string
+    - jsonPath: .status.mark
+      name: Mark
+      type: string
+    - jsonPath: .status.summary
+      name: Routes
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          An OctaviaTunnel gives each LoadBalancer Service of class towonel.io/octavia an
+          OpenStack load balancer.
+        properties:
+          spec:
+            description: What the tunnel should be.
+            properties:
+              algorithm:
+                description: >-
+                  How a connection's node is picked; by default SOURCE_IP_PORT on ovn, and else
+                  ROUND_ROBIN.
+                enum:
+                - SOURCE_IP_PORT
+                - SOURCE_IP
+                - ROUND_ROBIN
+                - LEAST_CONNECTIONS
+                type: string
+              caSecretRef:
+                description: The Secret with the cloud's private CA. Here the key is "ca.crt" when empty.
+                properties:
+                  key:
+                    description: The key in the Secret; "token" when empty.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                required:
+                - name
+                type: object
+              cloud:
+                description: The entry of that file; by default its only one.
+                type: string
+              cloudsSecretRef:
+                description: >-
+                  The Secret with a clouds.yaml that holds an application credential. Here the
+                  key is "clouds.yaml" when empty.
+                properties:
+                  key:
+                    description: The key in the Secret; "token" when empty.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                required:
+                - name
+                type: object
+              default:
+                description: >-
+                  Takes the new Services of this class that name no tunnel, when several tunnels
+                  would admit them.
+                type: boolean
+              deletionPolicy:
+                description: >-
+                  Whether deleting the tunnel removes all that it made, or leaves it open and
+                  serving.
+                enum:
+                - Delete
+                - Retain
+                type: string
+              floatingNetworkId:
+                description: >-
+                  The external network from which each Service gets a floating IP. Without it,
+                  Services are private.
+                maxLength: 253
+                type: string
+              mark:
+                description: >-
+                  Marks what this tunnel makes in the project; by default a hash of the cluster
+                  and the tunnel's name. Two tunnels with one mark delete each other's load
+                  balancers.
+                maxLength: 63
+                type: string
+              memberSubnetId:
+                description: The subnet on which the nodes are reached; by default vipSubnetId.
+                maxLength: 253
+                type: string
+              policy:
+                description: >-
+                  What other namespaces may do with this tunnel; its own namespace may do
+                  everything. When absent, the operator's --default-policy decides.
+                items:
+                  properties:
+                    allowOrigin:
+                      description: Whether their Services may have no selector, and so lead to any address.
+                      type: boolean
+                    namespaces:
+                      description: The namespaces that the rule is for, or "*" for all.
+                      items:
+                        type: string
+                      type: array
+                    ports:
+                      description: "Ports that their load balancers may have: a number, a range such as \"8000-9000\", or \"*\"."
+                      items:
+                        x-kubernetes-int-or-string: true
+                      type: array
+                  required:
+                  - namespaces
+                  type: object
+                type: array
+              provider:
+                description: Octavia's provider; ovn by default.
+                maxLength: 253
+                type: string
+              publicVip:
+                description: >-
+                  Says that vipSubnetId has public addresses, so that Services are public with no
+                  floating IP.
+                type: boolean
+              region:
+                description: The region; by default the entry's region_name, or the cloud's only one.
+                type: string
+              removeDefaultGroup:
+                description: >-
+                  Takes the project's default security group off each node's port that has
+                  another group of yours. It is not put back.
+                type: boolean
+              securityGroupId:
+                description: >-
+                  A security group that you keep on the nodes' ports, and that gets the rules. By
+                  default the operator makes and attaches one.
+                type: string
+              vipSubnetId:
+                description: The IPv4 subnet from which each load balancer gets its own address.
+                maxLength: 253
+                minLength: 1
+                type: string
+            required:
+            - cloudsSecretRef
+            - vipSubnetId
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: What the operator last saw and did.
+            properties:
+              agents:
+                description: The agents whose pods may serve this tunnel.
+                items:
+                  properties:
+                    generated:
+                      description: Whether the operator made it.
+                      type: boolean
+                    name:
+                      description: Their name.
+                      type: string
+                    namespace:
+                      description: The namespace of the agent and its Deployment.
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              conditions:
+                description: What works and what does not, with the fix.
+                items:
+                  description: >-
+                    Condition contains details for one aspect of the current state of this API
+                    Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: >-
+                        lastTransitionTime is the last time the condition transitioned from one status
+                        to another. This should be when the underlying condition changed.  If that is not
+                        known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: >-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      type: string
+                    observedGeneration:
+                      description: >-
+                        observedGeneration represents the .metadata.generation that the condition was
+                        set based upon. For instance, if .metadata.generation is currently 12, but the
+                        .status.conditions[x].observedGeneration is 9, the condition is out of date with
+                        respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: >-
+                        reason contains a programmatic identifier indicating the reason for the
+                        condition's last transition. Producers of specific condition types may define expected
+                        values and meanings for this field, and whether the values are considered a
+                        guaranteed API. The value should be a CamelCase string. This field may not be empty.
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              mark:
+                description: >-
+                  All that the tunnel makes is named or described "towonel:" and this. Once it is
+                  set, the networks and the provider cannot change.
+                type: string
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                format: int64
+                type: integer
+              phase:
+                description: Follows the Ready condition.
+                enum:
+                - Pending
+                - Ready
+                - Error
+                type: string
+              projectId:
+                description: The project that has it all. A credential for another is refused.
+                type: string
+              region:
+                description: The region that has it all.
+                type: string
+              routes:
+                description: >-
+                  Every route, with its origin, sources and state. The first source of a route
+                  holds it against newcomers.
+                items:
+                  properties:
+                    address:
+                      description: The public address that clients connect to, with port.
+                      type: string
+                    hostname:
+                      description: The public hostname of an https route.
+                      type: string
+                    idleTimeoutSeconds:
+                      description: Seconds after which a silent UDP flow is forgotten, when that was set.
+                      format: int32
+                      type: integer
+                    message:
+                      description: What is wrong, and the fix.
+                      type: string
+                    name:
+                      description: The entry name of a tcp or udp route.
+                      type: string
+                    options:
+                      description: Its other settings.
+                      properties:
+                        access:
+                          description: >-
+                            The Access policies that a visitor must pass, in the order in which they are
+                            tried.
+                          items:
+                            type: string
+                          type: array
+                        balanced:
+                          description: >-
+                            The port is on a load balancer of its Service's own, which sends the traffic to
+                            the nodes.
+                          properties:
+                            healthCheckNodePort:
+                              description: Where each node tells whether it has such a pod.
+                              format: int32
+                              type: integer
+                            nodeLocal:
+                              description: Only the nodes that have one of the Service's pods take it.
+                              type: boolean
+                            nodePort:
+                              default: 0
+                              description: Where each node takes the traffic.
+                              format: int32
+                              type: integer
+                            sourceRanges:
+                              description: Who may connect; anyone when empty.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                        bandwidthLimit:
+                          description: The most that one pod carries in a second.
+                          type: string
+                        dnsName:
+                          description: The name that DNS gives to a public port's address.
+                          type: string
+                        healthCheck:
+                          description: The route is served only while its origin passes this check.
+                          properties:
+                            path:
+                              description: What is asked for over plain HTTP. Without it, a TCP connection is enough.
+                              type: string
+                          type: object
+                        hostHeader:
+                          description: The Host header that the origin is sent.
+                          type: string
+                        originCall:
+                          description: How the origin is called, where the tunnel ends TLS.
+                          properties:
+                            scheme:
+                              description: What the origin speaks.
+                              enum:
+                              - http
+                              - https
+                              - tcp
+                              - ssh
+                              - rdp
+                              - smb
+                              type: string
+                            serverName:
+                              description: >-
+                                The name that its certificate must have; by default the one that it is asked
+                                for.
+                              type: string
+                            tuning:
+                              description: Timeouts and the like.
+                              properties:
+                                connectTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                disableChunkedEncoding:
+                                  type: boolean
+                                http2Origin:
+                                  type: boolean
+                                keepAliveConnections:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                keepAliveTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                noHappyEyeballs:
+                                  type: boolean
+                                tcpKeepAlive:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                tlsTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                              type: object
+                            unverified:
+                              description: Its certificate is not checked.
+                              type: boolean
+                          type: object
+                        pinnedServers:
+                          description: The servers that its source asked for.
+                          items:
+                            type: string
+                          type: array
+                        privateNetwork:
+                          description: "Makes the route private: its port is on a private network, and only members reach it."
+                          type: boolean
+                        termination:
+                          description: >-
+                            TLS ends in a proxy that the operator runs beside the source. The route's
+                            origin is that proxy.
+                          properties:
+                            h2c:
+                              description: The upstream is sent HTTP/2.
+                              type: boolean
+                            issuer:
+                              description: The cert-manager issuer that fills that Secret, as Kind/name.
+                              type: string
+                            secret:
+                              default: ""
+                              description: The Secret with the certificate, in the namespace of the route's source.
+                              type: string
+                            upstream:
+                              default: ""
+                              description: Where the proxy sends plain HTTP.
+                              type: string
+                          type: object
+                        visitors:
+                          description: "Makes the route private: it has no public port, and only holders of a key reach it."
+                          properties:
+                            key:
+                              default: ""
+                              description: The entry of that Secret.
+                              type: string
+                            peerToPeer:
+                              description: Visitors connect directly, not through the server.
+                              type: boolean
+                            secret:
+                              default: ""
+                              description: The Secret with the key, in the namespace of the route's source.
+                              type: string
+                            users:
+                              description: The users that may visit, beside holding the key.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                      type: object
+                    origin:
+                      description: Where agents send the traffic.
+                      type: string
+                    port:
+                      description: The public port, or the first of a range.
+                      format: int32
+                      type: integer
+                    portEnd:
+                      description: The last public port of a range.
+                      format: int32
+                      type: integer
+                    protocol:
+                      description: How clients reach it.
+                      enum:
+                      - tcp
+                      - udp
+                      type: string
+                    proxyProtocol:
+                      description: Whether a PROXY header is sent to the origin, when that was set.
+                      enum:
+                      - none
+                      - v2
+                      type: string
+                    reason:
+                      description: The code of the finding that explains the state.
+                      type: string
+                    sources:
+                      description: The objects that claim it, as Kind/namespace/name.
+                      items:
+                        type: string
+                      type: array
+                    state:
+                      description: "Ready: it is being served. Held: its source is gone, and its port is kept for a while."
+                      enum:
+                      - Pending
+                      - Ready
+                      - Refused
+                      - Held
+                      type: string
+                    until:
+                      description: >-
+                        When a held port is released, a port that could not be bound is tried again, or
+                        a withdrawal counts as late.
+                      format: date-time
+                      type: string
+                  required:
+                  - protocol
+                  - sources
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              summary:
+                description: How many routes are ready, pending, refused and being withdrawn.
+                type: string
+              withdrawing:
+                description: >-
+                  Routes that are no longer wanted, but that a pod may still serve. They count as
+                  public until they leave this list.
+                items:
+                  properties:
+                    address:
+                      description: The public address that clients connect to, with port.
+                      type: string
+                    hostname:
+                      description: The public hostname of an https route.
+                      type: string
+                    idleTimeoutSeconds:
+                      description: Seconds after which a silent UDP flow is forgotten, when that was set.
+                      format: int32
+                      type: integer
+                    message:
+                      description: What is wrong, and the fix.
+                      type: string
+                    name:
+                      description: The entry name of a tcp or udp route.
+                      type: string
+                    options:
+                      description: Its other settings.
+                      properties:
+                        access:
+                          description: >-
+                            The Access policies that a visitor must pass, in the order in which they are
+                            tried.
+                          items:
+                            type: string
+                          type: array
+                        balanced:
+                          description: >-
+                            The port is on a load balancer of its Service's own, which sends the traffic to
+                            the nodes.
+                          properties:
+                            healthCheckNodePort:
+                              description: Where each node tells whether it has such a pod.
+                              format: int32
+                              type: integer
+                            nodeLocal:
+                              description: Only the nodes that have one of the Service's pods take it.
+                              type: boolean
+                            nodePort:
+                              default: 0
+                              description: Where each node takes the traffic.
+                              format: int32
+                              type: integer
+                            sourceRanges:
+                              description: Who may connect; anyone when empty.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                        bandwidthLimit:
+                          description: The most that one pod carries in a second.
+                          type: string
+                        dnsName:
+                          description: The name that DNS gives to a public port's address.
+                          type: string
+                        healthCheck:
+                          description: The route is served only while its origin passes this check.
+                          properties:
+                            path:
+                              description: What is asked for over plain HTTP. Without it, a TCP connection is enough.
+                              type: string
+                          type: object
+                        hostHeader:
+                          description: The Host header that the origin is sent.
+                          type: string
+                        originCall:
+                          description: How the origin is called, where the tunnel ends TLS.
+                          properties:
+                            scheme:
+                              description: What the origin speaks.
+                              enum:
+                              - http
+                              - https
+                              - tcp
+                              - ssh
+                              - rdp
+                              - smb
+                              type: string
+                            serverName:
+                              description: >-
+                                The name that its certificate must have; by default the one that it is asked
+                                for.
+                              type: string
+                            tuning:
+                              description: Timeouts and the like.
+                              properties:
+                                connectTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                disableChunkedEncoding:
+                                  type: boolean
+                                http2Origin:
+                                  type: boolean
+                                keepAliveConnections:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                keepAliveTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                noHappyEyeballs:
+                                  type: boolean
+                                tcpKeepAlive:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                                tlsTimeout:
+                                  format: int32
+                                  maximum: 65535.0
+                                  minimum: 1.0
+                                  type: integer
+                              type: object
+                            unverified:
+                              description: Its certificate is not checked.
+                              type: boolean
+                          type: object
+                        pinnedServers:
+                          description: The servers that its source asked for.
+                          items:
+                            type: string
+                          type: array
+                        privateNetwork:
+                          description: "Makes the route private: its port is on a private network, and only members reach it."
+                          type: boolean
+                        termination:
+                          description: >-
+                            TLS ends in a proxy that the operator runs beside the source. The route's
+                            origin is that proxy.
+                          properties:
+                            h2c:
+                              description: The upstream is sent HTTP/2.
+                              type: boolean
+                            issuer:
+                              description: The cert-manager issuer that fills that Secret, as Kind/name.
+                              type: string
+                            secret:
+                              default: ""
+                              description: The Secret with the certificate, in the namespace of the route's source.
+                              type: string
+                            upstream:
+                              default: ""
+                              description: Where the proxy sends plain HTTP.
+                              type: string
+                          type: object
+                        visitors:
+                          description: "Makes the route private: it has no public port, and only holders of a key reach it."
+                          properties:
+                            key:
+                              default: ""
+                              description: The entry of that Secret.
+                              type: string
+                            peerToPeer:
+                              description: Visitors connect directly, not through the server.
+                              type: boolean
+                            secret:
+                              default: ""
+                              description: The Secret with the key, in the namespace of the route's source.
+                              type: string
+                            users:
+                              description: The users that may visit, beside holding the key.
+                              items:
+                                type: string
+                              type: array
+                          type: object
+                      type: object
+                    origin:
+                      description: Where agents send the traffic.
+                      type: string
+                    port:
+                      description: The public port, or the first of a range.
+                      format: int32
+                      type: integer
+                    portEnd:
+                      description: The last public port of a range.
+                      format: int32
+                      type: integer
+                    protocol:
+                      description: How clients reach it.
+                      enum:
+                      - tcp
+                      - udp
+                      type: string
+                    proxyProtocol:
+                      description: Whether a PROXY header is sent to the origin, when that was set.
+                      enum:
+                      - none
+                      - v2
+                      type: string
+                    reason:
+                      description: The code of the finding that explains the state.
+                      type: string
+                    sources:
+                      description: The objects that claim it, as Kind/namespace/name.
+                      items:
+                        type: string
+                      type: array
+                    state:
+                      description: "Ready: it is being served. Held: its source is gone, and its port is kept for a while."
+                      enum:
+                      - Pending
+                      - Ready
+                      - Refused
+                      - Held
+                      type: string
+                    until:
+                      description: >-
+                        When a held port is released, a port that could not be bound is tried again, or
+                        a withdrawal counts as late.
+                      format: date-time
+                      type: string
+                  required:
+                  - protocol
+                  - sources
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        title: OctaviaTunnel
+        type: object
+        x-kubernetes-validations:
+        - fieldPath: .spec.vipSubnetId
+          message: >-
+            it cannot change once the cloud has accepted the tunnel; put it back, or delete
+            this resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.mark) || (has(self.spec.vipSubnetId) ? has(oldSelf.spec.vipSubnetId) && self.spec.vipSubnetId == oldSelf.spec.vipSubnetId : !has(oldSelf.spec.vipSubnetId))"
+        - fieldPath: .spec.memberSubnetId
+          message: >-
+            it cannot change once the cloud has accepted the tunnel; put it back, or delete
+            this resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.mark) || (has(self.spec.memberSubnetId) ? has(oldSelf.spec.memberSubnetId) && self.spec.memberSubnetId == oldSelf.spec.memberSubnetId : !has(oldSelf.spec.memberSubnetId))"
+        - fieldPath: .spec.floatingNetworkId
+          message: >-
+            it cannot change once the cloud has accepted the tunnel; put it back, or delete
+            this resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.mark) || (has(self.spec.floatingNetworkId) ? has(oldSelf.spec.floatingNetworkId) && self.spec.floatingNetworkId == oldSelf.spec.floatingNetworkId : !has(oldSelf.spec.floatingNetworkId))"
+        - fieldPath: .spec.publicVip
+          message: >-
+            it cannot change once the cloud has accepted the tunnel; put it back, or delete
+            this resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.mark) || (has(self.spec.publicVip) ? has(oldSelf.spec.publicVip) && self.spec.publicVip == oldSelf.spec.publicVip : !has(oldSelf.spec.publicVip))"
+        - fieldPath: .spec.provider
+          message: >-
+            it cannot change once the cloud has accepted the tunnel; put it back, or delete
+            this resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.mark) || (has(self.spec.provider) ? has(oldSelf.spec.provider) && self.spec.provider == oldSelf.spec.provider : !has(oldSelf.spec.provider))"
+        - fieldPath: .spec.mark
+          message: >-
+            it cannot change once the cloud has accepted the tunnel; put it back, or delete
+            this resource and create it anew
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.mark) || (has(self.spec.mark) ? has(oldSelf.spec.mark) && self.spec.mark == oldSelf.spec.mark : !has(oldSelf.spec.mark))"
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -27,7 +27,7 @@ rules:
     verbs: [patch]
   # Our own resources.
   - apiGroups: [towonel.io]
-    resources: [towoneltunnels, frptunnels, cloudflaretunnels, headscaletunnels, headscaleusers]
+    resources: [towoneltunnels, frptunnels, cloudflaretunnels, headscaletunnels, headscaleusers, octaviatunnels]
     verbs: [get, list, watch, patch]
   - apiGroups: [towonel.io]
     resources: [frpservers, frpvisitors]
@@ -45,6 +45,7 @@ rules:
       - cloudflaretunnels/status
       - headscaletunnels/status
       - headscaleusers/status
+      - octaviatunnels/status
     verbs: [update]
   # Some clusters ask for this before an agent may own its Deployment.
   - apiGroups: [towonel.io]
@@ -81,7 +82,11 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, patch]
-  # Lets autodiscovering agents read nodes, which the operator itself cannot.
+  # The members of an OctaviaTunnel's load balancers. They are watched only while there is one.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
+  # Lets autodiscovering agents read nodes.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings]
     resourceNames: [towonel-operator-agent-node-reader]

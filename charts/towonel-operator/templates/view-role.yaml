@@ -16,5 +16,6 @@ rules:
       - cloudflaretunnels
       - headscaletunnels
       - headscaleusers
+      - octaviatunnels
     verbs: [get, list, watch]
 {{- end }}

@@ -20,7 +20,7 @@ const DEADLINE: Duration = Duration::from_secs(3);
 static FRPC: Peer = Peer {
     name: "frpc pod",
     ca_setting: "",
-    scheme: "Basic",
+    key_header: Some(("authorization", "Basic ")),
     is_in_cluster: true,
     requests_metric: "towonel_operator_frpc_requests_total",
     duration_metric: "towonel_operator_frpc_request_duration_seconds",

@@ -86,7 +86,11 @@ pub(super) async fn edge(site: &Site<'_>, addresses: &[SocketAddr], is_direct: b
         "check that this is the address of the {}, and that no firewall is in the way",
         site.carries.kind.0.remote
     );
+    let ranges = site.route.as_ref().map_or(&[][..], |route| route.options.source_ranges());
     let check = match failure {
+        Some(failure) if !ranges.is_empty() => {
+            Check::skipped(subject, format_args!("{failure}, but only {} may connect", list(ranges)))
+        }
         Some(failure) if is_direct || !is_proxied(site) => Check::failed(subject, failure, help),
         Some(_) => Check::skipped(subject, "only your proxy can reach it"),
         None => Check::skipped(subject, "there is no address to try"),

@@ -46,7 +46,8 @@ impl Hop {
                 Hop::Tunnel
             }
             DnsConflict | ZoneNotFound => Hop::Dns,
-            HostnameRefused | PortRefused | PortNotBound | NotAllowed | AccessFailed => Hop::Edge,
+            HostnameRefused | PortRefused | PortNotBound | NotAllowed | AccessFailed | BalancerFailed
+            | RangesNotEnforced => Hop::Edge,
             AgentNotFound | AgentMismatch | AgentUnavailable | KeyNotFound => Hop::Connector,
             ProxyNotFound | AmbiguousProxy => Hop::Service,
             OriginUnhealthy => Hop::Endpoints,
@@ -148,8 +149,10 @@ pub(super) fn connector(site: &Site) -> Check {
         Some(route) => route.state == RouteState::Ready,
         None => site.stamp() == Some("Ready"),
     };
-    match is_ready || has_later_fault {
-        true => Check::ok(subject, "the pods run the route"),
-        false => Check::failed(subject, "the pods do not run the route yet", NO_OPERATOR),
+    match (is_ready || has_later_fault, site.carries.has_balancers) {
+        (true, true) => Check::ok(subject, "the load balancer has the port"),
+        (false, true) => Check::failed(subject, "the load balancer does not have the port yet", NO_OPERATOR),
+        (true, false) => Check::ok(subject, "the pods run the route"),
+        (false, false) => Check::failed(subject, "the pods do not run the route yet", NO_OPERATOR),
     }
 }

@@ -7,7 +7,15 @@ use crate::api::names::PREFIX;
 use crate::lint::read::Node;
 use crate::source::Carriers;
 
-const COPIED: [&str; 4] = ["clusterIP", "externalName", "loadBalancerClass", "loadBalancerSourceRanges"];
+const COPIED: [&str; 7] = [
+    "clusterIP",
+    "externalName",
+    "loadBalancerClass",
+    "loadBalancerSourceRanges",
+    "loadBalancerIP",
+    "externalTrafficPolicy",
+    "allocateLoadBalancerNodePorts",
+];
 /// A number that only the chart knows.
 const UNKNOWN_PORT: &str = "{{ port }}";
 
@@ -73,7 +81,8 @@ fn port(name: Option<&str>, written: &Node) -> Node {
     let number = written.given("port").or(Some(written).filter(|it| it.text().is_some())).unwrap_or(&unknown);
     let port = written.keeping(|key| ["targetPort", "appProtocol"].contains(&key)).with("port", number.clone());
     let protocol = written.given("protocol").filter(|protocol| !matches!(protocol.text(), Some("HTTP" | "HTTPS")));
-    port.with_given("protocol", protocol).with_text("name", name.unwrap_or_default())
+    let node_port = written.given("nodePort").filter(|number| number.text() != Some(""));
+    port.with_given("nodePort", node_port).with_given("protocol", protocol).with_text("name", name.unwrap_or_default())
 }
 
 /// Takes the annotations' word for the ports that the chart may add, and for protocols that the values leave out.

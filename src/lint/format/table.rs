@@ -145,7 +145,14 @@ fn changed_rows(changes: &[ExposureChange]) -> Vec<Row> {
             }
             ExposureChange::Changed { before, after } => {
                 let has_moved = before.details().server_addresses != after.details().server_addresses;
-                let (old, mut cells) = (cells(before, has_moved), cells(after, has_moved));
+                let [old, mut cells] = [(before, after), (after, before)].map(|(side, other)| {
+                    let mut cells = cells(side, has_moved);
+                    // One table may show both sides.
+                    if side.reach > other.reach && side.port.is_some() {
+                        cells[1].insert_str(0, "private ");
+                    }
+                    cells
+                });
                 if old != cells {
                     for (old, new) in old.iter().zip(&mut cells).filter(|(old, new)| old != new) {
                         *new = format!("{old} => {new}");
@@ -186,6 +193,7 @@ fn cells(exposure: &Exposure, with_addresses: bool) -> Cells {
     };
     let name = exposure.name.as_deref().unwrap_or_default();
     let public = exposure.address().unwrap_or_else(|| format!("{port} ({name})"));
+    let public = with(public, "from", &exposure.details().source_ranges.join(","));
     let origin = match (&exposure.origin, origin_scheme) {
         (None, _) => "(authorized only)".to_owned(),
         (Some(origin), Scheme::Http) => origin.clone(),

@@ -65,13 +65,16 @@ pub(super) fn judge(
 
 /// Never denies: a namespace or a release must be able to go.
 pub(super) fn judge_deletion(plan: &Plan, object: &Object, overrides: &Overrides, response: &mut Response) {
-    let found = withdrawal(object, &impact::of_deleting(plan, object), overrides);
-    response.warnings.extend(found.map(|(finding, _)| finding.to_string()));
-    if let Object::Tunnel(tunnel) = object {
-        let ended = plan.backends.of(tunnel.kind).check_deletion(tunnel, &plan.lookup());
-        let ended = ended.filter(|fault| weigh(fault.code, overrides).is_some());
-        response.warnings.extend(ended.map(|fault| fault.at(&object.reference(), "metadata.name").to_string()));
+    let told = match object {
+        Object::Tunnel(tunnel) => plan.backends.of(tunnel.kind).check_deletion(tunnel, &plan.lookup()),
+        _ => None,
+    };
+    if told.as_ref().is_none_or(|fault| fault.code != Code::StillPublic) {
+        let found = withdrawal(object, &impact::of_deleting(plan, object), overrides);
+        response.warnings.extend(found.map(|(finding, _)| finding.to_string()));
     }
+    let told = told.filter(|fault| weigh(fault.code, overrides).is_some());
+    response.warnings.extend(told.map(|fault| fault.at(&object.reference(), "metadata.name").to_string()));
 }
 
 fn withdrawal(object: &Object, withdrawn: &[Record], overrides: &Overrides) -> Option<(Finding, Severity)> {

@@ -1,16 +1,11 @@
 //! Takes a tunnel through its life once undisturbed, and then many times side by side with a fault at each step.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use futures::{StreamExt, stream};
 use towonel_sandbox::Trap;
 
 use super::life::{Disturbance, Life, STEPS, Taken};
 use super::site::*;
 
-/// `all`, or the seed of a sample.
-const SWEEP: &str = "TOWONEL_SWEEP";
-const SAMPLED_LIVES: usize = 4;
 const SIDE_BY_SIDE: usize = 16;
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -43,14 +38,7 @@ async fn sweep(disturbances: impl Fn(&Taken) -> Vec<Disturbance>) -> Result<()> 
     }
     life.finish().await?;
 
-    let seed = std::env::var(SWEEP).unwrap_or_default();
-    let mut queues = Vec::from_iter(calm.iter().map(disturbances));
-    for (queue, step) in queues.iter_mut().zip(STEPS) {
-        queue.sort_by_cached_key(|it| {
-            BuildHasherDefault::<DefaultHasher>::new().hash_one((&seed, step, format!("{it:?}")))
-        });
-        queue.truncate(if seed == "all" { usize::MAX } else { SAMPLED_LIVES });
-    }
+    let queues = Vec::from_iter(calm.iter().zip(STEPS).map(|(calm, step)| sampled(disturbances(calm), step)));
     let lives = (0..queues.iter().map(Vec::len).max().unwrap_or_default()).map(async |number| {
         let (mut life, mut struck) = (Life::new(&cluster, &format!("life-{number}")).await?, Vec::new());
         for ((step, queue), calm) in STEPS.into_iter().zip(&queues).zip(&calm) {

@@ -1,4 +1,4 @@
-//! A real Kubernetes control plane, a simulated Towonel and Cloudflare, and the real frp and Headscale, for tests and the demo.
+//! A real Kubernetes control plane, a simulated Towonel, Cloudflare and OpenStack, and the real frp and Headscale, for tests and the demo.
 
 pub mod cloudflare;
 mod faults;
@@ -6,6 +6,7 @@ pub mod frp;
 pub mod headscale;
 mod kubelet;
 mod kubernetes;
+pub mod openstack;
 mod operator;
 mod origin;
 mod process;

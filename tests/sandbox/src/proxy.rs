@@ -20,8 +20,8 @@ use crate::process::Scratch;
 use crate::{LOOPBACK, Sandbox, accept_all, client_config, lock};
 
 /// The kinds that the operator lists and that have no namespace.
-const CLUSTER_WIDE: [&str; 4] =
-    ["namespaces", "ingressclasses", "validatingwebhookconfigurations", "mutatingwebhookconfigurations"];
+const CLUSTER_WIDE: [&str; 5] =
+    ["namespaces", "nodes", "ingressclasses", "validatingwebhookconfigurations", "mutatingwebhookconfigurations"];
 
 /// What happens once the chosen write has taken effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -26,7 +26,7 @@ const NO_SUCH_ROUTE: u32 = 7003;
 static CLOUDFLARE_API: Peer = Peer {
     name: "Cloudflare API",
     ca_setting: "SSL_CERT_FILE",
-    scheme: "Bearer",
+    key_header: Some(("authorization", "Bearer ")),
     is_in_cluster: false,
     requests_metric: "towonel_operator_cloudflare_requests_total",
     duration_metric: "towonel_operator_cloudflare_request_duration_seconds",

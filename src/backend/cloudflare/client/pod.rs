@@ -20,7 +20,7 @@ const DEADLINE: Duration = Duration::from_secs(3);
 static CLOUDFLARED_POD: Peer = Peer {
     name: "cloudflared pod",
     ca_setting: "",
-    scheme: "Bearer",
+    key_header: Some(("authorization", "Bearer ")),
     is_in_cluster: true,
     requests_metric: "towonel_operator_cloudflared_requests_total",
     duration_metric: "towonel_operator_cloudflared_request_duration_seconds",

@@ -26,7 +26,7 @@ pub static CARRIES: Carries = Carries {
     ],
     own_keys: &[OwnKey { name: "takeover", on: TUNNEL, check: accepts_takeover }],
     proxy_header_by_default: &[],
-    filters_clients: false,
+    has_balancers: false,
     keeps_udp_addresses: false,
     names_clash_with_hostnames: false,
     may_open_port_80: false,

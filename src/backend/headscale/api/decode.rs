@@ -2,7 +2,7 @@
 
 use std::{any::Any, sync::Arc};
 
-use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{CustomResourceDefinition, ValidationRule};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
 use serde::Deserialize;
 
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     api::{
         DecodeError, Kind, Meta, MetadataOnly, NamespacedName, Protocol, TunnelId,
-        crds::{finish, schema},
+        crds::{finish, fixed},
         decode, names,
     },
     model::{Body, Companion, Object, Parts, Status, Tunnel},
@@ -52,23 +52,6 @@ pub fn crds() -> [CustomResourceDefinition; 2] {
     let tunnel = fixed(HeadscaleTunnel::crd(), "serverVersion", &["url", "user", "tags"], "the server has answered");
     let user = fixed(HeadscaleUser::crd(), "user", &["tunnelRef", "name"], "the server has the user");
     [tunnel, user].map(|crd| finish(crd, &[Protocol::Tcp]))
-}
-
-/// What was made under the old value could no longer be found. The API server holds this also while the webhooks are down.
-fn fixed(mut crd: CustomResourceDefinition, mark: &str, fields: &[&str], when: &str) -> CustomResourceDefinition {
-    let rule = |field: &&str| ValidationRule {
-        rule: format!(
-            "!has(oldSelf.status) || !has(oldSelf.status.{mark}) || (has(self.spec.{field}) \
-             ? has(oldSelf.spec.{field}) && self.spec.{field} == oldSelf.spec.{field} : !has(oldSelf.spec.{field}))"
-        ),
-        message: Some(format!("it cannot change once {when}; put it back, or delete this resource and create it anew")),
-        field_path: Some(format!(".spec.{field}")),
-        ..ValidationRule::default()
-    };
-    if let Some(root) = schema(&mut crd) {
-        root.x_kubernetes_validations = Some(fields.iter().map(rule).collect());
-    }
-    crd
 }
 
 pub fn decode_object(kind: Kind, json: &str) -> Result<Object, DecodeError> {

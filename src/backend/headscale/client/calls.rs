@@ -22,7 +22,7 @@ use crate::{
 pub static PEER: Peer = Peer {
     name: "Headscale server",
     ca_setting: "spec.caSecretRef",
-    scheme: "Bearer",
+    key_header: Some(("authorization", "Bearer ")),
     is_in_cluster: false,
     requests_metric: "towonel_operator_headscale_requests_total",
     duration_metric: "towonel_operator_headscale_request_duration_seconds",

@@ -34,7 +34,7 @@ pub static CARRIES: Carries = Carries {
     keys: &[Key::ProxyProtocol],
     own_keys: &[OwnKey { name: RELEASE_PORTS, on: TUNNEL, check: |text| released_ports(text).map(drop) }],
     proxy_header_by_default: &[],
-    filters_clients: false,
+    has_balancers: false,
     keeps_udp_addresses: false,
     names_clash_with_hostnames: false,
     may_open_port_80: false,

@@ -8,7 +8,7 @@ use super::{
     accounts::{Account, issue_key},
     context::Pass,
     keys::{Keyring, Standing, Wish},
-    look::{Look, check_fields},
+    look::Look,
     own_secret::OwnSecret,
     workload::own_state,
 };
@@ -33,7 +33,7 @@ pub fn account<'a>(pass: &Pass<'a>) -> Account<'a> {
 }
 
 pub async fn join(pass: &mut Pass<'_>, look: &mut Look, secret: &mut OwnSecret<'_>) -> Result<(), Stop> {
-    check_fields(pass, &["spec.user", "spec.tags"])?;
+    pass.check_fields(&["spec.user", "spec.tags"])?;
     if !look.ca.is_empty() {
         secret.set(&[(CA, &look.ca)]).await?;
     }

@@ -60,15 +60,10 @@ impl Look {
 
 pub fn server_url(pass: &Pass) -> Result<Url, Stop> {
     pass.check_readable()?;
-    check_fields(pass, &["spec.url", "spec.apiKeySecretRef", "spec.caSecretRef"])?;
+    pass.check_fields(&["spec.url", "spec.apiKeySecretRef", "spec.caSecretRef"])?;
     let parsed = server_url::parse(&pass.inputs.body.spec.url, pass.settings.allows_loopback_servers);
     // A tunnel that is being deleted has no findings.
     parsed.map_err(|fault| Stop::Blocked(INVALID_CONFIG, format!("spec.url: {fault}")))
-}
-
-pub fn check_fields(pass: &Pass, fields: &[&str]) -> Result<(), Stop> {
-    let finding = fields.iter().find_map(|field| pass.fault_in(field));
-    finding.map_or(Ok(()), |finding| Err(Stop::Blocked(INVALID_CONFIG, finding.to_string())))
 }
 
 fn client(pass: &mut Pass, url: &Url, ca: &str) -> Result<Remote, Stop> {

@@ -2,11 +2,7 @@
 
 use k8s_openapi::api::core::v1::Secret;
 
-use super::{
-    context::Pass,
-    look::{check_fields, server_url},
-    own_secret::OwnSecret,
-};
+use super::{context::Pass, look::server_url, own_secret::OwnSecret};
 use crate::{
     api::{DeletionPolicy, conditions::FOREIGN_OBJECT},
     backend::headscale::{
@@ -69,7 +65,7 @@ pub async fn deploy(pass: &mut Pass<'_>, files: &Files) -> Result<Rollout, Stop>
         stop(pass).await?;
     }
     let url = server_url(pass)?;
-    check_fields(pass, &["spec.connector", "spec.nodeName"])?;
+    pass.check_fields(&["spec.connector", "spec.nodeName"])?;
     if files.get(AUTH_KEY).is_empty() && pass.own_status.node.is_none() {
         return Ok(if pass.inputs.body.spec.has_no_pod() { Rollout::ScaledToZero } else { Rollout::Progressing });
     }

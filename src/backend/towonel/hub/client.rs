@@ -14,7 +14,7 @@ use crate::{
 static HUB: Peer = Peer {
     name: "hub",
     ca_setting: "--towonel-ca-file",
-    scheme: "Bearer",
+    key_header: Some(("authorization", "Bearer ")),
     is_in_cluster: false,
     requests_metric: "towonel_operator_hub_requests_total",
     duration_metric: "towonel_operator_hub_request_duration_seconds",

@@ -40,7 +40,7 @@ pub static CARRIES: Carries = Carries {
         OwnKey { name: "from-default-agent", on: AGENT, check: |_| Ok(()) },
     ],
     proxy_header_by_default: &[Protocol::Https],
-    filters_clients: false,
+    has_balancers: false,
     keeps_udp_addresses: false,
     // The agent would exit.
     names_clash_with_hostnames: true,

@@ -18,6 +18,7 @@ pub(super) const KINDS: &[[&str; 4]] = &[
     ["CloudflareTunnel", "towonel.io", "v1alpha1", "cloudflaretunnels"],
     ["HeadscaleTunnel", "towonel.io", "v1alpha1", "headscaletunnels"],
     ["HeadscaleUser", "towonel.io", "v1alpha1", "headscaleusers"],
+    ["OctaviaTunnel", "towonel.io", "v1alpha1", "octaviatunnels"],
     ["Gateway", "gateway.networking.k8s.io", "v1", "gateways"],
     ["HTTPRoute", "gateway.networking.k8s.io", "v1", "httproutes"],
     ["GRPCRoute", "gateway.networking.k8s.io", "v1", "grpcroutes"],
@@ -44,6 +45,7 @@ pub(super) const KINDS: &[[&str; 4]] = &[
     ["ClusterRoleBinding", "rbac.authorization.k8s.io", "v1", "clusterrolebindings"],
     ["Lease", "coordination.k8s.io", "v1", "leases"],
     ["Event", "", "v1", "events"],
+    ["Node", "", "v1", "nodes"],
     ["Namespace", "", "v1", "namespaces"],
     ["CustomResourceDefinition", "apiextensions.k8s.io", "v1", "customresourcedefinitions"],
 ];

@@ -1,0 +1,8 @@
+//! Lists of source ranges, in which an empty one stands for every client.
+
+use ipnet::Ipv4Net;
+
+/// Whether `outer` admits every client that `inner` does. Each inner range must lie in a single outer one.
+pub fn is_within(inner: &[Ipv4Net], outer: &[Ipv4Net]) -> bool {
+    outer.is_empty() || !inner.is_empty() && inner.iter().all(|range| outer.iter().any(|it| it.contains(range)))
+}
