@@ -61,7 +61,9 @@ async fn a_member_reaches_what_is_published_and_nothing_else() -> Result<()> {
 
         // A pod of the node as a service mesh would leave it.
         let mut pod = tailnet.get("Deployment/net/headscale-node-vpn").await?["spec"]["template"].take();
-        pod["spec"]["containers"] = json!([pod["spec"]["containers"][0], {"name": "mesh", "image": "mesh"}]);
+        let own = pod["spec"]["containers"][0].take();
+        let mesh = json!({"name": "mesh", "image": "mesh", "securityContext": own["securityContext"]});
+        pod["spec"]["containers"] = json!([own, mesh]);
         (pod["apiVersion"], pod["kind"], pod["metadata"]["name"]) = ("v1".into(), "Pod".into(), "meshed".into());
         tailnet.kubectl_with("create -n net -f -", &pod.to_string()).await?.ok()?;
         tailnet.edit(VPN, "routes: []").await?;
