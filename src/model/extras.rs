@@ -58,10 +58,11 @@ impl Extras {
 
     /// Whether all that a route with the `earlier` options lets in, and where it sends that, is still meant.
     pub fn keeps_open(&self, earlier: &Extras) -> bool {
-        let node_port = |it: &Extras| it.balanced.as_ref().map(|balanced| balanced.node_port);
-        (!self.private_network || earlier.private_network)
-            && ranges::is_within(earlier.source_ranges(), self.source_ranges())
-            && node_port(self) == node_port(earlier)
+        let keeps_balancer = match (&earlier.balanced, &self.balanced) {
+            (Some(old), Some(new)) => !ranges::is_narrowed(old, new),
+            (old, new) => old == new,
+        };
+        keeps_balancer && (!self.private_network || earlier.private_network)
     }
 
     /// It stays shared with its clones if nothing changes.

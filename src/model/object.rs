@@ -159,6 +159,23 @@ impl From<Service> for Object {
 }
 
 impl Tunnel {
+    /// With no policy, and holding nothing against other tunnels.
+    pub fn new(kind: TunnelKind, meta: Meta, status: Status, body: Arc<dyn Body>) -> Tunnel {
+        Tunnel {
+            kind,
+            meta,
+            status,
+            body,
+            policy: None,
+            is_default: false,
+            spec_error: None,
+            confirmed: Vec::new(),
+            is_inherited: false,
+            public_addresses: Vec::new(),
+            token_expiry_millis: None,
+        }
+    }
+
     pub fn id(&self) -> TunnelId {
         TunnelId::new(self.kind, &self.meta.id)
     }

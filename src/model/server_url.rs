@@ -31,6 +31,13 @@ pub fn parse(text: &str, allows_loopback: bool) -> Result<Url, Fault> {
     Ok(url)
 }
 
+/// `path` under the server's own, which a proxy may have given it.
+pub fn join(server: &Url, path: &str) -> Url {
+    let mut url = server.clone();
+    url.set_path(&format!("{}/{path}", server.path().trim_end_matches('/')));
+    url
+}
+
 /// Those lead to the operator's own pod, and to cloud metadata services.
 pub fn is_forbidden(host: &str, allows_loopback: bool) -> bool {
     is_local_host(host) && !(allows_loopback && is_loopback_host(host))

@@ -45,16 +45,10 @@ pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunn
     // A route keeps its address through an outage, and so its claim against other tunnels.
     let served = status.routes().iter().filter(|it| !it.address.is_empty()).filter_map(|it| it.key.hostname());
     Ok(Tunnel {
-        kind: CLOUDFLARE,
-        meta: decode::<MetadataOnly<Meta>>(json)?.metadata,
         confirmed: served.filter(|it| !it.is_any()).cloned().map(Address::Hostname).collect(),
         policy: body.spec.policy.clone(),
         is_default: body.spec.default,
-        body: Arc::new(body),
         spec_error,
-        status,
-        is_inherited: false,
-        token_expiry_millis: None,
-        public_addresses: Vec::new(),
+        ..Tunnel::new(CLOUDFLARE, decode::<MetadataOnly<Meta>>(json)?.metadata, status, Arc::new(body))
     })
 }

@@ -54,17 +54,11 @@ pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunn
     let granted = status.routes().iter().filter(|it| it.state == RouteState::Ready || !it.address.is_empty());
     let confirmed = granted.flat_map(|record| addresses(record, &identities)).collect();
     Ok(Tunnel {
-        kind: FRP,
         policy: body.spec.policy.clone(),
         is_default: body.spec.default,
-        is_inherited: false,
-        public_addresses: Vec::new(),
-        token_expiry_millis: None,
-        meta,
         spec_error,
         confirmed,
-        status,
-        body: Arc::new(body),
+        ..Tunnel::new(FRP, meta, status, Arc::new(body))
     })
 }
 

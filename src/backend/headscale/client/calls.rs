@@ -15,6 +15,7 @@ use super::{
     error::{Refusal, release},
 };
 use crate::{
+    model::server_url,
     reconcile::Stop,
     remote::{Answer, Failure, Peer, Remote},
 };
@@ -157,8 +158,6 @@ impl Server {
     }
 
     fn at(&self, path: &str) -> Url {
-        let mut url = self.url.clone();
-        url.set_path(&format!("{}/{path}", self.url.path().trim_end_matches('/')));
-        url
+        server_url::join(&self.url, path)
     }
 }

@@ -27,17 +27,11 @@ pub fn crd() -> CustomResourceDefinition {
 /// With a `spec_error` the spec is left at its defaults.
 pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
     let body = TunnelBody::decode(json, spec_error.is_none())?;
+    let (meta, status) = (decode::<MetadataOnly<Meta>>(json)?.metadata, Status::decode(json, KINDS)?);
     Ok(Tunnel {
-        kind: OCTAVIA,
-        meta: decode::<MetadataOnly<Meta>>(json)?.metadata,
-        status: Status::decode(json, KINDS)?,
         policy: body.spec.policy.as_ref().map(|rules| rules.iter().map(Into::into).collect()),
         is_default: body.spec.default,
         spec_error,
-        confirmed: Vec::new(),
-        is_inherited: false,
-        public_addresses: Vec::new(),
-        token_expiry_millis: None,
-        body: Arc::new(body),
+        ..Tunnel::new(OCTAVIA, meta, status, Arc::new(body))
     })
 }

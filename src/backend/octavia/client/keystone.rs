@@ -157,8 +157,6 @@ impl Access {
 
 impl Endpoint {
     pub fn at(&self, path: &str) -> Url {
-        let mut url = self.url.clone();
-        url.set_path(&format!("{}/{path}", self.url.path().trim_end_matches('/')));
-        url
+        server_url::join(&self.url, path)
     }
 }

@@ -62,8 +62,8 @@ pub fn check_ranges(
     let is_allowed = |clients: Ipv4Net| ranges.iter().chain([&site.member_range]).any(|range| range.contains(&clients));
     let is_wider =
         |rule: &&GroupRule| covers(rule, node) && rule.remote_group_id.is_none() && !is_allowed(clients_of(rule));
-    for Host { name, port, .. } in hosts {
-        if port.port_security_enabled == Some(false) {
+    for host @ Host { name, port, .. } in hosts {
+        if !host.is_filtered() {
             return fault(format!("port security is off on node {name}"), "turn it on, or use provider amphora");
         }
         for id in &port.security_groups {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{
     api::{Balanced, NamespacedName},
     backend::octavia::client::Door,
-    model::{Record, ranges::is_within},
+    model::{Record, ranges::is_narrowed},
 };
 
 pub type Wishes = BTreeMap<NamespacedName, Wish>;
@@ -30,9 +30,7 @@ pub fn wishes<'a>(routes: impl Iterator<Item = &'a Record>, withdrawing: &[Recor
     for route in withdrawing {
         let (Some((service, door)), Some(old)) = (place_of(route), &route.options.balanced) else { continue };
         let Some(wish) = wishes.get_mut(&service) else { continue };
-        let is_narrower =
-            |new: &Balanced| new.node_port != old.node_port || !is_within(&old.source_ranges, &new.source_ranges);
-        wish.narrowed.extend(wish.ports.get(&door).is_some_and(is_narrower).then_some(door));
+        wish.narrowed.extend(wish.ports.get(&door).is_some_and(|new| is_narrowed(old, new)).then_some(door));
     }
     wishes
 }
