@@ -48,7 +48,16 @@ fn pin_main_thread(cores: &str) -> Result<()> {
 
 /// `VmHWM`, in MiB.
 pub fn peak_memory(process: u32) -> Result<f64> {
-    let kibibytes: f64 = field(&format!("/proc/{process}/status"), "VmHWM")?.trim_end_matches(" kB").parse()?;
+    mebibytes(process, "VmHWM")
+}
+
+/// The pages of the binary that are resident, in MiB. They only grow, so the rest of the peak is anonymous.
+pub fn mapped_memory(process: u32) -> Result<f64> {
+    mebibytes(process, "RssFile")
+}
+
+fn mebibytes(process: u32, name: &str) -> Result<f64> {
+    let kibibytes: f64 = field(&format!("/proc/{process}/status"), name)?.trim_end_matches(" kB").parse()?;
     Ok(kibibytes / 1024.0)
 }
 

@@ -10,7 +10,9 @@ mod machine;
 mod offline;
 mod opa;
 mod planning;
+mod publishing;
 mod reviews;
+mod unused;
 mod world;
 mod writes;
 
@@ -38,10 +40,12 @@ enum Row {
     Unchanged,
     /// What the webhooks add to a write through the API server
     Write,
-    /// One new Service, from apply to the hub and the Deployment
+    /// One new Service, from apply to the hub and the Deployment; then 50 at once
     Publish,
     /// From start to the first verdict
     Start,
+    /// Watches and memory for the back ends that have no tunnel
+    Unused,
     /// Memory with unrelated Services and Secrets
     Unrelated,
     /// Memory while the hub hangs and a pass waits for it on every tunnel
@@ -110,8 +114,9 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
                 Row::Scale => reviews::at_scale(&mut world, &rounds, table).await?,
                 Row::Unchanged => planning::unchanged(&world, table).await?,
                 Row::Write => writes::added_time(&world, table).await?,
-                Row::Publish => writes::publish_one(&world, table).await?,
+                Row::Publish => publishing::new_services(&world, table).await?,
                 Row::Start => reviews::first_verdict(&mut world, table).await?,
+                Row::Unused => unused::back_ends(&mut world, table).await?,
                 Row::Unrelated => writes::unrelated(&mut world, table).await?,
                 Row::Hang | Row::Frp | Row::Cloudflare | Row::Lint | Row::Size => {}
             }

@@ -67,8 +67,8 @@ pub async fn beside_opa(world: &mut World, rounds: &Rounds, table: &mut Table) -
     table.judge(
         format!("`/validate`, {} sources loaded", world.sources),
         format!("{}; {ratio:.1} times OPA", figures(&validate)),
-        "8 times OPA, lower p99",
-        ratio >= 8.0 && validate.p99_millis < peer.p99_millis,
+        "11 times OPA, lower p99",
+        ratio >= 11.0 && validate.p99_millis < peer.p99_millis,
     );
     let ratio = mutate.rate / validate.rate;
     table.judge("`/mutate`", format!("{}; {ratio:.2} of `/validate`", figures(&mutate)), "half or more", ratio >= 0.5);

@@ -39,6 +39,7 @@ pub struct Burst {
     pub rollouts: u32,
     /// In MiB, from the operator's start until it is idle.
     pub peak_memory: f64,
+    pub mapped_memory: f64,
 }
 
 impl fmt::Display for Burst {
@@ -86,17 +87,14 @@ impl World {
         }
         let until_ready = began.elapsed();
         world.until_idle().await?;
-        let mut rollouts = 0;
-        for agent in world.agents().await? {
-            rollouts += world.sandbox.rollouts(&format!("Deployment/{}/{agent}", fixtures::TUNNEL_NAMESPACE)).await?;
-        }
         world.burst = Burst {
             applying,
             until_ready,
             hub_calls: world.sandbox.hub.requests("*").len() - hub_calls,
             api_writes: world.sandbox.writes()?.len() - api_writes,
-            rollouts,
+            rollouts: world.rollouts().await?,
             peak_memory: world.peak_memory()?,
+            mapped_memory: machine::mapped_memory(world.operator_id()?)?,
         };
         Ok(world)
     }
@@ -156,6 +154,15 @@ impl World {
     pub async fn agents(&self) -> Result<Vec<String>> {
         let deployments = self.sandbox.list("Deployment").await?;
         Ok(deployments.iter().filter_map(|it| it["metadata"]["name"].as_str().map(String::from)).collect())
+    }
+
+    /// Of all agents together.
+    pub async fn rollouts(&self) -> Result<u32> {
+        let mut rollouts = 0;
+        for agent in self.agents().await? {
+            rollouts += self.sandbox.rollouts(&format!("Deployment/{}/{agent}", fixtures::TUNNEL_NAMESPACE)).await?;
+        }
+        Ok(rollouts)
     }
 
     pub fn operator_id(&mut self) -> Result<u32> {

@@ -4,26 +4,25 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use base64::Engine;
-use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::Service;
 use kube::Api;
 use kube::api::PostParams;
 use serde_json::{Value, json};
 
-use crate::figures::{Table, median, millis, millis_until, percentile};
-use crate::fixtures::{self, TUNNEL_NAMESPACE};
+use crate::figures::{Table, median, millis, percentile};
+use crate::fixtures;
 use crate::opa::Opa;
 use crate::world::{MUTATING, VALIDATING, World};
 
 /// The namespaces whose writes go to no webhook, to the operator's and to OPA.
 const LANES: [&str; 3] = ["no-webhook", "operator", "opa"];
 const DRY_RUNS: usize = 500;
-const NEW_SERVICES: usize = 30;
 
 pub fn burst(World { sources, burst, .. }: &World, table: &mut Table) {
     table.report(format!("{sources} Services applied at once"), burst.to_string());
-    let peak = burst.peak_memory;
-    table.judge("Peak memory from start until idle", format!("{peak:.1} MiB"), "32 MiB at most", peak <= 32.0);
+    let (peak, anonymous) = (burst.peak_memory, burst.peak_memory - burst.mapped_memory);
+    let figure = format!("{peak:.1} MiB, of which {anonymous:.1} MiB is anonymous");
+    table.judge("Peak memory from start until idle", figure, "22 MiB at most", peak <= 22.0);
 }
 
 /// Dry runs pass through all of admission, but give the reconciler nothing to do meanwhile.
@@ -88,34 +87,6 @@ async fn register_peer(world: &World, ours: &str, opa: &Opa) -> Result<String> {
     let copy = json!({"apiVersion": version, "kind": kind, "metadata": {"name": "opa"}, "webhooks": [entry]});
     world.sandbox.apply_object(&copy).await?;
     Ok(format!("{kind}/opa"))
-}
-
-pub async fn publish_one(world: &World, table: &mut Table) -> Result<()> {
-    let (sandbox, namespace) = (&world.sandbox, fixtures::namespace_of(0));
-    let agent = world.agents().await?.pop().context("there is no agent")?;
-    let deployments = Api::<Deployment>::namespaced(sandbox.client(), TUNNEL_NAMESPACE);
-    let generation = async || anyhow::Ok(deployments.get_metadata(&agent).await?.metadata.generation);
-    let mut times = Vec::new();
-    for number in 0..NEW_SERVICES {
-        let (name, before, began) = (format!("one-{number}"), generation().await?, Instant::now());
-        let hostname = format!("{name}.example.com");
-        sandbox.apply_object(&fixtures::published(&namespace, &name, 0)).await?;
-        let arrived = async || {
-            ensure!(sandbox.hub.invite()?.hostnames.contains(&hostname), "the hub lacks {hostname}");
-            ensure!(generation().await? != before, "the Deployment has not changed");
-            ensure!(json!(deployments.get(&agent).await?.spec).to_string().contains(&hostname), "it lacks {hostname}");
-            Ok(())
-        };
-        times.push(millis_until(began, arrived).await? / 1000.0);
-        sandbox.until_status(&format!("Service/{namespace}/{name}"), "Ready").await?;
-    }
-    for number in 0..NEW_SERVICES {
-        sandbox.delete(&format!("Service/{namespace}/one-{number}")).await?;
-    }
-    let (p50, p99) = (median(times.clone()), percentile(times, 99));
-    let figure = format!("p50 {p50:.2} s, p99 {p99:.2} s");
-    table.judge("One new Service, to the hub and the Deployment", figure, "under 2 s", p99 < 2.0);
-    world.until_idle().await
 }
 
 /// The operator meets them twice: one by one in its watch, and after a restart in a list.
