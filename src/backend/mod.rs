@@ -4,6 +4,8 @@ pub mod cloudflare;
 mod foreign;
 pub mod frp;
 pub mod headscale;
+#[cfg(any(test, fuzzing))]
+pub mod invariants;
 pub mod octavia;
 mod registration;
 pub mod towonel;
@@ -18,6 +20,9 @@ use crate::{plan::Backends, reconcile::Running};
 
 /// The first is the default kind.
 const ALL: [Backend; 5] = [towonel::BACKEND, frp::BACKEND, cloudflare::BACKEND, headscale::BACKEND, octavia::BACKEND];
+
+#[cfg(any(test, fuzzing))]
+pub const INVARIANTS: [invariants::Invariants; ALL.len()] = [towonel::INVARIANTS, frp::INVARIANTS, cloudflare::INVARIANTS, headscale::INVARIANTS, octavia::INVARIANTS];
 
 pub fn rules() -> &'static Backends {
     static RULES: LazyLock<Backends> = LazyLock::new(|| Backends::new(ALL.map(|backend| backend.rules)));

@@ -203,7 +203,12 @@ fn tls_error<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a rustls::Error> 
     error.downcast_ref().or_else(|| tls_error(error.downcast_ref::<std::io::Error>()?.get_ref()?))
 }
 
-impl Answer<'_> {
+impl<'a> Answer<'a> {
+    #[cfg(any(test, fuzzing))]
+    pub fn to(key: &'a SecretString, status: StatusCode, body: &[u8]) -> Answer<'a> {
+        Answer { status, headers: HeaderMap::new(), body: body.into(), key }
+    }
+
     /// A part of the answer, made fit for a status or a log.
     pub fn shown(&self, text: &str) -> String {
         format!("{:.MAX_SHOWN_CHARS$}", one_line(&text.replace(self.key.expose_secret(), "<key>")))

@@ -4,6 +4,8 @@ mod api;
 mod client;
 mod flags;
 mod import;
+#[cfg(any(test, fuzzing))]
+mod invariants;
 mod render;
 mod rules;
 mod sync;
@@ -12,6 +14,8 @@ mod tests;
 
 use clap::{Args, FromArgMatches};
 
+#[cfg(any(test, fuzzing))]
+pub use self::invariants::INVARIANTS;
 use super::registration::Backend;
 
 pub const BACKEND: Backend = Backend {

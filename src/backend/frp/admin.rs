@@ -79,10 +79,7 @@ impl Admin {
 
 impl Frpc<'_> {
     pub async fn statuses(self) -> Result<Statuses, String> {
-        let body = self.call("status", Method::GET, "status", None).await?;
-        let by_type: HashMap<String, Vec<ProxyStatus>> =
-            serde_json::from_slice(&body).map_err(|_| "its answer is not frpc's status")?;
-        Ok(by_type.into_values().flatten().map(|proxy| (proxy.name.clone(), proxy)).collect())
+        read_statuses(&self.call("status", Method::GET, "status", None).await?)
     }
 
     /// Proxies that stay the same are left alone, with their connections.
@@ -112,4 +109,10 @@ impl Frpc<'_> {
             _ => "it does not take the admin password".into(),
         })
     }
+}
+
+pub fn read_statuses(body: &[u8]) -> Result<Statuses, String> {
+    let by_type: HashMap<String, Vec<ProxyStatus>> =
+        serde_json::from_slice(body).map_err(|_| "its answer is not frpc's status")?;
+    Ok(by_type.into_values().flatten().map(|proxy| (proxy.name.clone(), proxy)).collect())
 }

@@ -3,12 +3,16 @@
 mod api;
 mod client;
 mod import;
+#[cfg(any(test, fuzzing))]
+mod invariants;
 mod render;
 mod rules;
 mod sync;
 #[cfg(test)]
 mod tests;
 
+#[cfg(any(test, fuzzing))]
+pub use self::invariants::INVARIANTS;
 use super::registration::Backend;
 
 pub const BACKEND: Backend = Backend {

@@ -2,9 +2,13 @@
 
 mod api;
 mod client;
+#[cfg(any(test, fuzzing))]
+mod invariants;
 mod rules;
 mod sync;
 
+#[cfg(any(test, fuzzing))]
+pub use self::invariants::INVARIANTS;
 use super::registration::Backend;
 
 pub const BACKEND: Backend = Backend {

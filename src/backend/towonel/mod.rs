@@ -3,6 +3,8 @@
 mod api;
 mod flags;
 mod hub;
+#[cfg(any(test, fuzzing))]
+mod invariants;
 mod render;
 mod rules;
 mod sync;
@@ -11,6 +13,8 @@ pub mod tests;
 
 use clap::{Args, FromArgMatches};
 
+#[cfg(any(test, fuzzing))]
+pub use self::invariants::INVARIANTS;
 use super::registration::Backend;
 
 pub const BACKEND: Backend = Backend {

@@ -23,13 +23,13 @@ const PROXY_HEADER: &[u8] = b"\r\n\r\n\0\r\nQUIT\n\x21\x11\0\x0c\xc0\0\x02\x01\x
 
 /// How a connection begins.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Opening {
-    has_header: bool,
-    is_tls: bool,
+pub(super) struct Opening {
+    pub has_header: bool,
+    pub is_tls: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Reply {
+pub(super) enum Reply {
     /// In the protocol that it was asked in.
     Understood,
     /// A TLS alert.
@@ -99,7 +99,7 @@ fn sent_by_route(site: &Site) -> Option<Opening> {
     })
 }
 
-enum Fix {
+pub(super) enum Fix {
     Header(ProxyProtocol),
     EndTls,
     SendTls,
@@ -127,7 +127,7 @@ fn fix_for(site: &Site, fix: Fix) -> String {
 }
 
 /// Nothing when the origin understands what it is sent.
-fn mismatch(sent: Opening, replies: &[(Opening, Reply)]) -> Option<(&'static str, Fix)> {
+pub(super) fn mismatch(sent: Opening, replies: &[(Opening, Reply)]) -> Option<(&'static str, Fix)> {
     let understood = replies.iter().find(|(_, reply)| *reply == Reply::Understood).map(|(opening, _)| *opening);
     // A TLS server also sends an alert for a header that it does not expect, so only one to a bare hello counts.
     let has_refused =
@@ -191,7 +191,11 @@ async fn probe(client: &Client, pod: &Pod, name: &Hostname, opening: Opening) ->
         let _ = timeout(PATIENCE, async { stream.write_all(&bytes).await.and(stream.read(&mut start).await) }).await;
     }
     forwarding.abort();
-    Ok(match (opening.is_tls, &start) {
+    Ok(read_reply(opening, &start))
+}
+
+pub(super) fn read_reply(opening: Opening, start: &[u8; 12]) -> Reply {
+    match (opening.is_tls, start) {
         (true, [0x16, 3, ..]) => Reply::Understood,
         (true, [0x15, 3, ..]) => Reply::Refused,
         // A server that does not expect the header takes it for a bad request.
@@ -199,7 +203,7 @@ async fn probe(client: &Client, pod: &Pod, name: &Hostname, opening: Opening) ->
             Reply::Understood
         }
         _ => Reply::Other,
-    })
+    }
 }
 
 fn write_client_hello(name: &Hostname, bytes: &mut Vec<u8>) -> anyhow::Result<()> {

@@ -2,6 +2,8 @@
 
 mod find;
 mod handshake;
+#[cfg(any(test, fuzzing))]
+pub mod invariants;
 mod origin;
 mod outside;
 mod standing;

@@ -46,11 +46,11 @@ pub struct Session<'a> {
 }
 
 #[derive(Deserialize)]
-struct Reply<T> {
+pub struct Reply<T> {
     success: bool,
     #[serde(default)]
     errors: Vec<Complaint>,
-    result: Option<T>,
+    pub result: Option<T>,
     #[serde(default)]
     result_info: PageInfo,
 }
@@ -155,7 +155,7 @@ impl Session<'_> {
     }
 }
 
-fn read_reply<T: DeserializeOwned>(operation: Operation, answer: &Answer) -> Result<Reply<T>, Failure<ApiError>> {
+pub fn read_reply<T: DeserializeOwned>(operation: Operation, answer: &Answer) -> Result<Reply<T>, Failure<ApiError>> {
     let (status, text) = (answer.status, String::from_utf8_lossy(&answer.body));
     // The parser's message could quote the answer, and the answer could hold a token.
     let foreign =
@@ -179,7 +179,7 @@ fn read_reply<T: DeserializeOwned>(operation: Operation, answer: &Answer) -> Res
 }
 
 /// From `"default";r=<calls left>;t=<seconds until there are new ones>`. It counts the calls of all the user's tokens.
-fn wait_for_limit(header: &str) -> Option<Duration> {
+pub fn wait_for_limit(header: &str) -> Option<Duration> {
     let mut limits = header.split(',');
     let limit = limits.find(|limit| limit.trim_start().starts_with("\"default\""))?;
     let number = |name: &str| limit.split(';').find_map(|part| part.trim().strip_prefix(name)?.parse::<u64>().ok());

@@ -11,3 +11,5 @@ pub use error::{ApiError, TOKEN_REJECTED};
 pub use exchange::CloudflareApi;
 pub use pod::PodApi;
 pub use types::*;
+#[cfg(any(test, fuzzing))]
+pub use {error::Operation, exchange::{read_reply, wait_for_limit}};

@@ -5,4 +5,6 @@ mod error;
 mod types;
 
 pub use calls::{PEER, Server};
+#[cfg(any(test, fuzzing))]
+pub use error::{Refusal, release};
 pub use types::{Directory, Id, Key, KeyRequest, Node, User};

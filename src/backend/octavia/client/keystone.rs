@@ -45,7 +45,7 @@ pub(super) struct Endpoint {
     url: Url,
 }
 
-pub(super) struct Login {
+pub struct Login {
     pub token: SecretString,
     pub renew_at: Instant,
     pub project: Id,
@@ -85,6 +85,17 @@ struct Listing {
     url: String,
 }
 
+impl Login {
+    /// `began` is when the token was asked for.
+    pub fn read(token: &str, body: &[u8], began: Instant) -> Option<Login> {
+        let Issued { token: told } = serde_json::from_slice(body).ok()?;
+        // By Keystone's clock alone, which may differ from ours.
+        let lifetime = Duration::try_from(told.expires_at.0.duration_since(told.issued_at.0)).unwrap_or_default();
+        let renew_at = began + (lifetime * 2 / 3).min(Duration::from_hours(24));
+        Some(Login { token: token.into(), renew_at, project: told.project.id, catalog: told.catalog })
+    }
+}
+
 impl Access {
     pub(super) fn keystone(&self) -> Result<Endpoint, Stop> {
         self.endpoint(&KEYSTONE, self.credential.url.clone())
@@ -101,13 +112,7 @@ impl Access {
         let (secret, began) = (self.credential.secret.as_str().into(), Instant::now());
         let read = |Answer { status, headers, body, .. }: Answer| {
             let token = headers.get("x-subject-token").and_then(|token| token.to_str().ok());
-            let (Some(token), Ok(Issued { token: told })) = (token, serde_json::from_slice(&body)) else {
-                return Err(Failure::Refused(status));
-            };
-            // By Keystone's clock alone, which may differ from ours.
-            let lifetime = Duration::try_from(told.expires_at.0.duration_since(told.issued_at.0)).unwrap_or_default();
-            let renew_at = began + (lifetime * 2 / 3).min(Duration::from_hours(24));
-            Ok(Login { token: token.into(), renew_at, project: told.project.id, catalog: told.catalog })
+            token.and_then(|token| Login::read(token, &body, began)).ok_or(Failure::Refused(status))
         };
         let unauthorized = || {
             let help = "make one with `openstack application credential create`, and put it in the clouds.yaml";
@@ -126,7 +131,7 @@ impl Access {
     }
 
     /// The one that was asked for, or else the only one with Octavia. Empty in a cloud with no regions.
-    pub(super) fn region(&self, login: &Login) -> Result<String, Stop> {
+    pub fn region(&self, login: &Login) -> Result<String, Stop> {
         let offered = self.listings(login, "load-balancer").map(|it| it.region_id.as_deref().unwrap_or_default());
         match Vec::from_iter(BTreeSet::from_iter(offered))[..] {
             _ if !self.credential.region.is_empty() => Ok(self.credential.region.clone()),
@@ -137,6 +142,10 @@ impl Access {
     }
 
     pub(super) fn find(&self, login: &Login, service: &str, region: &str) -> Result<Endpoint, Stop> {
+        self.endpoint(&SERVICE, self.locate(login, service, region)?)
+    }
+
+    pub fn locate(&self, login: &Login, service: &str, region: &str) -> Result<Url, Stop> {
         let blocked = |message| Stop::Blocked(INVALID_CONFIG, message);
         let found = self.listings(login, service).find(|it| it.region_id.as_deref().unwrap_or_default() == region);
         let found = found.ok_or_else(|| {
@@ -146,7 +155,7 @@ impl Access {
         })?;
         let url = server_url::parse(&found.url, self.allows_loopback)
             .map_err(|fault| blocked(format!("the catalog's {service} endpoint cannot be used; {}", fault.help)))?;
-        self.endpoint(&SERVICE, without_version(url))
+        Ok(without_version(url))
     }
 
     fn listings<'a>(&'a self, login: &'a Login, service: &'a str) -> impl Iterator<Item = &'a Listing> {

@@ -12,4 +12,6 @@ pub use cloud::Cloud;
 pub use clouds_file::Credential;
 pub use error::{Refusal, Setback};
 pub use keystone::Access;
+#[cfg(any(test, fuzzing))]
+pub use keystone::Login;
 pub use types::*;

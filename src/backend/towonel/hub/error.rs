@@ -36,7 +36,7 @@ struct Problem {
 }
 
 impl HubError {
-    pub(super) fn of(operation: &str, server: &str, failure: Failure<HubError>) -> HubError {
+    pub fn of(operation: &str, server: &str, failure: Failure<HubError>) -> HubError {
         match failure {
             Failure::Refused(error) => error,
             Failure::Unauthorized => HubError::Unauthorized(server.into()),
@@ -46,7 +46,7 @@ impl HubError {
     }
 
     /// For an answer that is no success. Only the hub's own envelope is ever shown: a proxy's page could hold anything.
-    pub(super) fn in_answer(operation: &str, answer: &Answer) -> Failure<HubError> {
+    pub fn in_answer(operation: &str, answer: &Answer) -> Failure<HubError> {
         let problem = serde_json::from_slice::<Envelope>(&answer.body).ok().map(|envelope| envelope.error);
         match (answer.status, problem) {
             (StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED, None) => {
