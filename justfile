@@ -54,7 +54,7 @@ lint-packaging:
 alerts:
     {{ checks }} scripts/check-alerts
 
-# Rewrite the CRDs, the plain manifests and the chart's copies
+# Rewrite the CRDs, the plain manifests, the chart's copies and docs/reference
 generate:
     {{ checks }} scripts/generate
 

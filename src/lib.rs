@@ -20,6 +20,8 @@ mod model;
 mod operator;
 mod plan;
 mod reconcile;
+#[cfg(test)]
+mod reference;
 mod remote;
 mod render;
 mod source;

@@ -22,7 +22,8 @@ use crate::{plan::Backends, reconcile::Running};
 const ALL: [Backend; 5] = [towonel::BACKEND, frp::BACKEND, cloudflare::BACKEND, headscale::BACKEND, octavia::BACKEND];
 
 #[cfg(any(test, fuzzing))]
-pub const INVARIANTS: [invariants::Invariants; ALL.len()] = [towonel::INVARIANTS, frp::INVARIANTS, cloudflare::INVARIANTS, headscale::INVARIANTS, octavia::INVARIANTS];
+pub const INVARIANTS: [invariants::Invariants; ALL.len()] =
+    [towonel::INVARIANTS, frp::INVARIANTS, cloudflare::INVARIANTS, headscale::INVARIANTS, octavia::INVARIANTS];
 
 pub fn rules() -> &'static Backends {
     static RULES: LazyLock<Backends> = LazyLock::new(|| Backends::new(ALL.map(|backend| backend.rules)));

@@ -25,7 +25,7 @@ const COULD_NOT_RUN: u8 = 2;
 /// Publishes Kubernetes Services and routes through Towonel, frp and Cloudflare tunnels
 #[derive(Parser)]
 #[command(name = "towonel-operator", version, propagate_version = true)]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Command,
 }

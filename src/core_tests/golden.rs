@@ -10,7 +10,7 @@ use super::{documents, snapshot_of};
 use crate::{
     backend::{self, towonel::tests::hand_written_agents},
     cli::RuleFlags,
-    finding::{Class, Code, list},
+    finding::{Code, list},
     model::Record,
     plan::{Plan, Settings, plan},
 };
@@ -128,27 +128,4 @@ fn every_code_that_a_plan_can_give_has_a_case() {
         .filter(|code| !seen.contains(code) && !elsewhere.contains(code) && !code.is_after_planning())
         .collect();
     assert_eq!(missing, [] as [&Code; 0]);
-}
-
-/// `docs/findings.md` is the code table in words. The same command rewrites it.
-#[test]
-fn golden_findings_page() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/findings.md");
-    let page = std::fs::read_to_string(path).unwrap();
-    let mut wanted = page.split("\n## ").next().unwrap().to_owned();
-    let classes = [
-        (Class::Invalid, "Wrong in the object itself"),
-        (Class::Dependent, "Depends on other objects"),
-        (Class::Advice, "Probably not what you meant"),
-    ];
-    for (class, title) in classes {
-        wanted += &format!("\n## {title}\n\n| Code | Why |\n|---|---|\n");
-        for code in Code::ALL.iter().filter(|code| code.class() == class) {
-            wanted += &format!("| `{code}` | {} |\n", code.explanation());
-        }
-    }
-    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
-        std::fs::write(path, &wanted).unwrap();
-    }
-    assert!(std::fs::read_to_string(path).unwrap() == wanted, "docs/findings.md is stale; see this module's header");
 }

@@ -15,7 +15,8 @@ use crate::{
 };
 
 /// A line `=== NAME` begins one of these. Any other name means the first.
-const FILES: [&str; 5] = ["objects.yaml", "kustomization.yaml", "app/kustomization.yaml", "app/app.yaml", "app/patch.yaml"];
+const FILES: [&str; 5] =
+    ["objects.yaml", "kustomization.yaml", "app/kustomization.yaml", "app/app.yaml", "app/patch.yaml"];
 
 /// The first line is the value of `A`, and the rest is the text to expand.
 pub fn variables(input: &[u8]) {
@@ -91,7 +92,8 @@ pub fn import(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     let Ok(mut documents) = lint::objects_in(&text) else { return };
     documents.push(LOGIN.clone());
-    let input = ToImport { documents, namespace: Some("apps".into()), account_id: Some("0".repeat(32)), api_token: None };
+    let input =
+        ToImport { documents, namespace: Some("apps".into()), account_id: Some("0".repeat(32)), api_token: None };
     let Imported { manifests, notes, refusals } = backend::import(&input);
     assert!(text.contains(SECRET) || !json!([manifests, notes, refusals]).to_string().contains(SECRET));
     for manifest in manifests {

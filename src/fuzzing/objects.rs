@@ -60,7 +60,9 @@ pub fn resources(input: &[u8]) {
     let Ok(documents) = lint::objects_in(&String::from_utf8_lossy(input)) else { return };
     let (backends, mut snapshot) = (backend::rules(), Snapshot::default());
     for document in documents {
-        let Some(kind) = document["kind"].as_str().and_then(|name| Kind::named(name, &backends.kinds)) else { continue };
+        let Some(kind) = document["kind"].as_str().and_then(|name| Kind::named(name, &backends.kinds)) else {
+            continue;
+        };
         let json = document.to_string();
         let object = backends.decode(kind, &json).map_or_else(|error| backends.salvage(kind, &json, error), Some);
         object.into_iter().for_each(|object| _ = snapshot.insert(object));

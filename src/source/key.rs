@@ -55,7 +55,7 @@ pub struct OwnKey {
 
 /// What becomes of a key on a kind of tunnel that does not list it among its [`keys`](super::Carries::keys).
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Unlisted {
+pub enum Unlisted {
     /// Every kind takes it.
     Taken,
     /// It only tunes a route, and draws a warning.
@@ -118,8 +118,7 @@ const KEYS: [(Key, &str, &[Kind], Unlisted); 33] = [
 ];
 
 /// The keys that may follow a Service port's name and a dot.
-pub(super) const SCOPED: [Key; 6] =
-    [Key::Hostname, Key::Tcp, Key::Udp, Key::PublicPort, Key::ProxyProtocol, Key::IdleTimeout];
+pub const SCOPED: [Key; 6] = [Key::Hostname, Key::Tcp, Key::Udp, Key::PublicPort, Key::ProxyProtocol, Key::IdleTimeout];
 
 impl Key {
     pub(super) fn shared() -> impl Iterator<Item = Key> {
@@ -140,11 +139,11 @@ impl Key {
         self.row().0
     }
 
-    pub(super) fn kinds(self) -> &'static [Kind] {
+    pub fn kinds(self) -> &'static [Kind] {
         self.row().1
     }
 
-    pub(super) fn unlisted(self) -> Unlisted {
+    pub fn unlisted(self) -> Unlisted {
         self.row().2
     }
 

@@ -20,6 +20,8 @@ pub use carriers::Carriers;
 pub use duplicates::check_duplicates;
 pub use gateway::{NamedHostname, listener_hostnames, route_hostnames};
 pub use key::{Field, Key, OwnKey};
+#[cfg(test)]
+pub use key::{SCOPED, Unlisted};
 pub use keys::{Keys, NamespaceList, ProxyRef, Targeting, asks_for_guard, misplaced_switch, opts_out};
 pub use listed::listed_claims;
 pub use service::service_claims;

@@ -6,9 +6,12 @@ use crate::support::*;
 async fn every_example_is_admitted_without_advice() -> Result<()> {
     let sandbox = with_tunnel("").await?;
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let pages = std::fs::read_dir(root.join("docs"))?.map(|page| Ok(page?.path())).chain([Ok(root.join("README.md"))]);
+    let mut pages = vec![root.join("README.md")];
+    for folder in ["docs", "docs/reference"] {
+        pages.extend(root.join(folder).read_dir()?.flatten().map(|page| page.path()).filter(|path| path.is_file()));
+    }
     let mut manifests = String::new();
-    for page in pages.collect::<Result<Vec<_>>>()? {
+    for page in pages {
         let text = std::fs::read_to_string(page)?;
         let blocks = text.split("```yaml\n").skip(1).filter_map(|rest| rest.split("```").next());
         let is_ours = |block: &&str| block.starts_with("apiVersion:") && block.contains("towonel.io/");

@@ -14,6 +14,7 @@ mod kinds;
 mod kustomize;
 mod layouts;
 mod limits;
+mod manual;
 mod octavia;
 mod plan;
 mod rendering;

@@ -8,8 +8,8 @@ use serde_json::json;
 use super::{
     api::CLOUDFLARE,
     client::{
-        AccessApplication, AccessPolicy, ApiError, Operation, RemoteTunnel, VersionedConfig, Zone, ZoneRecord, read_reply,
-        wait_for_limit,
+        AccessApplication, AccessPolicy, ApiError, Operation, RemoteTunnel, VersionedConfig, Zone, ZoneRecord,
+        read_reply, wait_for_limit,
     },
     render::{Gates, RuleSettings, TunnelConfig, render_rules, rule_place},
 };

@@ -58,7 +58,8 @@ fn secret(text: &str) {
     let files = Files(["login.json", "frpc.json", "admin-password"].map(|name| (name.into(), text.into())).into());
     ClientConfig::stored_keys(&files);
     let (secret, url) = (json!({"name": "a"}), "https://id.example.com");
-    let oidc = json!({"oidc": {"clientIdSecretRef": secret, "clientSecretRef": secret, "tokenUrl": url}});
+    let oidc =
+        json!({"name": "main", "oidc": {"clientIdSecretRef": secret, "clientSecretRef": secret, "tokenUrl": url}});
     let entry = serde_json::from_value(oidc).expect("the entry is well formed");
     for login in Login::stored(&files).into_iter().chain([login(&entry, text)]) {
         let config = ClientConfig::new(&login, []);

@@ -11,12 +11,16 @@ pub const INVARIANTS: Invariants = Invariants { rendered, answer, secret };
 
 fn rendered(plan: &Plan) {
     for (id, tunnel) in &plan.tunnels {
-        let Some((agent, on)) = tunnel.profile.generated_agent.as_ref().zip(plan.snapshot().get(&id.reference())) else {
+        let Some((agent, on)) = tunnel.profile.generated_agent.as_ref().zip(plan.snapshot().get(&id.reference()))
+        else {
             continue;
         };
-        let (rules, entries) = (plan.backends.of(id.kind), Vec::from_iter(tunnel.table.routes.values().map(|it| &it.entry)));
+        let (rules, entries) =
+            (plan.backends.of(id.kind), Vec::from_iter(tunnel.table.routes.values().map(|it| &it.entry)));
         let sources = tunnel.table.routes.values().filter_map(|route| plan.snapshot().get(&route.holder));
-        for preview in sources.take(1).chain([on]).filter_map(|on| rules.preview(on, id, agent, &entries, &plan.settings)) {
+        for preview in
+            sources.take(1).chain([on]).filter_map(|on| rules.preview(on, id, agent, &entries, &plan.settings))
+        {
             rules.decode(agent.kind, &preview).expect("a generated agent can be read back");
         }
     }

@@ -12,4 +12,7 @@ pub use exchange::CloudflareApi;
 pub use pod::PodApi;
 pub use types::*;
 #[cfg(any(test, fuzzing))]
-pub use {error::Operation, exchange::{read_reply, wait_for_limit}};
+pub use {
+    error::Operation,
+    exchange::{read_reply, wait_for_limit},
+};
