@@ -13,7 +13,7 @@ use crate::{
     api::{DecodeError, Kind, KindNames, Meta, PolicyRule, TunnelKind, decode},
     backend,
     finding::Report,
-    model::{Address, Body, Depth, Hostname, Object, Status, Tunnel},
+    model::{Address, Body, Depth, Hostname, Status, Tunnel},
     plan::{Backends, Rules, Settings},
     source::{Carrier, Carries, HostnameRoutes, Key, Routing},
 };
@@ -90,10 +90,10 @@ impl Rules for WebRules {
         Vec::new()
     }
 
-    fn decode(&self, _: Kind, json: &str) -> Result<Object, DecodeError> {
+    fn decode_tunnel(&self, json: &str, _: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
         let (WebTunnel { metadata, spec }, status) = (decode(json)?, Status::decode(json, KINDS)?);
         let granted = status.routes().iter().filter(|route| route.holds()).filter_map(|route| route.key.hostname());
-        Ok(Object::Tunnel(Arc::new(Tunnel {
+        Ok(Tunnel {
             kind: WEB,
             meta: metadata,
             policy: spec.policy.clone(),
@@ -105,11 +105,7 @@ impl Rules for WebRules {
             public_addresses: Vec::new(),
             token_expiry_millis: None,
             body: Arc::new(spec),
-        })))
-    }
-
-    fn salvage(&self, _: &str, _: DecodeError) -> Option<Tunnel> {
-        None
+        })
     }
 
     fn read_tunnel(&self, _: &Tunnel, _: &Settings, _: &mut Report) -> BTreeSet<Hostname> {

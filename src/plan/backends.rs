@@ -54,12 +54,18 @@ impl Backends {
     }
 
     pub fn decode(&self, kind: Kind, json: &str) -> Result<Object, DecodeError> {
-        Object::decode_standard(kind, json).unwrap_or_else(|| self.of(kind.backend()).decode(kind, json))
+        Object::decode_standard(kind, json).unwrap_or_else(|| {
+            let rules = self.of(kind.backend());
+            Ok(match kind {
+                Kind::Tunnel(_) => Object::Tunnel(rules.decode_tunnel(json, None)?.into()),
+                _ => Object::Companion(rules.decode_companion(kind, json)?.into()),
+            })
+        })
     }
 
     /// What can be saved of a stored object that [`decode`](Self::decode) refused: a tunnel's record of its routes.
     pub fn salvage(&self, kind: Kind, json: &str, error: DecodeError) -> Option<Object> {
         let Kind::Tunnel(kind) = kind else { return None };
-        Some(Object::Tunnel(self.of(kind).salvage(json, error)?.into()))
+        Some(Object::Tunnel(self.of(kind).decode_tunnel(json, Some(error)).ok()?.into()))
     }
 }

@@ -40,11 +40,13 @@ pub trait Rules: Carrier {
 
     fn crds(&self) -> Vec<CustomResourceDefinition>;
 
-    /// For one of its [`kinds`](Self::kinds).
-    fn decode(&self, kind: Kind, json: &str) -> Result<Object, DecodeError>;
+    /// With a `spec_error`, from an earlier call, the spec is left at its defaults and only the rest is read.
+    fn decode_tunnel(&self, json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError>;
 
-    /// A tunnel without its spec, which [`decode`](Self::decode) refused with this error.
-    fn salvage(&self, json: &str, error: DecodeError) -> Option<Tunnel>;
+    /// For the rest of its [`kinds`](Self::kinds), if it has any.
+    fn decode_companion(&self, kind: Kind, _json: &str) -> Result<Companion, DecodeError> {
+        Err(DecodeError { field: "kind".into(), message: format!("{kind} is not known") })
+    }
 
     /// Checks the fields that only this kind has, and gives the hostnames that it holds with no route.
     fn read_tunnel(&self, tunnel: &Tunnel, settings: &Settings, report: &mut Report) -> BTreeSet<Hostname>;

@@ -21,7 +21,7 @@ fn rendered(plan: &Plan) {
         for preview in
             sources.take(1).chain([on]).filter_map(|on| rules.preview(on, id, agent, &entries, &plan.settings))
         {
-            rules.decode(agent.kind, &preview).expect("a generated agent can be read back");
+            rules.decode_companion(agent.kind, &preview).expect("a generated agent can be read back");
         }
     }
 }

@@ -39,7 +39,6 @@ fn settled_once_running(field: &str) -> ValidationRule {
     }
 }
 
-/// With a `spec_error` the spec is left at its defaults.
 pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
     let (body, status) = (TunnelBody::decode(json, spec_error.is_none())?, Status::decode(json, KINDS)?);
     // A route keeps its address through an outage, and so its claim against other tunnels.

@@ -25,12 +25,8 @@ impl Rules for CloudflareRules {
         vec![crd()]
     }
 
-    fn decode(&self, _: Kind, json: &str) -> Result<Object, DecodeError> {
-        Ok(Object::Tunnel(decode_tunnel(json, None)?.into()))
-    }
-
-    fn salvage(&self, json: &str, error: DecodeError) -> Option<Tunnel> {
-        decode_tunnel(json, Some(error)).ok()
+    fn decode_tunnel(&self, json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
+        decode_tunnel(json, spec_error)
     }
 
     fn read_tunnel(&self, tunnel: &Tunnel, settings: &Settings, report: &mut Report) -> BTreeSet<Hostname> {

@@ -13,7 +13,7 @@ use crate::{
     api::{
         DecodeError, Kind, Meta, MetadataOnly, NamespacedName, Protocol, RouteState, TunnelId, crds::finish, decode,
     },
-    model::{Address, Companion, Object, Parts, Ports, Record, Status, Tunnel},
+    model::{Address, Companion, Parts, Ports, Record, Status, Tunnel},
 };
 
 pub type TunnelBody = Parts<FrpTunnelSpec, PoolStatus>;
@@ -25,12 +25,9 @@ pub fn crds() -> [CustomResourceDefinition; 3] {
     [FrpServer::crd(), FrpTunnel::crd(), FrpVisitor::crd()].map(|crd| finish(crd, &protocols))
 }
 
-pub fn decode_object(kind: Kind, json: &str) -> Result<Object, DecodeError> {
-    if kind.is_tunnel() {
-        return Ok(Object::Tunnel(decode_tunnel(json, None)?.into()));
-    }
+pub fn decode_companion(kind: Kind, json: &str) -> Result<Companion, DecodeError> {
     let meta = decode::<MetadataOnly<Meta>>(json)?.metadata;
-    let companion = if kind == SERVER {
+    Ok(if kind == SERVER {
         let body: ServerBody = decode(json)?;
         let conditions = body.status.conditions.clone();
         Companion { kind, meta, tunnel: None, conditions, is_deployed: false, body: Arc::new(body) }
@@ -39,11 +36,9 @@ pub fn decode_object(kind: Kind, json: &str) -> Result<Object, DecodeError> {
         let tunnel = NamespacedName::new(meta.id.namespace.clone(), body.spec.tunnel_ref.name.as_str());
         let (tunnel, conditions) = (Some(TunnelId::new(FRP, &tunnel)), body.status.conditions.clone());
         Companion { kind: VISITOR, meta, tunnel, conditions, is_deployed: false, body: Arc::new(body) }
-    };
-    Ok(Object::Companion(companion.into()))
+    })
 }
 
-/// With a `spec_error` the spec is left at its defaults.
 pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
     let meta = decode::<MetadataOnly<Meta>>(json)?.metadata;
     let body = TunnelBody::decode(json, spec_error.is_none())?;

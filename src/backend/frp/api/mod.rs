@@ -10,7 +10,7 @@ mod tunnel;
 mod visitor;
 
 pub use companion::*;
-pub use decode::{ServerBody, TunnelBody, VisitorBody, crds, decode_object, decode_tunnel};
+pub use decode::{ServerBody, TunnelBody, VisitorBody, crds, decode_companion, decode_tunnel};
 pub use names::*;
 pub use route::*;
 pub use server::*;

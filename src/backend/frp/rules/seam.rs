@@ -9,7 +9,7 @@ use crate::{
     api::{DecodeError, Kind, Protocol},
     backend::frp::api::{self, KINDS, SERVER, ServerBody, TunnelBody, VisitorBody},
     finding::Report,
-    model::{Claim, Companion, Entry, Hostname, Object, Origin, Pool, Tunnel},
+    model::{Claim, Companion, Entry, Hostname, Origin, Pool, Tunnel},
     plan::{Gauge, Lookup, OwnPort, Profile, Rules, Settings, Snapshot, Table},
     source::fields,
     source::{Carrier, Carries, check_dns, listed_claims},
@@ -44,12 +44,12 @@ impl Rules for FrpRules {
         api::crds().into()
     }
 
-    fn decode(&self, kind: Kind, json: &str) -> Result<Object, DecodeError> {
-        api::decode_object(kind, json)
+    fn decode_tunnel(&self, json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
+        api::decode_tunnel(json, spec_error)
     }
 
-    fn salvage(&self, json: &str, error: DecodeError) -> Option<Tunnel> {
-        api::decode_tunnel(json, Some(error)).ok()
+    fn decode_companion(&self, kind: Kind, json: &str) -> Result<Companion, DecodeError> {
+        api::decode_companion(kind, json)
     }
 
     fn read_tunnel(&self, tunnel: &Tunnel, settings: &Settings, report: &mut Report) -> BTreeSet<Hostname> {

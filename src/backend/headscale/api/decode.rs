@@ -12,11 +12,11 @@ use super::{
 };
 use crate::{
     api::{
-        DecodeError, Kind, Meta, MetadataOnly, NamespacedName, Protocol, TunnelId,
+        DecodeError, Meta, MetadataOnly, NamespacedName, Protocol, TunnelId,
         crds::{finish, fixed},
         decode, names,
     },
-    model::{Body, Companion, Object, Parts, Status, Tunnel},
+    model::{Body, Companion, Parts, Status, Tunnel},
 };
 
 pub type TunnelBody = Parts<HeadscaleTunnelSpec, TailnetStatus>;
@@ -54,20 +54,15 @@ pub fn crds() -> [CustomResourceDefinition; 2] {
     [tunnel, user].map(|crd| finish(crd, &[Protocol::Tcp]))
 }
 
-pub fn decode_object(kind: Kind, json: &str) -> Result<Object, DecodeError> {
-    if kind.is_tunnel() {
-        return Ok(Object::Tunnel(decode_tunnel(json, None)?.into()));
-    }
+pub fn decode_user(json: &str) -> Result<Companion, DecodeError> {
     let (meta, body) = (decode::<MetadataOnly<Meta>>(json)?.metadata, decode::<UserBody>(json)?);
     let TunnelName { name, namespace } = &body.spec.tunnel_ref;
     let namespace = if namespace.is_empty() { &*meta.id.namespace } else { namespace };
     let tunnel = Some(TunnelId::new(HEADSCALE, &NamespacedName::new(namespace, name.as_str())));
     let conditions = body.status.conditions.clone();
-    let user = Companion { kind: USER, meta, tunnel, conditions, is_deployed: false, body: Arc::new(body) };
-    Ok(Object::Companion(user.into()))
+    Ok(Companion { kind: USER, meta, tunnel, conditions, is_deployed: false, body: Arc::new(body) })
 }
 
-/// With a `spec_error` the spec is left at its defaults.
 pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
     let body = TunnelBody::decode(json, spec_error.is_none())?;
     let (meta, status) = (decode::<MetadataOnly<Meta>>(json)?.metadata, Status::decode(json, KINDS)?);

@@ -5,7 +5,7 @@ mod names;
 mod tunnel;
 mod user;
 
-pub use decode::{TunnelBody, UserBody, crds, decode_object, decode_tunnel};
+pub use decode::{TunnelBody, UserBody, crds, decode_tunnel, decode_user};
 pub use names::*;
 pub use tunnel::*;
 pub use user::*;

@@ -58,12 +58,12 @@ impl Rules for HeadscaleRules {
         api::crds().into()
     }
 
-    fn decode(&self, kind: Kind, json: &str) -> Result<Object, DecodeError> {
-        api::decode_object(kind, json)
+    fn decode_tunnel(&self, json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
+        api::decode_tunnel(json, spec_error)
     }
 
-    fn salvage(&self, json: &str, error: DecodeError) -> Option<Tunnel> {
-        api::decode_tunnel(json, Some(error)).ok()
+    fn decode_companion(&self, _: Kind, json: &str) -> Result<Companion, DecodeError> {
+        api::decode_user(json)
     }
 }
 

@@ -24,7 +24,6 @@ pub fn crd() -> CustomResourceDefinition {
     finish_balanced(fixed(OctaviaTunnel::crd(), "mark", &FIXED, "the cloud has accepted the tunnel"))
 }
 
-/// With a `spec_error` the spec is left at its defaults.
 pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
     let body = TunnelBody::decode(json, spec_error.is_none())?;
     let (meta, status) = (decode::<MetadataOnly<Meta>>(json)?.metadata, Status::decode(json, KINDS)?);

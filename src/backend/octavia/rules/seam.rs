@@ -9,7 +9,7 @@ use crate::{
     api::{DecodeError, DeletionPolicy, Kind, RouteState},
     backend::octavia::api::{self, KINDS, Provider, TunnelBody},
     finding::{Code, Fault, Report, list},
-    model::{Hostname, Object, Tunnel},
+    model::{Hostname, Tunnel},
     plan::{Balancers, Lookup, Rules, Settings},
     source::{Carrier, Carries},
 };
@@ -31,12 +31,8 @@ impl Rules for OctaviaRules {
         vec![api::crd()]
     }
 
-    fn decode(&self, _: Kind, json: &str) -> Result<Object, DecodeError> {
-        Ok(Object::Tunnel(api::decode_tunnel(json, None)?.into()))
-    }
-
-    fn salvage(&self, json: &str, error: DecodeError) -> Option<Tunnel> {
-        api::decode_tunnel(json, Some(error)).ok()
+    fn decode_tunnel(&self, json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
+        api::decode_tunnel(json, spec_error)
     }
 
     fn read_tunnel(&self, tunnel: &Tunnel, settings: &Settings, report: &mut Report) -> BTreeSet<Hostname> {

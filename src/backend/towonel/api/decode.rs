@@ -2,27 +2,13 @@
 
 use std::{any::Any, sync::Arc};
 
-use serde::Deserialize;
-
 use super::{AGENT, Agent, HubStatus, Inheritance, KINDS, TOWONEL, TunnelSpec, conditions};
 use crate::{
-    api::{DecodeError, Meta, MetadataOnly, StatusOnly, decode},
-    model::{Address, Body, Companion, Hostname, Status, Tunnel},
+    api::{DecodeError, Meta, MetadataOnly, decode},
+    model::{Address, Body, Companion, Hostname, Parts, Status, Tunnel},
 };
 
-/// What the core does not read of a TowonelTunnel.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct TunnelBody {
-    pub spec: TunnelSpec,
-    pub status: HubStatus,
-}
-
-impl Body for TunnelBody {
-    fn same_inputs(&self, other: &dyn Any) -> bool {
-        other.downcast_ref::<Self>().is_some_and(|other| self.spec == other.spec)
-    }
-}
+pub type TunnelBody = Parts<TunnelSpec, HubStatus>;
 
 impl Body for Agent {
     fn same_inputs(&self, other: &dyn Any) -> bool {
@@ -30,13 +16,9 @@ impl Body for Agent {
     }
 }
 
-/// With a `spec_error` the spec is left at its defaults.
 pub fn decode_tunnel(json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
     let meta = decode::<MetadataOnly<Meta>>(json)?.metadata;
-    let body = match spec_error {
-        None => decode(json)?,
-        Some(_) => TunnelBody { status: decode::<StatusOnly<HubStatus>>(json)?.status, ..TunnelBody::default() },
-    };
+    let body = TunnelBody::decode(json, spec_error.is_none())?;
     let (status, hub) = (Status::decode(json, KINDS)?, &body.status);
     let hostnames = hub.authorized_hostnames.iter().map(|name| Address::Hostname(Hostname::recorded(name)));
     let ports = hub.port_allocations.iter().map(|it| Address::Port(TOWONEL, it.protocol, it.listen_port));

@@ -64,16 +64,12 @@ impl Rules for TowonelRules {
         api::crds().into()
     }
 
-    fn decode(&self, kind: Kind, json: &str) -> Result<Object, DecodeError> {
-        Ok(if kind == AGENT {
-            Object::Companion(api::decode_agent(json)?.into())
-        } else {
-            Object::Tunnel(api::decode_tunnel(json, None)?.into())
-        })
+    fn decode_tunnel(&self, json: &str, spec_error: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
+        api::decode_tunnel(json, spec_error)
     }
 
-    fn salvage(&self, json: &str, error: DecodeError) -> Option<Tunnel> {
-        api::decode_tunnel(json, Some(error)).ok()
+    fn decode_companion(&self, _: Kind, json: &str) -> Result<Companion, DecodeError> {
+        api::decode_agent(json)
     }
 
     fn read_tunnel(&self, tunnel: &Tunnel, settings: &Settings, report: &mut Report) -> BTreeSet<Hostname> {
