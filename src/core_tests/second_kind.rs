@@ -15,7 +15,7 @@ use crate::{
     finding::Report,
     model::{Address, Body, Depth, Hostname, Status, Tunnel},
     plan::{Backends, Rules, Settings},
-    source::{Carrier, Carries, HostnameRoutes, Key, Routing},
+    source::{Addressing, Carrier, Carries, HostnameRoutes, Key, Routing},
 };
 
 pub const WEB: TunnelKind = TunnelKind(&KindNames {
@@ -30,7 +30,7 @@ const KINDS: &[Kind] = &[Kind::Tunnel(WEB)];
 
 static CARRIES: Carries = Carries {
     kind: WEB,
-    is_private: false,
+    addressing: Addressing::Public,
     hostnames: Some(HostnameRoutes { routing: Routing::HostAndPath, wildcard: Depth::Any }),
     schemes: &[],
     transports: &[],
@@ -38,7 +38,6 @@ static CARRIES: Carries = Carries {
     keys: &[Key::Path],
     own_keys: &[],
     proxy_header_by_default: &[],
-    has_balancers: false,
     keeps_udp_addresses: false,
     names_clash_with_hostnames: false,
     may_open_port_80: false,

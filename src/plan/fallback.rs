@@ -22,7 +22,7 @@ pub(super) fn last_tunnel(
     let text = last_stamp(lookup, source, meta)?.strip_prefix(kind.0.prefix)?;
     let id = value::reference(text, &source.namespace).ok()?;
     // With no tunnel left, the next one is no other tunnel but a successor, unless it may differ in who reaches it.
-    let stays = lookup.has_tunnels(kind) || context.backends.of(kind).carries().has_balancers;
+    let stays = lookup.has_tunnels(kind) || context.backends.of(kind).carries().has_balancers();
     (!lookup.is_offline() && stays).then(|| TunnelId::new(kind, &id))
 }
 
@@ -64,7 +64,7 @@ pub(super) fn choose_tunnel(
     let names = || list(candidates.iter().map(|tunnel| tunnel.id.id()));
     match candidates[..] {
         [] => {
-            let kinds = context.backends.all().map(|rules| rules.carries()).filter(|it| !it.has_balancers);
+            let kinds = context.backends.all().map(|rules| rules.carries()).filter(|it| !it.has_balancers());
             let other = kinds.map(|it| it.kind).find(|other| *other != kind && context.lookup.has_tunnels(*other));
             let other = other.filter(|_| !context.backends.of(kind).carries().may_be_private());
             let or = other.map(|other| format!(", or set {PREFIX}tunnel-kind: {other}")).unwrap_or_default();

@@ -65,7 +65,7 @@ impl Asker<'_> {
             self.keys.lay_over(options, carries);
             options.dns_name.clone_from(&self.keys.options.dns_name);
         });
-        let own = carries.is_private.then_some(Ports::single(listener.port));
+        let own = carries.is_private().then_some(Ports::single(listener.port));
         (entry.pin, entry.idle_timeout) = (settings.public_port.or(own), settings.idle_timeout);
         entry.proxy_protocol =
             settings.proxy_protocol.or(entry.proxy_protocol).filter(|_| self.route.kind == Kind::TcpRoute);

@@ -19,7 +19,7 @@ pub(super) fn mark(claims: &mut [Claim], is_private: bool) {
 pub(super) fn admit(context: &PlanContext, object: &Object, carries: &Carries, request: &mut Request) -> bool {
     let has_class = matches!(object, Object::Service(it) if context.backends.carriers.balancing(it).is_some());
     let names_its_kind = has_class || object.kind().is_ours() || Key::TunnelKind.value_on(object.meta()).is_some();
-    if carries.is_private {
+    if carries.is_private() {
         // A route has the default kind only for as long as its Gateway is missing, and that may be a public one.
         let is_by_default = !names_its_kind && context.settings.default_kind == Some(carries.kind);
         let is_guess = is_by_default && object.kind().is_route() && request.claims.is_empty();
@@ -47,7 +47,8 @@ pub(super) fn admit(context: &PlanContext, object: &Object, carries: &Carries, r
 pub(super) fn earlier_kind(context: &PlanContext, object: &Object) -> Option<TunnelKind> {
     let (lookup, source) = (Some(&context.lookup).filter(|it| !it.is_offline())?, object.reference());
     let (stamp, seats) = (last_stamp(lookup, &source, object.meta()), lookup.seats_of(&source));
-    let mut private = context.backends.all().map(|rules| rules.carries()).filter(|it| it.is_private).map(|it| it.kind);
+    let mut private =
+        context.backends.all().map(|rules| rules.carries()).filter(|it| it.is_private()).map(|it| it.kind);
     private.find(|kind| {
         stamp.is_some_and(|it| it.starts_with(kind.0.prefix)) || seats.iter().any(|seat| seat.tunnel.kind == *kind)
     })
@@ -56,7 +57,7 @@ pub(super) fn earlier_kind(context: &PlanContext, object: &Object) -> Option<Tun
 /// The value of `status.towonel.io/tunnel` on a private source that is on no tunnel: its last one, or only the kind.
 pub(super) fn stamp(context: &PlanContext, object: &Object, outcome: &Outcome) -> Option<Box<str>> {
     let request = Some(&outcome.request).filter(|request| request.stays_private)?;
-    let own = request.kind.filter(|kind| context.backends.of(*kind).carries().is_private);
+    let own = request.kind.filter(|kind| context.backends.of(*kind).carries().is_private());
     let prefix = own.or_else(|| earlier_kind(context, object))?.0.prefix;
     let last = last_stamp(&context.lookup, outcome.object(), object.meta());
     Some(last.filter(|text| text.starts_with(prefix)).unwrap_or(prefix).into())

@@ -102,7 +102,7 @@ impl Profile {
     ) -> impl Iterator<Item = Address> + 'a {
         let pooled = self.pool.iter().flat_map(|pool| pool.among(servers));
         let pooled = pooled.map(move |server| Address::ServerPort(server.identity.clone(), protocol, number));
-        let is_shared = self.pool.is_none() && !self.carries.is_private && !self.carries.has_balancers;
+        let is_shared = self.pool.is_none() && !self.carries.may_be_private();
         pooled.chain(is_shared.then_some(Address::Port(self.id.kind, protocol, number)))
     }
 

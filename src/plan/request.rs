@@ -56,7 +56,7 @@ fn request_on(context: &PlanContext, object: &Object, tunnel: Option<&Profile>) 
         return (request, Targeting::default());
     };
     request.kind = Some(rules.carries().kind);
-    privacy::mark(&mut request.claims, rules.carries().is_private);
+    privacy::mark(&mut request.claims, rules.carries().is_private());
     request.is_source = (request.is_source || request.report.is_invalid())
         && (object.kind().is_companion() || !opts_out(object.meta()));
     if request.is_source {
@@ -89,7 +89,7 @@ fn read(
             Some(request_service(context, service, request))
         }
         Object::Service(service) => {
-            if context.backends.carriers.balancing(service).is_some_and(|it| it.carries().has_balancers) {
+            if context.backends.carriers.balancing(service).is_some_and(|it| it.carries().has_balancers()) {
                 let message =
                     "it gets no load balancer, because it has copies of its Gateway's towonel.io/ annotations";
                 let help = "keep the controller from copying them, or remove them from the Gateway";
@@ -198,7 +198,7 @@ fn request_tunnel(context: &PlanContext, tunnel: &Tunnel, request: &mut Request)
     Policy::read(tunnel.policy.as_deref().unwrap_or_default(), report);
     rules.read_pool(tunnel, &context.lookup, context.settings, report);
     request.claims = rules.own_routes(tunnel, report);
-    privacy::mark(&mut request.claims, rules.carries().is_private);
+    privacy::mark(&mut request.claims, rules.carries().is_private());
     if !request.claims.is_empty() {
         (request.is_source, request.kind, request.tunnel) = (true, Some(tunnel.kind), Some(tunnel.id()));
         request.created = tunnel.meta.created.clone();

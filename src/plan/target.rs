@@ -72,10 +72,10 @@ fn missing_tunnel(PlanContext { lookup, backends, .. }: &PlanContext, id: &Tunne
     }
     let fault = not_found(Code::TunnelNotFound, "tunnel", &missing, lookup.neighbours(&missing));
     let kinds = backends.all().map(|rules| rules.carries().kind);
-    let is_alike = |kind: &TunnelKind| [*kind, id.kind].iter().all(|it| !backends.of(*it).carries().has_balancers);
+    let is_alike = |kind: &TunnelKind| [*kind, id.kind].iter().all(|it| !backends.of(*it).carries().has_balancers());
     match kinds.filter(is_alike).find(|kind| lookup.profile(&TunnelId { kind: *kind, ..id.clone() }).is_some()) {
         Some(other) => {
-            let is_private = |kind| backends.of(kind).carries().is_private;
+            let is_private = |kind| backends.of(kind).carries().is_private();
             let aim = if is_private(id.kind) && !is_private(other) { "make this public there" } else { "use it" };
             let help = format!("a {} has that name; to {aim}, set {PREFIX}tunnel-kind: {other}", other.0.resource);
             Fault { help: help.into(), ..fault }

@@ -10,8 +10,7 @@ use crate::{
 #[derive(Debug, PartialEq)]
 pub struct Carries {
     pub kind: TunnelKind,
-    /// Each tunnel is a member of a private network. All its ports are its own, so a route has its Service's number.
-    pub is_private: bool,
+    pub addressing: Addressing,
     /// Nothing when it publishes no hostnames.
     pub hostnames: Option<HostnameRoutes>,
     /// The values of `origin-scheme`.
@@ -24,8 +23,6 @@ pub struct Carries {
     pub own_keys: &'static [OwnKey],
     /// The routes that send their origin a PROXY header unless they are told not to.
     pub proxy_header_by_default: &'static [Protocol],
-    /// Each LoadBalancer Service of its class gets an address of its own, and can limit who connects. It takes no other source.
-    pub has_balancers: bool,
     /// Whether a UDP origin's name is looked up only when its route starts.
     pub keeps_udp_addresses: bool,
     /// Whether an entry may not be named like a hostname of the same tunnel.
@@ -37,6 +34,17 @@ pub struct Carries {
     pub longest_name_bytes: usize,
     pub widest_range: usize,
     pub longest_idle_seconds: u16,
+}
+
+/// Whose address a route's port is on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Addressing {
+    /// The remote side's, which is public.
+    Public,
+    /// The tunnel's, as a member of a private network. All its ports are its own, so a route has its Service's number.
+    Private,
+    /// That of its LoadBalancer Service, which has the kind's class and can limit who connects. It takes no other source.
+    Balanced,
 }
 
 #[derive(Debug, PartialEq)]
@@ -88,19 +96,27 @@ pub trait Carrier: Sync {
 }
 
 impl Carries {
+    pub fn is_private(&self) -> bool {
+        self.addressing == Addressing::Private
+    }
+
+    pub fn has_balancers(&self) -> bool {
+        self.addressing == Addressing::Balanced
+    }
+
     /// What messages call its ports.
     pub fn reach(&self) -> &'static str {
-        if self.is_private { "private" } else { "public" }
+        if self.is_private() { "private" } else { "public" }
     }
 
     /// Whether one of its tunnels may be, so that a source must never move to another by itself.
     pub fn may_be_private(&self) -> bool {
-        self.is_private || self.has_balancers
+        self.addressing != Addressing::Public
     }
 
     /// For a source that does not have its class.
     pub fn check_takes_any_source(&self) -> Result<(), Fault> {
-        let Some(class) = self.kind.0.load_balancer_class.filter(|_| self.has_balancers) else { return Ok(()) };
+        let Some(class) = self.kind.0.load_balancer_class.filter(|_| self.has_balancers()) else { return Ok(()) };
         let message = format!("kind {} is only for LoadBalancer Services of its class", self.kind);
         let help = format!("give the Service, or a Gateway's proxy, type: LoadBalancer and loadBalancerClass: {class}");
         Err(Fault::new(Code::MisplacedAnnotation, message, help))

@@ -43,7 +43,7 @@ impl Carriers {
     /// An object that asks for a private kind in a way that does not count must not get a public one.
     pub(super) fn check_misplaced_kind(&self, meta: &Meta, carries: &Carries) -> Result<(), Fault> {
         let meant = meta.misplaced(TUNNEL_KIND).and_then(|text| self.named(text).ok());
-        if carries.is_private || meant.is_none_or(|it| !it.carries().is_private) {
+        if carries.is_private() || meant.is_none_or(|it| !it.carries().is_private()) {
             return Ok(());
         }
         let message = format!("it would be public, because {TUNNEL_KIND} is a label or has capitals");
@@ -53,17 +53,17 @@ impl Carriers {
     /// A Service whose class is private, or is a slip for one that is, must not get a public kind.
     pub(super) fn check_class(&self, service: &Service, carries: &Carries) -> Result<(), Fault> {
         let own = self.balancing(service).map(|it| it.carries());
-        if own.is_some_and(|own| own.has_balancers && own.kind != carries.kind) {
+        if own.is_some_and(|own| own.has_balancers() && own.kind != carries.kind) {
             let message = format!("the class asks for a load balancer in the cloud, but {TUNNEL_KIND} for a tunnel");
             return Err(Fault::new(Code::InvalidValue, message, "remove the annotation, or make the two agree"));
         }
         if own.is_none_or(|own| own.kind != carries.kind) {
             carries.check_takes_any_source()?;
         }
-        let Some(class) = service.spec.load_balancer_class.as_deref().filter(|_| !carries.is_private) else {
+        let Some(class) = service.spec.load_balancer_class.as_deref().filter(|_| !carries.is_private()) else {
             return Ok(());
         };
-        let private = self.all.iter().map(|it| it.carries()).filter(|it| it.is_private);
+        let private = self.all.iter().map(|it| it.carries()).filter(|it| it.is_private());
         let (message, help) = match nearest(class, private.filter_map(|it| it.kind.0.load_balancer_class)) {
             Some(meant) if meant == class => {
                 (format!("the class is private, but {TUNNEL_KIND} names a public kind"), "make the two agree".into())
@@ -112,11 +112,8 @@ impl Carriers {
 
     /// A fix never leads across the line between private and public.
     fn other_kinds(&self, own: &Carries, test: impl Fn(&Carries) -> bool) -> String {
-        let alike = self
-            .all
-            .iter()
-            .map(|it| it.carries())
-            .filter(|it| it.is_private == own.is_private && !it.has_balancers && !own.has_balancers);
+        let alike =
+            self.all.iter().map(|it| it.carries()).filter(|it| it.addressing == own.addressing && !own.has_balancers());
         let able: Vec<_> = alike.filter(|it| test(it)).map(|it| it.kind.0.word).collect();
         if able.is_empty() {
             return "remove it".into();

@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 
+use super::OwnKey;
 use super::spec::{check_metadata, check_pods};
 use crate::{
-    api::{PodSettings, SecretKeyRef},
+    api::{Kind, PodSettings, SecretKeyRef},
     finding::{Code, Fault, Report, quote},
     model::{Origin, value},
 };
@@ -63,6 +64,10 @@ pub fn accepts_takeover(text: &str) -> Result<(), Fault> {
 
 /// A tunnel's key for the public ports that are not to be kept for a source that has gone.
 pub const RELEASE_PORTS: &str = "release-ports";
+
+pub const fn release_ports_on(tunnel: Kind) -> OwnKey {
+    OwnKey { name: RELEASE_PORTS, on: tunnel, check: |text| released_ports(text).map(drop) }
+}
 
 pub fn released_ports(text: &str) -> Result<Vec<u16>, Fault> {
     value::substituted(text)?.split(',').map(value::port).collect()

@@ -15,7 +15,7 @@ mod service_options;
 mod spec;
 mod termination;
 
-pub use carrier::{Carrier, Carries, HostnameRoutes, Lack, Routing};
+pub use carrier::{Addressing, Carrier, Carries, HostnameRoutes, Lack, Routing};
 pub use carriers::Carriers;
 pub use duplicates::check_duplicates;
 pub use gateway::{NamedHostname, listener_hostnames, route_hostnames};

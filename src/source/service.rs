@@ -185,7 +185,7 @@ impl<'a> Reader<'a, '_> {
 
     fn read_load_balancer(&mut self) {
         let spec = &self.service.spec;
-        let balancer = self.carrier.carries().has_balancers.then(|| Balancer::read(self.service, self.report));
+        let balancer = self.carrier.carries().has_balancers().then(|| Balancer::read(self.service, self.report));
         if balancer.is_none() {
             check_source_ranges(self.service, self.report);
         }
@@ -326,7 +326,7 @@ impl<'a> Reader<'a, '_> {
         if entry.key.is_port() && entry.pin.is_none() {
             entry.pin = self.setting(field.port, Key::PublicPort, |keys| keys.public_port);
             field.key = if entry.pin.is_some() { Key::PublicPort } else { field.key };
-            let own = entry.origin.port().filter(|_| self.carrier.carries().is_private);
+            let own = entry.origin.port().filter(|_| self.carrier.carries().is_private());
             entry.pin = entry.pin.or(own.map(Ports::single));
         }
         self.push(entry, field.port, field.spelt());

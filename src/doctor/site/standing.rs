@@ -149,7 +149,7 @@ pub(super) fn connector(site: &Site) -> Check {
         Some(route) => route.state == RouteState::Ready,
         None => site.stamp() == Some("Ready"),
     };
-    match (is_ready || has_later_fault, site.carries.has_balancers) {
+    match (is_ready || has_later_fault, site.carries.has_balancers()) {
         (true, true) => Check::ok(subject, "the load balancer has the port"),
         (false, true) => Check::failed(subject, "the load balancer does not have the port yet", NO_OPERATOR),
         (true, false) => Check::ok(subject, "the pods run the route"),

@@ -5,12 +5,12 @@ use crate::{
     backend::cloudflare::api::{CLOUDFLARE, TUNNEL},
     finding::{Code, Fault, Report},
     model::{Claim, Depth, Entry, Hostname, Origin},
-    source::{Carries, HostnameRoutes, Key, OwnKey, Routing, fields::accepts_takeover},
+    source::{Addressing, Carries, HostnameRoutes, Key, OwnKey, Routing, fields::accepts_takeover},
 };
 
 pub static CARRIES: Carries = Carries {
     kind: CLOUDFLARE,
-    is_private: false,
+    addressing: Addressing::Public,
     hostnames: Some(HostnameRoutes { routing: Routing::HostAndPath, wildcard: Depth::Any }),
     schemes: Scheme::ALL,
     transports: &[],
@@ -26,7 +26,6 @@ pub static CARRIES: Carries = Carries {
     ],
     own_keys: &[OwnKey { name: "takeover", on: TUNNEL, check: accepts_takeover }],
     proxy_header_by_default: &[],
-    has_balancers: false,
     keeps_udp_addresses: false,
     names_clash_with_hostnames: false,
     may_open_port_80: false,

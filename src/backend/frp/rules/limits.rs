@@ -5,10 +5,7 @@ use crate::{
     backend::frp::api::{FRP, TUNNEL},
     finding::{Code, Fault, Report},
     model::{Claim, Depth, Entry, Origin, RouteKey},
-    source::{
-        Carries, HostnameRoutes, Key, OwnKey, Routing,
-        fields::{RELEASE_PORTS, released_ports},
-    },
+    source::{Addressing, Carries, HostnameRoutes, Key, Routing, fields::release_ports_on},
 };
 
 /// A Secret holds 1 MiB, and the rest is for certificates.
@@ -18,7 +15,7 @@ pub const LONGEST_KEY_BYTES: usize = 256;
 
 pub static CARRIES: Carries = Carries {
     kind: FRP,
-    is_private: false,
+    addressing: Addressing::Public,
     hostnames: Some(HostnameRoutes { routing: Routing::OriginScheme, wildcard: Depth::Any }),
     schemes: Scheme::WEB,
     transports: &[Transport::Tcp, Transport::Udp],
@@ -38,9 +35,8 @@ pub static CARRIES: Carries = Carries {
         Key::CertIssuer,
         Key::DnsName,
     ],
-    own_keys: &[OwnKey { name: RELEASE_PORTS, on: TUNNEL, check: |text| released_ports(text).map(drop) }],
+    own_keys: &[release_ports_on(TUNNEL)],
     proxy_header_by_default: &[],
-    has_balancers: false,
     keeps_udp_addresses: true,
     names_clash_with_hostnames: false,
     may_open_port_80: false,

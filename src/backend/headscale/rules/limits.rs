@@ -4,10 +4,7 @@ use crate::{
     api::{Protocol, Transport},
     backend::headscale::api::{HEADSCALE, TUNNEL},
     model::Origin,
-    source::{
-        Carries, Key, Lack, OwnKey,
-        fields::{RELEASE_PORTS, released_ports},
-    },
+    source::{Addressing, Carries, Key, Lack, fields::release_ports_on},
 };
 
 /// The node copies its configuration into its state. A Secret holds 1 MiB, and a node that joined anew has two copies.
@@ -15,7 +12,7 @@ pub const CONFIG_BYTES: usize = 300 << 10;
 
 pub static CARRIES: Carries = Carries {
     kind: HEADSCALE,
-    is_private: true,
+    addressing: Addressing::Private,
     hostnames: None,
     schemes: &[],
     transports: &[Transport::Tcp],
@@ -32,9 +29,8 @@ pub static CARRIES: Carries = Carries {
         },
     ],
     keys: &[Key::ProxyProtocol],
-    own_keys: &[OwnKey { name: RELEASE_PORTS, on: TUNNEL, check: |text| released_ports(text).map(drop) }],
+    own_keys: &[release_ports_on(TUNNEL)],
     proxy_header_by_default: &[],
-    has_balancers: false,
     keeps_udp_addresses: false,
     names_clash_with_hostnames: false,
     may_open_port_80: false,

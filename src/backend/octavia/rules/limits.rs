@@ -3,15 +3,12 @@
 use crate::{
     api::{Protocol, Transport},
     backend::octavia::api::{OCTAVIA, TUNNEL},
-    source::{
-        Carries, Lack, OwnKey,
-        fields::{RELEASE_PORTS, released_ports},
-    },
+    source::{Addressing, Carries, Lack, fields::release_ports_on},
 };
 
 pub static CARRIES: Carries = Carries {
     kind: OCTAVIA,
-    is_private: false,
+    addressing: Addressing::Balanced,
     hostnames: None,
     schemes: &[],
     transports: &[Transport::Tcp, Transport::Udp],
@@ -21,9 +18,8 @@ pub static CARRIES: Carries = Carries {
         help: "remove it, and point DNS at the address in status.loadBalancer",
     }],
     keys: &[],
-    own_keys: &[OwnKey { name: RELEASE_PORTS, on: TUNNEL, check: |text| released_ports(text).map(drop) }],
+    own_keys: &[release_ports_on(TUNNEL)],
     proxy_header_by_default: &[],
-    has_balancers: true,
     keeps_udp_addresses: false,
     names_clash_with_hostnames: false,
     may_open_port_80: false,

@@ -6,8 +6,8 @@ use crate::{
     finding::{Code, Fault},
     model::{Depth, Origin, Ports, TlsMode, value},
     source::{
-        Carries, HostnameRoutes, Key, OwnKey, Routing,
-        fields::{RELEASE_PORTS, accepts_takeover, released_ports},
+        Addressing, Carries, HostnameRoutes, Key, OwnKey, Routing,
+        fields::{accepts_takeover, release_ports_on},
     },
 };
 
@@ -17,7 +17,7 @@ const FIRST_UNPRIVILEGED: u16 = 1024;
 
 pub static CARRIES: Carries = Carries {
     kind: TOWONEL,
-    is_private: false,
+    addressing: Addressing::Public,
     hostnames: Some(HostnameRoutes { routing: Routing::ServerName, wildcard: Depth::OneLabel }),
     schemes: &[],
     transports: &[Transport::Tcp, Transport::Udp],
@@ -35,12 +35,11 @@ pub static CARRIES: Carries = Carries {
     own_keys: &[
         OwnKey { name: "reissue", on: TUNNEL, check: |text| value::substituted(text).map(drop) },
         OwnKey { name: "takeover", on: TUNNEL, check: accepts_takeover },
-        OwnKey { name: RELEASE_PORTS, on: TUNNEL, check: |text| released_ports(text).map(drop) },
+        release_ports_on(TUNNEL),
         OwnKey { name: "auto-created", on: AGENT, check: |_| Ok(()) },
         OwnKey { name: "from-default-agent", on: AGENT, check: |_| Ok(()) },
     ],
     proxy_header_by_default: &[Protocol::Https],
-    has_balancers: false,
     keeps_udp_addresses: false,
     // The agent would exit.
     names_clash_with_hostnames: true,
