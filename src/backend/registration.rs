@@ -3,6 +3,7 @@
 use clap::{ArgMatches, Command};
 use serde_json::Value;
 
+use super::foreign::Theirs;
 use crate::{api::SecretKeyRef, plan::Rules, reconcile::Running};
 
 pub struct Backend {
@@ -30,4 +31,17 @@ pub struct Imported {
     pub notes: Vec<String>,
     /// Objects and routes that were not converted, each with the reason.
     pub refusals: Vec<String>,
+}
+
+impl Imported {
+    /// What became of one object. One that is refused needs no notes.
+    pub fn add(&mut self, object: &Theirs, converted: Result<Option<Value>, String>, notes: &[String]) {
+        match converted {
+            Ok(manifest) => {
+                self.manifests.extend(manifest);
+                self.notes.extend(notes.iter().map(|note| format!("{object}: {note}")));
+            }
+            Err(reason) => self.refusals.push(format!("{object} is not converted: {reason}")),
+        }
+    }
 }

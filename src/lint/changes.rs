@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::exposure::{Exposure, Reach};
 use super::report::CheckReport;
-use crate::model::{Hostname, Origin};
+use crate::model::{Hostname, Origin, ranges::is_within_by};
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "change", rename_all = "kebab-case")]
@@ -44,7 +44,7 @@ impl ExposureChange<'_> {
                     || new.host_header != old.host_header
                     // Any other list may admit more: a policy that denies counts by its place.
                     || !old.access.is_empty() && new.access != old.access
-                    || admits_more(&old.source_ranges, &new.source_ranges)
+                    || !is_within_by(&new.source_ranges, &old.source_ranges, |old, new| contains(old, new))
                     || after.origin.is_some() && address(before) != address(after)
                     || after.origin.is_some() && after.sources.iter().any(|source| !before.sources.contains(source))
                     || !after.also_reaches().iter().all(was_reached)
@@ -54,12 +54,11 @@ impl ExposureChange<'_> {
 }
 
 /// A range that is a variable is within only itself.
-fn admits_more(before: &[String], after: &[String]) -> bool {
-    let covers = |old: &String, new: &String| match (old.parse::<Ipv4Net>(), new.parse::<Ipv4Net>()) {
-        (Ok(old), Ok(new)) => old.contains(&new),
-        _ => old == new,
-    };
-    !before.is_empty() && (after.is_empty() || after.iter().any(|new| !before.iter().any(|old| covers(old, new))))
+fn contains(outer: &str, inner: &str) -> bool {
+    match (outer.parse::<Ipv4Net>(), inner.parse::<Ipv4Net>()) {
+        (Ok(outer), Ok(inner)) => outer.contains(&inner),
+        _ => outer == inner,
+    }
 }
 
 /// Gives each cluster that only the earlier version has the name of its successor, if it has one.

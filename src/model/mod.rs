@@ -3,6 +3,7 @@
 mod body;
 mod claim;
 mod extras;
+mod fingerprint;
 mod hostname;
 mod key;
 pub mod naming;
@@ -20,6 +21,7 @@ pub mod value;
 pub use body::{Body, Parts};
 pub use claim::{Claim, Entry, TlsMode};
 pub use extras::Extras;
+pub use fingerprint::fingerprint;
 pub use hostname::{Depth, Hostname};
 pub use key::{Address, Path, RouteKey};
 pub use object::{Companion, Object, Tunnel};

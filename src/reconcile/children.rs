@@ -16,6 +16,7 @@ use tokio::sync::{Notify, watch};
 
 use super::{
     metadata::annotation,
+    stop::ask_for_rights,
     store::{Place, Store, StoreError, Stored},
 };
 use crate::{
@@ -142,7 +143,7 @@ impl Children {
     pub fn why_unlisted(&self, is_needed: impl Fn(ChildKind) -> bool) -> Option<String> {
         let forbidden = self.forbidden.borrow();
         let (_, refusal) = forbidden.iter().find(|(kind, _)| is_needed(**kind))?;
-        Some(format!("{refusal:.600}; give the operator the rights in its chart's rbac.yaml"))
+        Some(ask_for_rights(refusal))
     }
 
     /// A kind that is forbidden counts too, or it would stop every pass and nothing would say so.

@@ -102,7 +102,7 @@ impl<'a> Ledger<'a> {
     }
 }
 
-pub fn summary<'a>(routes: impl Iterator<Item = &'a Record> + Clone, withdrawing: usize) -> String {
+pub(super) fn summary<'a>(routes: impl Iterator<Item = &'a Record> + Clone, withdrawing: usize) -> String {
     let counts = RouteState::ALL.map(|state| (routes.clone().filter(|it| it.state == state).count(), state.as_str()));
     let counts = counts.into_iter().chain([(withdrawing, "withdrawing")]).filter(|(count, _)| *count > 0);
     let parts: Vec<String> = counts.map(|(count, word)| format!("{count} {word}")).collect();

@@ -1,7 +1,6 @@
 //! One pass over one tunnel: what a back end's driver is given, and how each way of ending shows in the status.
 
 use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -12,7 +11,7 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Child, ChildKind, Leader, POLL, Place, STALE_RETRY, Stop, stop::Failures};
+use super::{Child, ChildKind, Leader, POLL, Place, STALE_RETRY, Stop, ledger::summary, stop::Failures};
 use crate::{
     api::{
         AgentRecord, Kind, NamespacedName, ObjectRef, TunnelId, TunnelKind, TunnelPhase,
@@ -20,7 +19,7 @@ use crate::{
         names,
     },
     finding::{Class, Fault, Finding},
-    model::{Object, Record, Status, Tunnel},
+    model::{Object, Record, Status, Tunnel, fingerprint},
     plan::{
         Plan, Settings, TunnelPlan,
         withdrawal::{mark_late, recordable},
@@ -93,10 +92,7 @@ impl<D: Driver> Assignment<D> {
         let own = D::fingerprints(&inputs);
         let routes = (own.routes, &tunnel.meta.uid, tunnel.meta.generation, planned.as_ref().map(|it| it.fingerprint));
         Some(Assignment {
-            fingerprints: Fingerprints {
-                routes: BuildHasherDefault::<DefaultHasher>::default().hash_one(routes),
-                ..own
-            },
+            fingerprints: Fingerprints { routes: fingerprint(routes), ..own },
             unwanted: plan.withdrawing.get(id).cloned().unwrap_or_default(),
             findings: plan.findings_of(&id.reference()).cloned().collect(),
             settings: plan.settings.clone(),
@@ -251,6 +247,11 @@ impl<'a, D: Driver> Pass<'a, D> {
     /// The recorded routes that the plan no longer wants. Only the driver can tell which of them are still served.
     pub fn unwanted(&self) -> &'a [Record] {
         &self.assignment.unwanted
+    }
+
+    /// For a pass that has no ledger.
+    pub fn summarize(&mut self) {
+        self.status.summary = summary(self.status.routes().iter(), self.status.withdrawing.len());
     }
 
     /// Records these as being withdrawn, and asks for a pass when the next one becomes late.

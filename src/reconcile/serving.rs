@@ -1,4 +1,4 @@
-//! The `Serving` condition of a tunnel whose pods log in once, and take route changes while they run.
+//! The `Serving` condition of a tunnel whose pods or load balancers take route changes while they run.
 
 use crate::{
     api::{
@@ -9,10 +9,26 @@ use crate::{
     model::{Record, Status},
 };
 
+/// What to say of whatever serves the routes.
+pub struct Wording {
+    pub behind: &'static str,
+    pub current: &'static str,
+}
+
+pub const OF_PODS: Wording = Wording {
+    behind: "the pods do not run the latest change yet",
+    current: "the pods are logged in, and run the current routes",
+};
+
 /// A route with a fault of its own is told so, and does not count against the tunnel unless all have one.
 ///
 /// `is_stranded` tells the routes that have no working pod, and `outage` is what to say of that.
-pub fn serving(status: &Status, is_stranded: impl Fn(&Record) -> bool, outage: String) -> (bool, &'static str, String) {
+pub fn serving(
+    status: &Status,
+    is_stranded: impl Fn(&Record) -> bool,
+    outage: String,
+    wording: &Wording,
+) -> (bool, &'static str, String) {
     if let Some(message) = status.late_withdrawals() {
         return (false, WITHDRAWAL_LATE, message);
     }
@@ -24,14 +40,12 @@ pub fn serving(status: &Status, is_stranded: impl Fn(&Record) -> bool, outage: S
             (false, AGENT_UNAVAILABLE, route.message.clone())
         }
         (Some(_), _) => (false, UNAVAILABLE, outage),
-        _ if is_under_way || !status.withdrawing.is_empty() => {
-            (false, RECONCILING, "the pods do not run the latest change yet".into())
-        }
+        _ if is_under_way || !status.withdrawing.is_empty() => (false, RECONCILING, wording.behind.into()),
         (_, None) => (true, "NothingToServe", "the tunnel has no route".into()),
         (_, Some(first)) if wanted().all(|route| route.state != RouteState::Ready) => {
             (false, "NoRouteServed", format!("no route is served; {}", first.message))
         }
-        _ => (true, "Serving", "the pods are logged in, and run the current routes".into()),
+        _ => (true, "Serving", wording.current.into()),
     }
 }
 
@@ -60,7 +74,7 @@ mod tests {
             let records = |texts: Texts| texts.iter().copied().map(record).collect();
             let status =
                 Status { routes: Some(records(routes)), withdrawing: records(withdrawing), ..Status::default() };
-            let (holds, reason, _) = serving(&status, |_| down.contains(&"main"), String::new());
+            let (holds, reason, _) = serving(&status, |_| down.contains(&"main"), String::new(), &OF_PODS);
             assert_eq!((holds, reason), (["Serving", "NothingToServe"].contains(&expected), expected), "{routes:?}");
         }
     }

@@ -58,6 +58,11 @@ impl Stop {
     }
 }
 
+/// For the API server's refusal of a list.
+pub fn ask_for_rights(refusal: &str) -> String {
+    format!("{refusal:.600}; give the operator the rights in its chart's rbac.yaml")
+}
+
 impl From<StoreError> for Stop {
     fn from(error: StoreError) -> Stop {
         match error {

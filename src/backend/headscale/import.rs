@@ -32,13 +32,8 @@ pub fn import(ToImport { documents, .. }: &ToImport, imported: &mut Imported) {
     let all = documents.iter().filter(|it| it["apiVersion"] == "headscale.dodo.cloud/v1").map(Theirs::of);
     for object in all {
         let mut notes = Vec::new();
-        match convert(&object, &mut notes) {
-            Ok(spec) => {
-                imported.manifests.push(object.manifest("HeadscaleUser", &spec));
-                imported.notes.extend(notes.iter().map(|note| format!("{object}: {note}")));
-            }
-            Err(reason) => imported.refusals.push(format!("{object} is not converted: {reason}")),
-        }
+        let converted = convert(&object, &mut notes).map(|spec| Some(object.manifest("HeadscaleUser", &spec)));
+        imported.add(&object, converted, &notes);
     }
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     applications::{decide, is_for, links},
-    context::{Guards, Pass, hash_of},
+    context::{Guards, Pass},
     tunnel::deleted_among,
     zones::led_elsewhere,
 };
@@ -18,7 +18,7 @@ use crate::{
         render::{AccessCheck, TunnelConfig, rule_place},
     },
     finding::{Code, Fault},
-    model::RouteKey,
+    model::{RouteKey, fingerprint},
     plan::Table,
     reconcile::Stop,
 };
@@ -35,7 +35,7 @@ pub async fn guard(
 ) -> Result<Arc<Guards>, Stop> {
     let guarded = table.routes.iter().filter(|(_, route)| route.entry.options.is_guarded());
     let wanted: Vec<_> = guarded.map(|(key, route)| (key, &route.entry.options.access[..])).collect();
-    let asked = hash_of((&wanted, closed));
+    let asked = fingerprint((&wanted, closed));
     if wanted.is_empty() && !pass.own_status.has_applications {
         return Ok(Arc::default());
     }

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
     sync::Arc,
     time::Instant,
 };
@@ -92,8 +91,4 @@ pub struct Achieved {
     /// The hostnames whose DNS is seen to, each with what is wrong with it.
     pub records: HashMap<String, Option<Fault>>,
     pub takeover_pending: Option<String>,
-}
-
-pub fn hash_of(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }

@@ -6,16 +6,16 @@ use kube::api::ObjectMeta;
 
 use super::{
     closed::closed,
-    context::{Cloudflare, Inputs, Memory, Pass, hash_of},
+    context::{Cloudflare, Inputs, Memory, Pass},
     finalize::finalize,
     steps,
 };
 use crate::{
-    api::{NamespacedName, ObjectRef, TunnelId, TunnelKind, names::TAKEOVER},
-    backend::cloudflare::api::{CLOUDFLARE, RemoteStatus, TUNNEL, TunnelBody},
-    model::Tunnel,
+    api::{ObjectRef, TunnelId, TunnelKind, names::TAKEOVER},
+    backend::cloudflare::api::{CLOUDFLARE, KINDS, RemoteStatus, TunnelBody},
+    model::{Tunnel, fingerprint},
     plan::{Plan, TunnelPlan},
-    reconcile::{Child, ChildKind, Driver, Fingerprints, Stop, metadata::controller},
+    reconcile::{Child, ChildKind, Driver, Fingerprints, Stop, metadata::owner_among},
     render::dns_endpoint_id,
     source::fields::accepts_takeover,
 };
@@ -38,7 +38,7 @@ impl Driver for Cloudflare {
     }
 
     fn fingerprints(inputs: &Inputs) -> Fingerprints {
-        Fingerprints { routes: hash_of(&inputs.closed), rest: hash_of(inputs.accepts_takeover) }
+        Fingerprints { routes: fingerprint(&inputs.closed), rest: fingerprint(inputs.accepts_takeover) }
     }
 
     fn status(tunnel: &Tunnel) -> RemoteStatus {
@@ -46,7 +46,7 @@ impl Driver for Cloudflare {
     }
 
     fn owner_of(_: ChildKind, child: &ObjectMeta) -> Option<ObjectRef> {
-        Some(NamespacedName::new(child.namespace.as_deref()?, controller(child, TUNNEL)?).of_kind(TUNNEL))
+        owner_among(KINDS, child)
     }
 
     fn is_child_of(plan: &Plan, tunnel: &TunnelId, child: &Child) -> bool {

@@ -21,7 +21,7 @@ use crate::{
         client::{Account, ApiError},
         render::nothing_served,
     },
-    reconcile::{Stop, dns, pods, summary},
+    reconcile::{Stop, dns, pods},
 };
 
 const WAY_OUT: &str = "to delete the resource and leave all at Cloudflare as it is, set spec.deletionPolicy to Retain";
@@ -30,7 +30,7 @@ pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
     // They stay listed to the end: a connector elsewhere serves them for as long as Cloudflare has their rules.
     pass.still_served(pass.unwanted().to_vec());
     pass.status.routes = Some(Vec::new());
-    pass.status.summary = summary([].iter(), pass.status.withdrawing.len());
+    pass.summarize();
     pass.conditions().set(SERVING, false, RECONCILING, "the tunnel is being deleted");
     stop_pods(pass).await?;
     if !pods::list(pass).await?.is_empty() {

@@ -7,7 +7,7 @@ use secrecy::{ExposeSecret, SecretString};
 use super::{
     access::{delete_spare, guard},
     connector::Connector,
-    context::{Achieved, Known, Pass, hash_of},
+    context::{Achieved, Known, Pass},
     publish::{Seen, note_as_ours, read_config, ruled, write_config},
     takeover::{losses, without},
     tunnel::{find_or_create, take},
@@ -21,7 +21,7 @@ use crate::{
         render::{RuleSettings, TunnelConfig, render_rules},
     },
     finding::list_up_to,
-    model::RouteKey,
+    model::{RouteKey, fingerprint},
     plan::Table,
     reconcile::{Stop, secrets},
     render::Need,
@@ -37,7 +37,7 @@ pub async fn agree(
     achieved: &mut Achieved,
 ) -> Result<(), Stop> {
     let (token, read) = api_token(pass).await?;
-    let settings = hash_of((token.expose_secret(), pass.tunnel.meta.generation, pass.inputs.accepts_takeover));
+    let settings = fingerprint((token.expose_secret(), pass.tunnel.meta.generation, pass.inputs.accepts_takeover));
     if pass.memory.looks.begin(settings, Instant::now()) {
         pass.memory.known = Known::default();
     }
@@ -52,7 +52,7 @@ pub async fn agree(
         BTreeSet::from_iter(achieved.records.iter().filter(|(_, fault)| fault.is_some()).map(|(name, _)| name));
     let is_troubled = !faults.is_empty() || !achieved.guards.faults.is_empty() || achieved.takeover_pending.is_some();
     let trouble = (is_troubled || agreed.is_err())
-        .then(|| hash_of((faults, &achieved.guards.faults, &achieved.takeover_pending)));
+        .then(|| fingerprint((faults, &achieved.guards.faults, &achieved.takeover_pending)));
     let wait = pass.memory.looks.end(account.session.fruitless_calls(), trouble, Instant::now());
     pass.again_in(wait);
     agreed.and(read)

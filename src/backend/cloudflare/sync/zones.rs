@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     batches,
-    context::{Achieved, Pass, RecordFaults, hash_of},
+    context::{Achieved, Pass, RecordFaults},
     records::{changes, tunnel_of},
     tunnel::deleted_among,
 };
@@ -17,7 +17,7 @@ use crate::{
         client::{Account, ApiError, TOKEN_REJECTED, Zone, ZoneRecord},
     },
     finding::{Code, Fault},
-    model::Hostname,
+    model::{Hostname, fingerprint},
     plan::Table,
     reconcile::{Stop, dns},
     render::Endpoint,
@@ -164,7 +164,7 @@ async fn settle(
     zone: &Zone,
     names: &BTreeSet<&str>,
 ) -> Result<Result<RecordFaults, ApiError>, Stop> {
-    let (asked, known) = (hash_of(names), &mut pass.memory.known.records);
+    let (asked, known) = (fingerprint(names), &mut pass.memory.known.records);
     if let Some(earlier) = known.remove(&zone.id).filter(|(before, _)| *before == asked) {
         return Ok(known.entry(zone.id.clone()).or_insert(earlier).1.clone());
     }

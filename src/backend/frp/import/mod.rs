@@ -32,12 +32,6 @@ pub fn import(ToImport { documents, .. }: &ToImport, imported: &mut Imported) {
             "Upstream" => upstream::check_client(object, &input).map(|()| None),
             _ => Err("this kind is not known".into()),
         };
-        match converted {
-            Ok(manifest) => {
-                imported.manifests.extend(manifest);
-                imported.notes.extend(notes.into_iter().map(|note| format!("{object}: {note}")));
-            }
-            Err(reason) => imported.refusals.push(format!("{object} is not converted: {reason}")),
-        }
+        imported.add(object, converted, &notes);
     }
 }

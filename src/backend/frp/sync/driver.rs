@@ -1,9 +1,6 @@
 //! frp's answers to what the reconciler's frame asks of a back end.
 
-use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    time::Duration,
-};
+use std::time::Duration;
 
 use kube::api::ObjectMeta;
 
@@ -17,7 +14,7 @@ use crate::{
         api::{FRP, KINDS, PoolStatus, TunnelBody},
         rules::resolve,
     },
-    model::Tunnel,
+    model::{Tunnel, fingerprint},
     plan::{Plan, TunnelPlan},
     reconcile::{Child, ChildKind, Driver, Fingerprints, Leader, Stop, metadata::owner_among},
     render::dns_endpoint_id,
@@ -43,7 +40,7 @@ impl Driver for Frp {
 
     fn fingerprints(inputs: &Inputs) -> Fingerprints {
         let servers = serde_json::to_string(&inputs.servers).unwrap_or_default();
-        Fingerprints { routes: BuildHasherDefault::<DefaultHasher>::default().hash_one(servers), rest: 0 }
+        Fingerprints { routes: fingerprint(servers), rest: 0 }
     }
 
     fn owner_of(_: ChildKind, child: &ObjectMeta) -> Option<ObjectRef> {

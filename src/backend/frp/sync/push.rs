@@ -1,9 +1,6 @@
 //! Brings running pods up to date by reload, and reads what became of each proxy.
 
-use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use futures::future::join_all;
 
@@ -12,9 +9,12 @@ use super::{
     context::ServerMemory,
     pod::FrpcPod,
 };
-use crate::backend::frp::{
-    admin::{Admin, Frpc, Phase},
-    render::{ClientConfig, Proxy},
+use crate::{
+    backend::frp::{
+        admin::{Admin, Frpc, Phase},
+        render::{ClientConfig, Proxy},
+    },
+    model::fingerprint,
 };
 
 /// How long a pass waits for the server's answers. What takes longer is seen by the next.
@@ -31,14 +31,14 @@ pub async fn push(admin: &Admin, connector: &mut Connector, memory: &mut ServerM
     join_all(connector.pods.iter_mut().map(|pod| bring_up_to_date(admin, runs, config_for(pod), pod))).await;
 
     let logged_in: Vec<_> = connector.pods.iter().map(|pod| (&pod.name, pod.is_logged_in())).collect();
-    let (situation, now) = (hash((&runs.config.version, logged_in)), Instant::now());
+    let (situation, now) = (fingerprint((&runs.config.version, logged_in)), Instant::now());
     let since = memory.situation.filter(|(earlier, _)| *earlier == situation).map_or(now, |(_, since)| since);
     (memory.situation, connector.is_settling) = (Some((situation, since)), now < since + SETTLING);
 
     // frpc would wait 30 s to ask again for what another pod, or another route, has just let go of.
     let is_stuck = |proxy: &&Proxy| is_refused_everywhere(proxy, &connector.pods);
     let stuck: Vec<&Proxy> = runs.proxies.values().flatten().filter(is_stuck).collect();
-    let attempt = hash((situation, Vec::from_iter(stuck.iter().map(|proxy| proxy.name.on("")))));
+    let attempt = fingerprint((situation, Vec::from_iter(stuck.iter().map(|proxy| proxy.name.on("")))));
     if !stuck.is_empty() && std::mem::replace(&mut memory.retried, attempt) != attempt {
         let rest = runs.proxies.values().flatten().filter(|proxy| stuck.iter().all(|it| it.name != proxy.name));
         let without = ClientConfig::new(&runs.login, rest);
@@ -46,10 +46,6 @@ pub async fn push(admin: &Admin, connector: &mut Connector, memory: &mut ServerM
             connector.pods.iter_mut().filter(|pod| pod.version() == Some(&runs.config.version) && pod.is_logged_in());
         join_all(current.map(|pod| ask_again(admin, pod, runs, &without))).await;
     }
-}
-
-fn hash(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 fn is_refused_everywhere(proxy: &Proxy, pods: &[FrpcPod]) -> bool {

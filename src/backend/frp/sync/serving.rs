@@ -6,7 +6,10 @@ use crate::{
     backend::frp::api::ServerStatus,
     finding::list,
     model::Record,
-    reconcile::{Stop, serving::serving},
+    reconcile::{
+        Stop,
+        serving::{OF_PODS, serving},
+    },
 };
 
 /// Ready: every server has a pod that is logged in as the spec says.
@@ -40,6 +43,6 @@ pub fn describe_serving(pass: &mut Pass, connectors: &[Connector]) {
         connectors.iter().filter(|it| it.serving_pods().next().is_none()).map(|it| &it.name).collect();
     let is_stranded = |route: &Record| route.servers.iter().any(|server| down.contains(&server));
     let (holds, reason, message) =
-        serving(&pass.status, is_stranded, format!("no pod is logged in to {}", list(&down)));
+        serving(&pass.status, is_stranded, format!("no pod is logged in to {}", list(&down)), &OF_PODS);
     pass.conditions().set(SERVING, holds, reason, message);
 }

@@ -21,7 +21,7 @@ use crate::{
     backend::frp::render::endpoints,
     model::{Pool, Record},
     plan::{Table, TunnelPlan},
-    reconcile::{Ledger, POLL, Stop, dns, summary},
+    reconcile::{Ledger, POLL, Stop, dns},
     render::pods_of,
 };
 
@@ -122,7 +122,7 @@ pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
     let strays = find_pods(pass, &mut []).await?;
     track_withdrawals(pass, &[], &strays, &Keys::new()).await;
     pass.status.routes = Some(Vec::new());
-    pass.status.summary = summary([].iter(), pass.status.withdrawing.len());
+    pass.summarize();
     describe_serving(pass, &[]);
     if !strays.is_empty() {
         pass.pending(conditions::RECONCILING, "waiting for its pods to stop");

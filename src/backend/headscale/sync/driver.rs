@@ -1,9 +1,6 @@
 //! Headscale's answers to what the reconciler's frame asks of a back end.
 
-use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    time::Duration,
-};
+use std::time::Duration;
 
 use kube::api::ObjectMeta;
 
@@ -17,7 +14,7 @@ use super::{
 use crate::{
     api::{ObjectRef, TunnelId, TunnelKind},
     backend::headscale::api::{HEADSCALE, KINDS, TailnetStatus, TunnelBody},
-    model::{Object, Tunnel},
+    model::{Object, Tunnel, fingerprint},
     plan::{Plan, TunnelPlan},
     reconcile::{Child, ChildKind, Driver, Fingerprints, Leader, Stop, metadata::owner_among},
 };
@@ -40,7 +37,7 @@ impl Driver for Headscale {
 
     fn fingerprints(inputs: &Inputs) -> Fingerprints {
         let members = Vec::from_iter(inputs.members.iter().filter_map(Member::gist));
-        Fingerprints { routes: 0, rest: BuildHasherDefault::<DefaultHasher>::default().hash_one(members) }
+        Fingerprints { routes: 0, rest: fingerprint(members) }
     }
 
     fn owner_of(_: ChildKind, child: &ObjectMeta) -> Option<ObjectRef> {

@@ -17,7 +17,7 @@ use crate::{
     },
     backend::headscale::{api::AUTH_KEY, render::NodeState},
     finding::list,
-    reconcile::{Stop, pods, summary},
+    reconcile::{Stop, pods},
 };
 
 const WAY_OUT: &str = "to delete the resource and leave the server as it is, set spec.deletionPolicy to Retain";
@@ -27,7 +27,7 @@ pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
     let pods = pods::list(pass).await?;
     track_withdrawals(pass, &pods, false).await?;
     pass.status.routes = Some(Vec::new());
-    pass.status.summary = summary([].iter(), pass.status.withdrawing.len());
+    pass.summarize();
     pass.conditions().set(SERVING, false, RECONCILING, "it is being deleted");
     if !pods.is_empty() {
         pass.pending(RECONCILING, "waiting for its pod to stop");

@@ -22,7 +22,7 @@ use crate::{
         open_connections::tell_of_open_connections,
         pods::is_ready,
         rollout::{AgentHelp, Rollout},
-        serving::serving,
+        serving::{OF_PODS, serving},
     },
 };
 
@@ -110,6 +110,7 @@ pub fn describe(pass: &mut Pass, survey: &Survey, setback: Option<&Stop>) {
         (None, Some(node)) => pass.ready(format!("node {} is on the tailnet at {}", node.name, list(&node.addresses))),
         (None, None) => pass.pending(RECONCILING, "waiting for the node to connect"),
     }
-    let (holds, reason, message) = serving(&pass.status, |_| node.is_none(), "the node is not on the tailnet".into());
+    let (holds, reason, message) =
+        serving(&pass.status, |_| node.is_none(), "the node is not on the tailnet".into(), &OF_PODS);
     pass.conditions().set(SERVING, holds, reason, message);
 }

@@ -1,9 +1,6 @@
 //! The order of a pass over a HeadscaleTunnel. Routes need nothing of the server, so they never wait for it.
 
-use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    time::Duration,
-};
+use std::time::Duration;
 
 use k8s_openapi::{api::core::v1::Pod, jiff::Timestamp};
 
@@ -24,6 +21,7 @@ use crate::{
         api::{USER, node_id},
         render::{NodeState, ROUTES_FILE, ServeConfig},
     },
+    model::fingerprint,
     plan::TunnelPlan,
     reconcile::{Ledger, POLL, STALE_RETRY, Stop, pods, rollout::Rollout},
 };
@@ -77,7 +75,7 @@ fn situation(pass: &Pass, pods: &[Pod], state: &NodeState) -> u64 {
     });
     let pods = pods.iter().map(|pod| (&pod.metadata.uid, pods::is_ready(pod)));
     let node = (&state.machine_key, state.has_login, &state.dns_name, Vec::from_iter(pods));
-    BuildHasherDefault::<DefaultHasher>::default().hash_one((pass.tunnel.meta.generation, node, Vec::from_iter(users)))
+    fingerprint((pass.tunnel.meta.generation, node, Vec::from_iter(users)))
 }
 
 async fn look_if_due(pass: &mut Pass<'_>, secret: &mut OwnSecret<'_>, situation: u64) -> Result<(), Stop> {

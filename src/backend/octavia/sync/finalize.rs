@@ -15,7 +15,7 @@ use crate::{
         conditions::{RECONCILING, SERVING},
     },
     backend::octavia::api::Mark,
-    reconcile::{POLL, Stop, summary},
+    reconcile::{POLL, Stop},
 };
 
 const WAY_OUT: &str = "to delete the resource and leave its load balancers open, set spec.deletionPolicy to Retain";
@@ -31,7 +31,7 @@ pub async fn finalize(pass: &mut Pass<'_>) -> Result<(), Stop> {
     pass.status.routes = Some(Vec::new());
     pass.conditions().set(SERVING, false, RECONCILING, "it is being deleted");
     let cleaned = clean_up(pass).await;
-    pass.status.summary = summary([].iter(), pass.status.withdrawing.len());
+    pass.summarize();
     match cleaned {
         Ok(true) => pass.remove_finalizer().await,
         Ok(false) => {

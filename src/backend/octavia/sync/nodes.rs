@@ -10,7 +10,7 @@ use crate::{
     api::NamespacedName,
     backend::octavia::api::{OCTAVIA, TUNNEL},
     cluster::follow::{Change, Collection},
-    reconcile::{Leader, Stop},
+    reconcile::{Leader, Stop, ask_for_rights},
 };
 
 const EXCLUDED: &str = "node.kubernetes.io/exclude-from-external-load-balancers";
@@ -44,10 +44,7 @@ impl NodeWatch {
         let known = self.0.borrow();
         match &known.listed {
             Some(Ok(())) => Ok(known.machines.values().cloned().collect()),
-            Some(Err(refusal)) => Err(Stop::Blocked(
-                "Forbidden",
-                format!("{refusal:.600}; give the operator the rights in its chart's rbac.yaml"),
-            )),
+            Some(Err(refusal)) => Err(Stop::Blocked("Forbidden", ask_for_rights(refusal))),
             None => Err(Stop::Failed("the API server does not list the nodes".into())),
         }
     }

@@ -11,7 +11,10 @@ use crate::{
     backend::octavia::client::Door,
     finding::list,
     model::Record,
-    reconcile::{Ledger, serving::serving},
+    reconcile::{
+        Ledger,
+        serving::{Wording, serving},
+    },
 };
 
 /// One Service's agenda, with what became of it.
@@ -76,11 +79,10 @@ pub fn describe_ready(pass: &mut Pass, wall: &Firewall) {
 }
 
 pub fn describe_serving(pass: &mut Pass) {
-    let (holds, reason, message) = serving(&pass.status, |_| false, String::new());
-    let message = match reason {
-        RECONCILING => "the load balancers do not have the latest change yet".into(),
-        SERVING => "the load balancers are active, and have the current routes".into(),
-        _ => message,
+    let wording = Wording {
+        behind: "the load balancers do not have the latest change yet",
+        current: "the load balancers are active, and have the current routes",
     };
+    let (holds, reason, message) = serving(&pass.status, |_| false, String::new(), &wording);
     pass.conditions().set(SERVING, holds, reason, message);
 }

@@ -1,9 +1,6 @@
 //! Towonel's answers to what the reconciler's frame asks of a back end.
 
-use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    time::Duration,
-};
+use std::time::Duration;
 
 use kube::api::ObjectMeta;
 
@@ -21,7 +18,7 @@ use crate::{
         render::ignored_variables,
         rules::{Agents, Permitted, generated_agent_id, has_agent},
     },
-    model::{Object, Tunnel},
+    model::{Object, Tunnel, fingerprint},
     plan::{Plan, TunnelPlan},
     reconcile::{Child, ChildKind, Driver, Fingerprints, Leader, Stop, metadata::controller},
     render::dns_endpoint_id,
@@ -51,7 +48,7 @@ impl Driver for Towonel {
     fn fingerprints(Inputs { agents, .. }: &Inputs) -> Fingerprints {
         let hash = |agents: &mut dyn Iterator<Item = &Permitted>| {
             let versions: Vec<_> = agents.map(|agent| (agent.meta.uid.clone(), agent.meta.generation)).collect();
-            BuildHasherDefault::<DefaultHasher>::default().hash_one(versions)
+            fingerprint(versions)
         };
         Fingerprints { routes: hash(&mut agents.hand_written.iter()), rest: hash(&mut agents.all()) }
     }

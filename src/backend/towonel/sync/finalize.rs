@@ -15,7 +15,7 @@ use crate::{
     api::{DeletionPolicy, RouteState},
     backend::towonel::{api::AGENT, hub::Hub},
     plan::Table,
-    reconcile::{ChildKind, Stop, dns, rollout::Rollout, summary},
+    reconcile::{ChildKind, Stop, dns, rollout::Rollout},
 };
 
 /// How long agents get to drop their ports. A hub keeps a deleted tenant's bindings until it restarts.
@@ -49,7 +49,7 @@ async fn withdraw_and_let_go(pass: &mut Pass<'_>) -> Result<(), Stop> {
         routes.retain(|route| route.ports.is_some() && route.holds());
         routes.iter_mut().for_each(|route| route.advance(RouteState::Held));
     }
-    pass.status.summary = summary(pass.status.routes().iter(), pass.status.withdrawing.len());
+    pass.summarize();
     describe_serving(pass, &survey);
     match let_go(pass, &mut survey).await {
         ended @ (Ok(()) | Err(Stop::Stale)) => ended,
