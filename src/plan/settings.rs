@@ -1,7 +1,5 @@
 //! The operator's flags that change a plan.
 
-use std::sync::Arc;
-
 use crate::api::{TunnelId, TunnelKind};
 
 #[derive(Clone, Debug, Default)]
@@ -34,10 +32,5 @@ impl Settings {
 
     pub(super) fn is_beside_operator(&self, tunnel: &TunnelId) -> bool {
         self.operator_namespace.as_deref() == Some(&tunnel.namespace)
-    }
-
-    pub fn agent_namespace_of(&self, tunnel: &TunnelId) -> Arc<str> {
-        let shared = Some(self.agent_namespace.as_str()).filter(|name| !name.is_empty() && self.trusts(tunnel));
-        shared.map_or_else(|| tunnel.namespace.clone(), Into::into)
     }
 }

@@ -1,6 +1,5 @@
 //! Reads the user's Secrets, and reads and writes ours.
 
-use base64::prelude::*;
 use k8s_openapi::api::core::v1::Secret;
 
 use super::{Place, Stop, Store, StoreError, metadata::is_ours};
@@ -49,16 +48,4 @@ pub fn in_the_way(error: StoreError) -> Stop {
         }
         other => other.into(),
     }
-}
-
-/// `kept`, unless it is empty.
-pub fn kept_or_random(kept: &str) -> Result<String, Stop> {
-    if !kept.is_empty() {
-        return Ok(kept.into());
-    }
-    let mut bytes = [0; 24];
-    let filled = rustls::crypto::aws_lc_rs::default_provider().secure_random.fill(&mut bytes);
-    filled
-        .map(|()| BASE64_URL_SAFE_NO_PAD.encode(bytes))
-        .map_err(|_| Stop::Failed("the system has no randomness".into()))
 }

@@ -7,6 +7,7 @@ use k8s_openapi::api::apps::v1::Deployment;
 use super::{
     context::{Key, Pass},
     keys::Keys,
+    password::kept_or_random,
     pod::FrpcPod,
 };
 use crate::{
@@ -159,7 +160,7 @@ async fn log_in_anew(
         return Err(Stop::Blocked(conditions::INVALID_CONFIG, finding.to_string()));
     }
     let values = secrets::read(&pass.leader.store, &pass.id.namespace, &needs(entry)).await?;
-    let password = secrets::kept_or_random(stored.map_or("", Login::password))?;
+    let password = kept_or_random(stored.map_or("", Login::password))?;
     Ok(Login::new(entry, pass.inputs.body.spec.connector.log_level, &values, &password))
 }
 

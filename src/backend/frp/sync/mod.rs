@@ -4,6 +4,7 @@ mod connector;
 mod context;
 mod driver;
 mod keys;
+mod password;
 mod pick;
 mod pod;
 mod push;

@@ -2,12 +2,13 @@
 
 use k8s_openapi::api::core::v1::{Secret, Service};
 
+use super::password::kept_or_random;
 use crate::{
     backend::frp::{
         api::{CA, CERTIFICATE, FrpServerSpec, PRIVATE_KEY, ServiceType, TOKEN, connection_secret},
         render::{CLIENT_CA, DASHBOARD_PASSWORD, Objects, server_objects},
     },
-    reconcile::secrets::{self, kept_or_random},
+    reconcile::secrets,
     reconcile::{Stop, Store},
     render::{Files, Need, Owner},
 };

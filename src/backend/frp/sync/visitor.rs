@@ -1,5 +1,6 @@
 //! What an FrpVisitor is made of: its tunnel's login, and its key.
 
+use super::password::kept_or_random;
 use crate::{
     api::{Visitors, conditions::INVALID_CONFIG},
     backend::frp::{
@@ -43,7 +44,7 @@ pub async fn objects(
     let values = secrets::read(store, &owner.meta.id.namespace, &wanted).await?;
     let stored =
         secrets::own(store, owner, &owner.workload).await?.and_then(|secret| Login::stored(&Files::of(&secret)));
-    let password = secrets::kept_or_random(stored.as_ref().map_or("", Login::password))?;
+    let password = kept_or_random(stored.as_ref().map_or("", Login::password))?;
     let login = Login::new(server, spec.connector.log_level, &values, &password);
     Ok(visitor_objects(owner, spec, &login, values.get(Visitors::KEY)))
 }

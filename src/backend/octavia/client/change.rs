@@ -166,11 +166,19 @@ impl Change {
     }
 
     pub fn api(&self) -> Api {
-        self.call().api
+        use Change::*;
+        match self {
+            CreateBalancer { .. } | DeleteBalancer(_) => Api::Octavia,
+            CreateListener { .. } | SetRanges { .. } | DeleteListener(_) => Api::Octavia,
+            CreatePool { .. } | SetAlgorithm { .. } | SetMembers { .. } | DeletePool(_) => Api::Octavia,
+            CreateMonitor { .. } | DeleteMonitor(_) => Api::Octavia,
+            CreateAddress { .. } | MoveAddress { .. } | DeleteAddress(_) => Api::Neutron,
+            CreateGroup { .. } | DeleteGroup(_) | CreateRule { .. } | DeleteRule(_) | SetGroups { .. } => Api::Neutron,
+        }
     }
 
     pub fn is_deletion(&self) -> bool {
-        self.call().method == Method::DELETE
+        self.operation().starts_with("delete_")
     }
 
     pub(super) fn call(&self) -> Call {

@@ -7,7 +7,8 @@ use crate::{
 };
 
 pub fn generated_agent_id(tunnel: &TunnelId, settings: &Settings) -> NamespacedName {
-    NamespacedName::new(settings.agent_namespace_of(tunnel), default_agent_name(&tunnel.id()))
+    let shared = Some(settings.agent_namespace.as_str()).filter(|name| !name.is_empty() && settings.trusts(tunnel));
+    NamespacedName::new(shared.map_or_else(|| tunnel.namespace.clone(), Into::into), default_agent_name(&tunnel.id()))
 }
 
 pub fn default_agent_name(tunnel: &NamespacedName) -> String {
