@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 pub use anyhow::{Context, Result, ensure};
+use futures::StreamExt;
 pub use serde_json::{Value, json};
 pub use towonel_sandbox::towonel::{Fault, Protocol, STRANGER_KEY};
 pub use towonel_sandbox::{API_KEY, Cluster, Crds, Output, Sandbox};
@@ -85,6 +86,14 @@ pub fn sampled<T: Debug>(mut all: Vec<T>, step: impl Hash) -> Vec<T> {
     all.sort_by_cached_key(|it| BuildHasherDefault::<DefaultHasher>::new().hash_one((&seed, &step, format!("{it:?}"))));
     all.truncate(if seed == "all" { usize::MAX } else { 4 });
     all
+}
+
+/// Runs a sweep's lives side by side, and tells of every one that fails.
+pub async fn side_by_side<T>(lives: impl Iterator<Item = impl Future<Output = Result<T>>>) -> Result<Vec<T>> {
+    let lived: Vec<_> = futures::stream::iter(lives).buffer_unordered(16).collect().await;
+    let failures = Vec::from_iter(lived.iter().filter_map(|it| Some(format!("FAILED: {:#}", it.as_ref().err()?))));
+    ensure!(failures.is_empty(), "{} lives failed\n{}", failures.len(), failures.join("\n\n"));
+    lived.into_iter().collect()
 }
 
 #[track_caller]

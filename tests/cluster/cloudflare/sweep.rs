@@ -1,12 +1,9 @@
 //! Takes a tunnel through its life once undisturbed, and then many times side by side with a fault at each step.
 
-use futures::{StreamExt, stream};
 use towonel_sandbox::Trap;
 
 use super::life::{Disturbance, Life, STEPS, Taken};
 use super::site::*;
-
-const SIDE_BY_SIDE: usize = 16;
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn sweep_of_crashes_at_each_write_and_each_call() -> Result<()> {
@@ -48,12 +45,9 @@ async fn sweep(disturbances: impl Fn(&Taken) -> Vec<Disturbance>) -> Result<()> 
         }
         life.finish().await.map(|()| struck)
     });
-    let lived: Vec<Result<_>> = stream::iter(lives).buffer_unordered(SIDE_BY_SIDE).collect().await;
-
-    let failures = Vec::from_iter(lived.iter().filter_map(|it| Some(format!("FAILED: {:#}", it.as_ref().err()?))));
-    ensure!(failures.is_empty(), "{} lives failed\n{}", failures.len(), failures.join("\n\n"));
+    let lived = side_by_side(lives).await?;
     for ((step, queue), calm) in STEPS.into_iter().zip(&queues).zip(&calm) {
-        let struck = lived.iter().flatten().flatten().filter(|it| **it == step).count();
+        let struck = lived.iter().flatten().filter(|it| **it == step).count();
         println!(
             "{step:?}: {struck} of {} faults struck, at {} writes and {} calls",
             queue.len(),

@@ -2,13 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use futures::{StreamExt, stream};
 use towonel_sandbox::Trap;
 
 use super::life::{Disturbance, Life, STEPS, Taken, faults};
 use super::project::*;
-
-const SIDE_BY_SIDE: usize = 16;
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn sweep_of_crashes_at_each_write() -> Result<()> {
@@ -51,10 +48,8 @@ async fn sweep(disturbances: impl Fn(&Taken) -> Vec<Disturbance>) -> Result<()> 
         }
         anyhow::Ok(struck)
     });
-    let lived: Vec<Result<usize>> = stream::iter(lives).buffer_unordered(SIDE_BY_SIDE).collect().await;
-    let failures = Vec::from_iter(lived.iter().filter_map(|it| Some(format!("FAILED: {:#}", it.as_ref().err()?))));
-    ensure!(failures.is_empty(), "{} lives failed\n{}", failures.len(), failures.join("\n\n"));
-    let (struck, tried): (usize, usize) = (lived.iter().flatten().sum(), queues.iter().map(Vec::len).sum());
+    let lived = side_by_side(lives).await?;
+    let (struck, tried): (usize, usize) = (lived.iter().sum(), queues.iter().map(Vec::len).sum());
     println!("{struck} of {tried} faults struck");
     // A life may need a few writes fewer than the calm one.
     ensure!(struck * 2 > tried, "only {struck} of {tried} faults struck");
