@@ -13,9 +13,9 @@ use crate::{
     api::{DecodeError, Kind, KindNames, Meta, PolicyRule, TunnelKind, decode},
     backend,
     finding::Report,
-    model::{Address, Body, Depth, Hostname, Object, Status, Tunnel},
+    model::{Address, Body, Depth, Hostname, Status, Tunnel},
     plan::{Backends, Rules, Settings},
-    source::{Carrier, Carries, HostnameRoutes, Key, Routing},
+    source::{Addressing, Carrier, Carries, HostnameRoutes, Key, Routing},
 };
 
 pub const WEB: TunnelKind = TunnelKind(&KindNames {
@@ -30,7 +30,7 @@ const KINDS: &[Kind] = &[Kind::Tunnel(WEB)];
 
 static CARRIES: Carries = Carries {
     kind: WEB,
-    is_private: false,
+    addressing: Addressing::Public,
     hostnames: Some(HostnameRoutes { routing: Routing::HostAndPath, wildcard: Depth::Any }),
     schemes: &[],
     transports: &[],
@@ -38,7 +38,6 @@ static CARRIES: Carries = Carries {
     keys: &[Key::Path],
     own_keys: &[],
     proxy_header_by_default: &[],
-    has_balancers: false,
     keeps_udp_addresses: false,
     names_clash_with_hostnames: false,
     may_open_port_80: false,
@@ -90,10 +89,10 @@ impl Rules for WebRules {
         Vec::new()
     }
 
-    fn decode(&self, _: Kind, json: &str) -> Result<Object, DecodeError> {
+    fn decode_tunnel(&self, json: &str, _: Option<DecodeError>) -> Result<Tunnel, DecodeError> {
         let (WebTunnel { metadata, spec }, status) = (decode(json)?, Status::decode(json, KINDS)?);
         let granted = status.routes().iter().filter(|route| route.holds()).filter_map(|route| route.key.hostname());
-        Ok(Object::Tunnel(Arc::new(Tunnel {
+        Ok(Tunnel {
             kind: WEB,
             meta: metadata,
             policy: spec.policy.clone(),
@@ -105,11 +104,7 @@ impl Rules for WebRules {
             public_addresses: Vec::new(),
             token_expiry_millis: None,
             body: Arc::new(spec),
-        })))
-    }
-
-    fn salvage(&self, _: &str, _: DecodeError) -> Option<Tunnel> {
-        None
+        })
     }
 
     fn read_tunnel(&self, _: &Tunnel, _: &Settings, _: &mut Report) -> BTreeSet<Hostname> {
