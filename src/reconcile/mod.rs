@@ -9,6 +9,7 @@ mod events;
 mod gauges;
 mod leader;
 mod ledger;
+mod merging;
 pub mod metadata;
 mod news;
 pub mod open_connections;

@@ -29,7 +29,7 @@ use crate::{
 /// The half of a back end that acts. Its futures share one thread, so they need not be `Send`.
 pub trait Driver: Sized + 'static {
     const KIND: TunnelKind;
-    /// Changes that come closer together than this share one pass.
+    /// Changes that come closer together than this share one pass, but for a first one that only adds routes.
     const MERGE_WINDOW: Duration;
     /// The fields of the status that only this kind has.
     type Status: Serialize;
@@ -100,6 +100,11 @@ impl<D: Driver> Assignment<D> {
             planned,
             inputs,
         })
+    }
+
+    /// Whether no route is being withdrawn, and the tunnel's own spec is as the last pass saw it.
+    pub fn only_adds(&self) -> bool {
+        self.unwanted.is_empty() && self.tunnel.status.observed_generation == self.tunnel.meta.generation
     }
 }
 

@@ -11,6 +11,7 @@ use tracing::Instrument;
 
 use super::{
     Driver, Leader,
+    merging::Merging,
     pass::{self, Assignment, Carried},
 };
 use crate::api::{Kind, ObjectRef, TunnelId};
@@ -57,15 +58,14 @@ impl<D: Driver> Worker<'_, D> {
     /// Ends when the tunnel is gone.
     async fn run(self) -> TunnelId {
         let child_changed = self.leader.children.watch(&self.id, D::is_child_of);
-        let (mut carried, mut uid, mut last_routes) = (Carried::default(), Box::default(), None);
+        let (mut carried, mut uid, mut merging) = (Carried::default(), Box::default(), Merging::new(D::MERGE_WINDOW));
         loop {
-            self.settle(last_routes).await;
+            self.settle(&mut merging).await;
             let Some(assignment) = self.latest() else { return self.id };
             if uid != assignment.tunnel.meta.uid {
                 (carried, uid) = (Carried::default(), assignment.tunnel.meta.uid.clone());
             }
             let (done, recorded_refusals) = (assignment.fingerprints, refusals(&assignment));
-            last_routes = Some(done.routes);
             let span = tracing::info_span!("pass", tunnel = %self.id);
             let again = pass::run(self.driver, self.leader, &assignment, &mut carried).instrument(span).await;
             drop(assignment);
@@ -75,6 +75,7 @@ impl<D: Driver> Worker<'_, D> {
                     && carried.versions.iter().any(|it| *it == *latest.tunnel.meta.resource_version)
             };
             let ended = Instant::now();
+            merging.passed(done.routes, ended.into());
             let mut due = ended + again.unwrap_or(RESYNC).min(RESYNC);
             while let Some(latest_refusals) = self.latest().filter(is_done).map(|latest| refusals(&latest)) {
                 if latest_refusals != recorded_refusals {
@@ -94,16 +95,14 @@ impl<D: Driver> Worker<'_, D> {
     }
 
     /// Waits until the routes have stopped changing.
-    async fn settle(&self, mut seen: Option<u64>) {
+    async fn settle(&self, merging: &mut Merging) {
         let (began, mut quiet_at) = (Instant::now(), Instant::now() + SHORT_PAUSE);
         loop {
-            let routes = self.latest().filter(|it| it.planned.is_some()).map(|it| it.fingerprints.routes);
-            if routes.is_none() {
+            let latest = self.latest().filter(|it| it.planned.is_some());
+            let Some((routes, only_adds)) = latest.map(|it| (it.fingerprints.routes, it.only_adds())) else {
                 return sleep(SHORT_PAUSE).await;
-            }
-            if routes != seen {
-                (seen, quiet_at) = (routes, Instant::now() + D::MERGE_WINDOW);
-            }
+            };
+            quiet_at = merging.saw(routes, only_adds, Instant::now().into()).map_or(quiet_at, Into::into);
             let deadline = quiet_at.min(began + MAX_MERGE);
             if Instant::now() >= deadline || timeout_at(deadline, self.replanned.notified()).await.is_err() {
                 return;

@@ -1,0 +1,81 @@
+//! When a change of routes gets its pass: soon, but so that a burst of changes does not restart pods for each.
+
+use std::time::{Duration, Instant};
+
+pub(super) struct Merging {
+    window: Duration,
+    /// A fingerprint of the latest routes.
+    seen: Option<u64>,
+    /// Absent while a change waits for its pass.
+    calm_from: Option<Instant>,
+}
+
+impl Merging {
+    pub fn new(window: Duration) -> Merging {
+        Merging { window, seen: None, calm_from: None }
+    }
+
+    /// When the next pass is due, if the routes have changed.
+    ///
+    /// The first addition after a calm does not wait, so a burst costs two passes at most. A withdrawal always
+    /// waits, since the next write may bring the route back, as when it moves to another Service.
+    pub fn saw(&mut self, routes: u64, only_adds: bool, now: Instant) -> Option<Instant> {
+        (self.seen.replace(routes) != Some(routes)).then(|| {
+            let is_calm = self.calm_from.take().is_some_and(|from| from <= now);
+            if is_calm && only_adds { now } else { now + self.window }
+        })
+    }
+
+    /// A pass over these routes has ended.
+    pub fn passed(&mut self, routes: u64, now: Instant) {
+        self.saw(routes, false, now);
+        self.calm_from.get_or_insert(now + self.window);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each change is its time in milliseconds, and whether it only adds. Gives the times of the passes.
+    fn passes(changes: &[(u64, bool)]) -> Vec<u64> {
+        let (start, mut merging) = (Instant::now(), Merging::new(Duration::from_secs(1)));
+        let (mut routes, mut due, mut passes) = (0, None, Vec::new());
+        merging.passed(routes, start);
+        for millis in 0..20_000 {
+            let now = start + Duration::from_millis(millis);
+            if let Some((_, only_adds)) = changes.iter().find(|(at, _)| *at == millis) {
+                routes += 1;
+                due = merging.saw(routes, *only_adds, now);
+            }
+            if due.take_if(|due| *due <= now).is_some() {
+                merging.passed(routes, now);
+                passes.push(millis);
+            }
+        }
+        passes
+    }
+
+    #[test]
+    fn only_the_first_addition_after_a_calm_goes_at_once() {
+        assert_eq!(passes(&[(2000, true), (4000, true)]), [2000, 4000]);
+        assert_eq!(passes(&[(500, true)]), [1500]);
+        assert_eq!(passes(&Vec::from_iter((0..50).map(|step| (2000 + step * 200, true)))), [2000, 12_800]);
+    }
+
+    #[test]
+    fn a_route_that_is_withdrawn_and_comes_back_costs_one_pass() {
+        assert_eq!(passes(&[(2000, false), (2300, true)]), [3300]);
+    }
+
+    #[test]
+    fn a_pass_over_the_same_routes_does_not_end_the_calm() {
+        let (start, second) = (Instant::now(), Duration::from_secs(1));
+        let mut merging = Merging::new(second);
+        assert_eq!(merging.saw(1, true, start), Some(start + second));
+        merging.passed(1, start + second);
+        merging.passed(1, start + second * 3);
+        assert_eq!(merging.saw(1, true, start + second * 3), None);
+        assert_eq!(merging.saw(2, true, start + second * 3), Some(start + second * 3));
+    }
+}
