@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use hyper::Uri;
+use hyper::{Request, Uri};
 use k8s_openapi::api::authentication::v1::SelfSubjectReview;
 use kube::api::PostParams;
 use kube::config::{KubeConfigOptions, Kubeconfig};
@@ -82,7 +82,7 @@ pub fn in_words(error: &(dyn Error + 'static)) -> String {
             Some(kube::Error::ProxyProtocolUnsupported { .. }) => {
                 ("the proxy is not http, https or socks5".into(), true)
             }
-            Some(kube::Error::Service(_) | kube::Error::HyperError(_)) => continue,
+            Some(kube::Error::Service(_) | kube::Error::HyperError(_) | kube::Error::ReadEvents(_)) => continue,
             _ => (cause.to_string(), false),
         };
         if parts.last().is_none_or(|outer| !outer.contains(&text)) {
@@ -101,6 +101,18 @@ pub async fn in_time<T>(call: impl Future<Output = kube::Result<T>>) -> kube::Re
         let seconds = CALL_DEADLINE.as_secs();
         Err(kube::Error::Service(format!("the API server did not answer in {seconds} s").into()))
     })
+}
+
+/// One call's answer, with a deadline. kube's `request_text` holds three copies of it at once.
+pub async fn fetch_text(client: &Client, request: Request<Vec<u8>>) -> kube::Result<String> {
+    in_time(async {
+        let mut body = Vec::new();
+        futures::io::copy_buf(client.request_stream(request).await?, &mut body)
+            .await
+            .map_err(kube::Error::ReadEvents)?;
+        String::from_utf8(body).map_err(kube::Error::FromUtf8)
+    })
+    .await
 }
 
 /// The name that the API server knows us by.

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::{sync::Notify, time::timeout};
 
-use super::{in_time, in_words};
+use super::{fetch_text, in_time, in_words};
 use crate::{api::NamespacedName, backoff::Backoff};
 
 const PAGE_SIZE: u32 = 200;
@@ -165,7 +165,7 @@ impl Collection {
             ListParams { label_selector: self.selector.clone(), limit: Some(PAGE_SIZE), ..ListParams::default() };
         loop {
             let request = if self.selector.is_some() { Request::list_metadata } else { Request::list };
-            let text = in_time(client.request_text(request(&Request::new(path), &params)?)).await?;
+            let text = fetch_text(client, request(&Request::new(path), &params)?).await?;
             let page: Page = serde_json::from_str(&text).context("the list is not JSON")?;
             for item in page.items.into_iter().flatten() {
                 let Position { namespace, name, .. } = position(item)?;

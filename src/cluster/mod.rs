@@ -6,6 +6,6 @@ pub mod lease;
 mod mirror;
 mod view;
 
-pub use connection::{FIELD_MANAGER, Flags, await_user_name, in_time, in_words};
+pub use connection::{FIELD_MANAGER, Flags, await_user_name, fetch_text, in_time, in_words};
 pub use mirror::{GatewayApi, Mirror, read_once};
 pub use view::{View, read_visible};

@@ -2,13 +2,13 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
 };
 
 use super::postings::missing_from;
 use crate::{
     api::{Kind, NamespacedName, ObjectRef, TunnelId, TunnelKind},
-    model::Address,
+    model::{Address, fingerprint},
 };
 
 /// One piece of planning. Each reads only what earlier variants write, so this is also the order in which they run.
@@ -54,33 +54,37 @@ pub(super) type TopicHash = u64;
 
 impl Topic<'_> {
     pub fn hashed(&self) -> TopicHash {
-        BuildHasherDefault::<DefaultHasher>::default().hash_one(self)
+        fingerprint(self)
     }
 }
 
 #[derive(Default)]
 pub(super) struct Readers {
-    by_topic: BTreeSet<(TopicHash, Option<Task>)>,
-    by_task: HashMap<Task, Box<[TopicHash]>>,
+    /// A task reads several topics, and is stored once.
+    by_topic: BTreeSet<(TopicHash, Option<Arc<Task>>)>,
+    by_task: HashMap<Arc<Task>, Box<[TopicHash]>>,
 }
 
 impl Readers {
     pub fn of(&self, topic: &Topic) -> impl Iterator<Item = &Task> {
         let hash = topic.hashed();
-        self.by_topic.range((hash, None)..).take_while(move |(other, _)| *other == hash).flat_map(|(_, task)| task)
+        self.by_topic
+            .range((hash, None)..)
+            .take_while(move |(other, _)| *other == hash)
+            .flat_map(|(_, task)| task.as_deref())
     }
 
     /// Replaces what the task read when it last ran.
     pub fn note(&mut self, task: &Task, mut read: Vec<TopicHash>) {
         read.sort_unstable();
         read.dedup();
-        let before = self.by_task.remove(task).unwrap_or_default();
+        let (task, before) = self.by_task.remove_entry(task).unwrap_or_else(|| (task.clone().into(), Box::default()));
         for hash in missing_from(&read, &before) {
             self.by_topic.remove(&(*hash, Some(task.clone())));
         }
         self.by_topic.extend(missing_from(&before, &read).map(|hash| (*hash, Some(task.clone()))));
         if !read.is_empty() {
-            self.by_task.insert(task.clone(), read.into());
+            self.by_task.insert(task, read.into());
         }
     }
 }

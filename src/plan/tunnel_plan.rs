@@ -3,7 +3,6 @@
 use std::{
     borrow::Cow,
     collections::{BTreeMap, BTreeSet},
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::Arc,
 };
 
@@ -19,7 +18,7 @@ use super::{
 use crate::{
     api::{ObjectRef, RouteState, TunnelId},
     finding::{Code, Fault, Finding, Report},
-    model::{Address, Policy, Ports, Record, RouteKey, Tunnel},
+    model::{Address, Policy, Ports, Record, RouteKey, Tunnel, fingerprint},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -134,21 +133,17 @@ pub(super) fn plan_tunnel(
 
     let dead_ends = if lookup.is_offline() { BTreeMap::new() } else { dead_ends(lookup, &table) };
     let takeover_pending = handover(context, tunnel).and_then(|it| rules.check_takeover(&it, record, &table));
-    let hasher = BuildHasherDefault::<DefaultHasher>::default();
     let routes: Vec<_> =
         table.routes.values().map(|it| (&it.entry, &it.holder, &it.sharers, &it.own, &it.servers)).collect();
     let refusals: Vec<_> = table.refused.iter().map(|it| (&it.key, &it.sources, &it.message)).collect();
-    let fingerprint = hasher.hash_one((routes, &dead_ends, needs_generated_agent, &takeover_pending));
-    let refusals_fingerprint = hasher.hash_one(refusals);
-    let profile = profile.clone();
     let plan = TunnelPlan {
-        profile,
+        fingerprint: fingerprint((routes, &dead_ends, needs_generated_agent, &takeover_pending)),
+        refusals_fingerprint: fingerprint(refusals),
+        profile: profile.clone(),
         table,
         dead_ends,
         needs_generated_agent,
         takeover_pending,
-        fingerprint,
-        refusals_fingerprint,
     };
     (plan, rulings)
 }

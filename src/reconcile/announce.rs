@@ -92,7 +92,7 @@ impl Announcer<'_> {
             let (reference, version) = (object.reference(), object.meta().resource_version.clone());
             match told {
                 Ok(Told::Wrote(hash)) => {
-                    self.repeats.entry(reference.clone()).or_default().wrote(hash, now);
+                    self.repeats.entry(reference.clone()).or_default().wrote(&hash, now);
                     self.versions.insert(reference, version);
                 }
                 Ok(Told::HeldBack(wait)) => drop(self.postponed.insert(reference, Instant::now() + wait)),

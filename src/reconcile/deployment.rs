@@ -76,7 +76,7 @@ impl DeploymentWrites {
         }
     }
 
-    fn took(&mut self, turn: Turn, hash: String, rollout: &Rollout, now: Instant) {
+    fn took(&mut self, turn: Turn, hash: &str, rollout: &Rollout, now: Instant) {
         match turn {
             Turn::Current if *rollout == Rollout::Finished => self.pace = Pace::default(),
             Turn::Write { interrupts } => {
@@ -116,7 +116,7 @@ impl DeploymentWrites {
         if matches!(turn, Turn::Current | Turn::Write { .. }) && pods.replicas.is_none() {
             self.settled = Some((hash.clone(), unscaled_hash(&live)));
         }
-        self.took(turn, hash, &Rollout::of(&live, time), now);
+        self.took(turn, &hash, &Rollout::of(&live, time), now);
         if let Some(why) = before.and_then(|before| why_rolled(&before, &live, explain)) {
             tell_owner(leader, &live, Told::Rolled(&why)).await;
         }
@@ -144,7 +144,7 @@ impl DeploymentWrites {
         (edit.change)(&mut deployment);
         let deployment = store.replace(&place, &deployment).await?;
         self.pace.begin(interrupts, now);
-        self.edits.wrote(edit.name, now);
+        self.edits.wrote(&edit.name, now);
         Ok(Edited::Written(deployment))
     }
 }
@@ -229,7 +229,7 @@ mod tests {
         ];
         for (earlier, hash, rollout, expected) in cases {
             let mut writes = DeploymentWrites::default();
-            earlier.iter().for_each(|(turn, hash)| writes.took(*turn, hash.to_string(), &Rollout::Finished, now));
+            earlier.iter().for_each(|(turn, hash)| writes.took(*turn, hash, &Rollout::Finished, now));
             assert_eq!(writes.turn(&live, hash, &rollout, now), expected, "after {earlier:?}");
         }
     }

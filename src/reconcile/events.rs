@@ -1,6 +1,6 @@
 //! Events, each sent once an hour at most for as long as it is true, and only a few for one object and reason.
 
-use std::{cell::RefCell, collections::HashMap};
+use std::{cell::RefCell, collections::BTreeSet};
 
 use k8s_openapi::{
     api::core::v1::{Event, EventSource, ObjectReference},
@@ -13,7 +13,7 @@ use super::store::{Place, Store, StoreError, Stored};
 use crate::{
     api::{NamespacedName, ObjectRef, names},
     finding::{Class, Code},
-    model::naming::short_hash,
+    model::{fingerprint, naming::short_hash},
 };
 
 /// The API server's limit.
@@ -30,8 +30,8 @@ pub struct Events {
 #[derive(Default)]
 struct Sent {
     hour: i64,
-    /// The Events of that hour, for each object and reason.
-    by_subject: HashMap<String, Vec<Box<str>>>,
+    /// For each Event of that hour, fingerprints of its object and reason, and of its name.
+    events: BTreeSet<(u64, u64)>,
 }
 
 impl Events {
@@ -53,7 +53,7 @@ impl Events {
         let hour = now.as_second() / 3600;
         // Named by its content, so that a restart finds it there and adds no second one.
         let suffix = short_hash(&format!("{object} {uid} {reason} {message} {hour}"), 16);
-        if !self.is_due(hour, format!("{object} {uid} {reason}"), &suffix) {
+        if !self.is_due(hour, fingerprint((object, uid, reason)), fingerprint(&suffix)) {
             return;
         }
         let namespace = if object.kind.is_namespaced() { &object.namespace } else { "default" };
@@ -84,15 +84,13 @@ impl Events {
         }
     }
 
-    fn is_due(&self, hour: i64, subject: String, suffix: &str) -> bool {
+    fn is_due(&self, hour: i64, subject: u64, name: u64) -> bool {
         let mut sent = self.sent.borrow_mut();
         if sent.hour != hour {
             *sent = Sent { hour, ..Sent::default() };
         }
-        let earlier = sent.by_subject.entry(subject).or_default();
-        let is_due = earlier.len() < MAX_PER_HOUR && earlier.iter().all(|it| **it != *suffix);
-        earlier.extend(is_due.then(|| suffix.into()));
-        is_due
+        sent.events.range((subject, 0)..=(subject, u64::MAX)).count() < MAX_PER_HOUR
+            && sent.events.insert((subject, name))
     }
 }
 

@@ -71,7 +71,11 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn write_to(&self, status: &mut Status) {
-        status.routes = Some(self.all().cloned().collect());
+        // In place, or a large table would be there twice.
+        let routes = status.routes.get_or_insert_default();
+        routes.clear();
+        routes.reserve_exact(self.all().count());
+        routes.extend(self.all().cloned());
         status.summary = summary(self.all(), status.withdrawing.len());
     }
 

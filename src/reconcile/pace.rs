@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::model::fingerprint;
+
 const FIRST_WAIT: Duration = Duration::from_secs(10);
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 /// So many times a write is made again at once, since a hand edit should be put back at once.
@@ -37,18 +39,19 @@ impl Pace {
 /// How often the same thing had to be written again, which means that someone undid it.
 #[derive(Default)]
 pub struct Repeats {
-    /// A hash of the last write, and its time.
-    last: Option<(String, Instant)>,
+    /// A fingerprint of the last write, and its time.
+    last: Option<(u64, Instant)>,
     count: u32,
 }
 
 impl Repeats {
     pub fn wait(&self, write: &str, now: Instant) -> Option<Duration> {
-        let (_, at) = self.last.as_ref().filter(|(last, _)| last == write)?;
+        let (_, at) = self.last.as_ref().filter(|(last, _)| *last == fingerprint(write))?;
         left(*at, self.count.checked_sub(FREE_REPEATS)?, now)
     }
 
-    pub fn wrote(&mut self, write: String, now: Instant) {
+    pub fn wrote(&mut self, write: &str, now: Instant) {
+        let write = fingerprint(write);
         let is_repeat = !self.is_forgotten(now) && self.last.as_ref().is_some_and(|(last, _)| *last == write);
         self.count = if is_repeat { self.count + 1 } else { 0 };
         self.last = Some((write, now));
@@ -95,12 +98,12 @@ mod tests {
         let (mut repeats, now) = (Repeats::default(), Instant::now());
         let mut waits = Vec::new();
         for _ in 0..9 {
-            repeats.wrote("same".into(), now);
+            repeats.wrote("same", now);
             waits.push(repeats.wait("same", now).map_or(0, |wait| wait.as_secs()));
         }
         assert_eq!(waits, [0, 0, 10, 20, 40, 80, 160, 300, 300]);
         assert_eq!(repeats.wait("other", now), None);
-        repeats.wrote("same".into(), now + LONGEST_WAIT * 3);
+        repeats.wrote("same", now + LONGEST_WAIT * 3);
         assert_eq!(repeats.wait("same", now + LONGEST_WAIT * 3), None);
     }
 }

@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 use super::metadata::{adopt, id_of};
 use crate::{
     api::{NamespacedName, ObjectRef, names},
-    cluster::{in_time, in_words},
+    cluster::{fetch_text, in_words},
     model::value::is_object_name,
 };
 
@@ -221,7 +221,7 @@ impl Store {
             return Err(StoreError::Failed(format!("{:?} is not the name of an object", place.id.to_string())));
         }
         let request = request.map_err(|error| StoreError::Failed(error.to_string()))?;
-        in_time(self.client.request_text(request)).await.map_err(|error| match error {
+        fetch_text(&self.client, request).await.map_err(|error| match error {
             kube::Error::Api(status) if status.code == 409 => StoreError::Conflict,
             kube::Error::Api(status) if status.code == 404 => StoreError::NotFound {
                 resource: status.details.map(|details| details.kind).unwrap_or_default(),

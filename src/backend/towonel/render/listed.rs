@@ -27,15 +27,14 @@ struct Listed {
 }
 
 pub fn listed_routes(deployment: &Deployment) -> BTreeMap<RouteKey, Record> {
-    let containers = deployment.spec.iter().flat_map(|spec| &spec.template.spec).flat_map(|pod| &pod.containers);
-    let variables = containers.flat_map(|container| container.env.iter().flatten());
-    let routes = variables.filter_map(entries).flatten().filter_map(|(route, _)| route);
-    routes.map(|route| (route.key.clone(), route)).collect()
+    routes(all_entries(deployment))
 }
 
 /// Why the second has other routes than the first, if it has.
 pub fn route_changes(before: &Deployment, after: &Deployment) -> Option<String> {
-    let (before, after) = (listed_routes(before), listed_routes(after));
+    // Most entries are the same text in both, and need not be read.
+    let (old, new) = (BTreeSet::from_iter(all_entries(before)), BTreeSet::from_iter(all_entries(after)));
+    let (before, after) = (routes(old.difference(&new).copied()), routes(new.difference(&old).copied()));
     let names = |of: &BTreeMap<RouteKey, Record>, test: &dyn Fn(&RouteKey) -> bool| {
         Vec::from_iter(of.values().filter(|it| test(&it.key)).map(Record::public_name))
     };
@@ -63,8 +62,8 @@ pub fn remove_routes(deployment: &mut Deployment, keys: &BTreeSet<RouteKey>, hei
         variables.retain_mut(|variable| {
             let Some(listed) = entries(variable) else { return true };
             let mut texts = Vec::new();
-            for (route, text) in listed {
-                let Some(gone) = route.map(|it| it.key).filter(|key| keys.contains(key)) else {
+            for (protocol, text) in listed {
+                let Some(gone) = route(protocol, text).map(|it| it.key).filter(|key| keys.contains(key)) else {
                     texts.push(text.to_owned());
                     continue;
                 };
@@ -78,11 +77,20 @@ pub fn remove_routes(deployment: &mut Deployment, keys: &BTreeSet<RouteKey>, hei
     }
 }
 
-/// Each entry of a list of routes, with its text. Nothing for any other variable.
-fn entries(variable: &EnvVar) -> Option<Vec<(Option<Record>, &str)>> {
+fn all_entries(deployment: &Deployment) -> impl Iterator<Item = (Protocol, &str)> {
+    let containers = deployment.spec.iter().flat_map(|spec| &spec.template.spec).flat_map(|pod| &pod.containers);
+    containers.flat_map(|container| container.env.iter().flatten()).filter_map(entries).flatten()
+}
+
+/// The text of each entry in a list of routes. Nothing for any other variable.
+fn entries(variable: &EnvVar) -> Option<Vec<(Protocol, &str)>> {
     let protocol = PROTOCOLS.into_iter().find(|protocol| variable_name(*protocol) == variable.name)?;
     let texts: Vec<&RawValue> = serde_json::from_str(variable.value.as_deref()?).ok()?;
-    Some(texts.into_iter().map(|text| (route(protocol, text.get()), text.get())).collect())
+    Some(texts.into_iter().map(|text| (protocol, text.get())).collect())
+}
+
+fn routes<'a>(entries: impl Iterator<Item = (Protocol, &'a str)>) -> BTreeMap<RouteKey, Record> {
+    entries.filter_map(|(protocol, text)| route(protocol, text)).map(|route| (route.key.clone(), route)).collect()
 }
 
 fn route(protocol: Protocol, text: &str) -> Option<Record> {

@@ -34,7 +34,7 @@ async fn write_generated_agent(pass: &Pass<'_>, planned: &TunnelPlan) -> Result<
     }
     let settings = default_agent_settings(given, existing.as_ref(), pass.settings);
     let mut desired = generated_agent(id, pass.id, settings, planned.table.routes.values().map(|it| it.for_agent(id)));
-    if let Some(live) = text.as_deref().map(decode::<Stored>).transpose()? {
+    if let Some(live) = text.map(|text| decode::<Stored>(&text)).transpose()? {
         desired.metadata = live.metadata;
     }
     let notes = desired.metadata.annotations.get_or_insert_default();

@@ -113,6 +113,8 @@ impl Survey {
         if let Some(end) = rollout::grace_ends(deployment).filter(|end| *end > pass.now) {
             pass.again_at(end);
         }
+        // First, or a large table would be there twice.
+        self.0.remove(agent);
         self.0.insert(agent.clone(), Pods::of(deployment, pass.id, pass.now));
     }
 
