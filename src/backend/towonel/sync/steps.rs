@@ -7,7 +7,7 @@ use super::{
     calls::api_key,
     context::Pass,
     dns::sync_dns,
-    generated::sync_generated_agent,
+    generated::{list_added_routes, sync_generated_agent},
     hostnames::sync_hostnames,
     inherited::release_source_managers,
     invite::open_invite,
@@ -54,6 +54,8 @@ pub async fn sync(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop>
     if converged.is_err() {
         report_agents(pass, &planned.table, &survey, &mut ledger).await;
     }
+    let listed = list_added_routes(pass, planned).await;
+    let taken_out = pass.first_of(taken_out, listed);
     ledger.mark_dead_ends(&planned.dead_ends);
     ledger.write_to(&mut pass.status);
     describe_serving(pass, &survey);
