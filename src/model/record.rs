@@ -1,7 +1,7 @@
 //! One route as a tunnel's status records it: who holds it, and how far it has come.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Entry, Extras, Hostname, Path, Ports, RouteKey, Servers};
 use crate::{
@@ -57,36 +57,6 @@ impl Record {
             options: entry.options.clone(),
             ..Record::new(entry.key.clone())
         }
-    }
-
-    pub(super) fn read(stored: StoredRoute, own: &[Kind]) -> Result<Record, DecodeError> {
-        let source = |text: &String| {
-            ObjectRef::parse(text, own).ok_or_else(|| DecodeError {
-                field: "status.routes".into(),
-                message: format!("{text:?} is not Kind/namespace/name"),
-            })
-        };
-        let mut sources = stored.sources.iter().map(source).collect::<Result<Vec<_>, _>>()?;
-        sources.shrink_to_fit();
-        Ok(Record {
-            key: match stored.protocol {
-                Protocol::Https => RouteKey::Tls(Hostname::recorded(&stored.hostname)),
-                Protocol::Http => RouteKey::Http(Hostname::recorded(&stored.hostname), Path::recorded(&stored.path)),
-                port => RouteKey::recorded(port, &stored.name),
-            },
-            address: stored.address,
-            ports: stored.port.map(|first| Ports { first, last: stored.port_end }),
-            origin: stored.origin,
-            proxy_protocol: stored.proxy_protocol,
-            idle_timeout: stored.idle_timeout_seconds,
-            options: stored.options.into(),
-            servers: stored.servers.into(),
-            sources,
-            state: stored.state,
-            reason: Code::named(&stored.reason),
-            message: stored.message,
-            until: stored.until,
-        })
     }
 
     pub fn refused(mut self, source: &ObjectRef, fault: &Fault) -> Record {
@@ -153,6 +123,53 @@ impl Record {
     /// What to say of routes that are withdrawn, but may be served.
     pub fn still<'a>(routes: impl IntoIterator<Item = &'a Record>) -> &'static str {
         if routes.into_iter().all(|route| route.options.is_private()) { "still reachable" } else { "still public" }
+    }
+}
+
+/// A record as it is decoded, at a quarter of a [`StoredRoute`]'s size. Its sources need the back end's kinds.
+#[derive(Deserialize)]
+#[serde(from = "StoredRoute")]
+pub(super) struct Decoded {
+    record: Record,
+    sources: Vec<String>,
+}
+
+impl Decoded {
+    pub fn with_sources(self, own: &[Kind]) -> Result<Record, DecodeError> {
+        let source = |text: &String| {
+            ObjectRef::parse(text, own).ok_or_else(|| DecodeError {
+                field: "status.routes".into(),
+                message: format!("{text:?} is not Kind/namespace/name"),
+            })
+        };
+        let mut sources = self.sources.iter().map(source).collect::<Result<Vec<_>, _>>()?;
+        sources.shrink_to_fit();
+        Ok(Record { sources, ..self.record })
+    }
+}
+
+impl From<StoredRoute> for Decoded {
+    fn from(stored: StoredRoute) -> Decoded {
+        let record = Record {
+            key: match stored.protocol {
+                Protocol::Https => RouteKey::Tls(Hostname::recorded(&stored.hostname)),
+                Protocol::Http => RouteKey::Http(Hostname::recorded(&stored.hostname), Path::recorded(&stored.path)),
+                port => RouteKey::recorded(port, &stored.name),
+            },
+            address: stored.address,
+            ports: stored.port.map(|first| Ports { first, last: stored.port_end }),
+            origin: stored.origin,
+            proxy_protocol: stored.proxy_protocol,
+            idle_timeout: stored.idle_timeout_seconds,
+            options: stored.options.into(),
+            servers: stored.servers.into(),
+            sources: Vec::new(),
+            state: stored.state,
+            reason: Code::named(&stored.reason),
+            message: stored.message,
+            until: stored.until,
+        };
+        Decoded { record, sources: stored.sources }
     }
 }
 

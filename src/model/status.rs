@@ -4,9 +4,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Record;
+use super::{Record, record::Decoded};
 use crate::{
-    api::{AgentRecord, DecodeError, Kind, StatusOnly, StoredRoute, TunnelPhase, decode, is_default},
+    api::{AgentRecord, DecodeError, Kind, StatusOnly, TunnelPhase, decode, is_default},
     finding::{Code, list},
 };
 
@@ -60,9 +60,9 @@ impl Status {
     /// From a whole tunnel. `own` are its back end's kinds, which may be among the sources.
     pub fn decode(json: &str, own: &[Kind]) -> Result<Status, DecodeError> {
         let Status { phase, summary, routes, withdrawing, agents, conditions, observed_generation } =
-            decode::<StatusOnly<Status<StoredRoute>>>(json)?.status;
-        let read = |routes: Vec<StoredRoute>| {
-            let mut records: Vec<_> = routes.into_iter().map(|it| Record::read(it, own)).collect::<Result<_, _>>()?;
+            decode::<StatusOnly<Status<Decoded>>>(json)?.status;
+        let read = |routes: Vec<Decoded>| {
+            let mut records: Vec<_> = routes.into_iter().map(|it| it.with_sources(own)).collect::<Result<_, _>>()?;
             records.shrink_to_fit();
             Ok(records)
         };
