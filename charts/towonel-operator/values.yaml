@@ -14,7 +14,7 @@ image:
 # -- Secrets for pulling the operator's image.
 imagePullSecrets: []
 
-# -- Every replica answers reviews. Only the leader writes.
+# -- The operator's pods. Every replica answers reviews. Only the leader writes.
 replicas: 2
 leaderElection:
   # -- Elects the one replica that writes. When false, at most one replica runs, whatever `replicas` says.
@@ -71,21 +71,21 @@ dns:
   edgeTargets: {}
 
 webhook:
-  # -- Without the webhooks the reconciler still makes every check, but kubectl gets no verdict.
+  # -- Installs the admission webhooks. Without them the reconciler still makes every check, but kubectl gets no verdict.
   enabled: true
   # -- What happens to a write that uses Towonel when no replica answers: Ignore admits it, Fail refuses it.
   failurePolicy: Ignore
   # -- Only writes in matching namespaces are reviewed.
   namespaceSelector: {}
   certificate:
-    # -- self-issued, cert-manager or secret.
+    # -- Where the webhooks' certificate comes from: self-issued, cert-manager or secret.
     source: self-issued
     # -- For `secret`: a Secret in the release's namespace with tls.crt, tls.key and ca.crt.
     secretName: ""
     # -- For `cert-manager`: an issuer that fills in ca.crt, as {name, kind, group}. Empty makes a private CA.
     issuerRef: {}
 
-# -- For an API server that cannot reach pod addresses. The three ports must then be free on the node.
+# -- Runs on the node's network, for an API server that cannot reach pod addresses. The three ports must then be free on the node.
 hostNetwork: false
 ports:
   # -- Where reviews are answered.
@@ -115,12 +115,12 @@ nodeSelector: {}
 tolerations: []
 # -- The pods' affinity.
 affinity: {}
-# -- Empty prefers different nodes, then different zones.
+# -- How the pods are spread. Empty prefers different nodes, then different zones.
 topologySpreadConstraints: []
 podDisruptionBudget:
   # -- Adds a PodDisruptionBudget when there are several replicas.
   enabled: true
-# -- Set runAsUser and runAsGroup to null where the platform assigns them.
+# -- The pods' security context. Set runAsUser and runAsGroup to null where the platform assigns them.
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 65532
