@@ -23,7 +23,7 @@ const PROXY_HEADER: &[u8] = b"\r\n\r\n\0\r\nQUIT\n\x21\x11\0\x0c\xc0\0\x02\x01\x
 
 /// How a connection begins.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Opening {
+pub(super) struct Greeting {
     pub has_header: bool,
     pub is_tls: bool,
 }
@@ -87,13 +87,13 @@ pub(super) async fn judge(client: &Client, site: &Site<'_>, visit: Visit, pod: O
 }
 
 /// Nothing for a stream that is no HTTP.
-fn sent_by_route(site: &Site) -> Option<Opening> {
+fn sent_by_route(site: &Site) -> Option<Greeting> {
     let route = site.route.as_ref()?;
     let scheme = route.options.origin_call.scheme;
     if route.options.termination.is_some() {
-        return Some(Opening { has_header: false, is_tls: false });
+        return Some(Greeting { has_header: false, is_tls: false });
     }
-    (!scheme.is_stream()).then(|| Opening {
+    (!scheme.is_stream()).then(|| Greeting {
         has_header: site.carries.proxy_protocol(&route.key, route.proxy_protocol) == ProxyProtocol::V2,
         is_tls: route.key.protocol() == Protocol::Https || scheme == Scheme::Https,
     })
@@ -127,8 +127,8 @@ fn fix_for(site: &Site, fix: Fix) -> String {
 }
 
 /// Nothing when the origin understands what it is sent.
-pub(super) fn mismatch(sent: Opening, replies: &[(Opening, Reply)]) -> Option<(&'static str, Fix)> {
-    let understood = replies.iter().find(|(_, reply)| *reply == Reply::Understood).map(|(opening, _)| *opening);
+pub(super) fn mismatch(sent: Greeting, replies: &[(Greeting, Reply)]) -> Option<(&'static str, Fix)> {
+    let understood = replies.iter().find(|(_, reply)| *reply == Reply::Understood).map(|(greeting, _)| *greeting);
     // A TLS server also sends an alert for a header that it does not expect, so only one to a bare hello counts.
     let has_refused =
         replies.iter().any(|(it, reply)| *reply == Reply::Refused && it.is_tls && (!it.has_header || *it == sent));
@@ -160,14 +160,14 @@ async fn probe_all(
     client: &Client,
     pod: &Pod,
     name: &Hostname,
-    sent: Opening,
-) -> Result<Vec<(Opening, Reply)>, String> {
+    sent: Greeting,
+) -> Result<Vec<(Greeting, Reply)>, String> {
     let mut replies = Vec::new();
     for is_tls in [true, false] {
         for has_header in [sent.has_header, !sent.has_header] {
-            let opening = Opening { has_header, is_tls };
-            let reply = probe(client, pod, name, opening).await.map_err(|error| in_words(&*error))?;
-            replies.push((opening, reply));
+            let greeting = Greeting { has_header, is_tls };
+            let reply = probe(client, pod, name, greeting).await.map_err(|error| in_words(&*error))?;
+            replies.push((greeting, reply));
             if reply == Reply::Understood {
                 return Ok(replies);
             }
@@ -176,9 +176,9 @@ async fn probe_all(
     Ok(replies)
 }
 
-async fn probe(client: &Client, pod: &Pod, name: &Hostname, opening: Opening) -> anyhow::Result<Reply> {
-    let mut bytes = if opening.has_header { PROXY_HEADER.to_vec() } else { Vec::new() };
-    match opening.is_tls {
+async fn probe(client: &Client, pod: &Pod, name: &Hostname, greeting: Greeting) -> anyhow::Result<Reply> {
+    let mut bytes = if greeting.has_header { PROXY_HEADER.to_vec() } else { Vec::new() };
+    match greeting.is_tls {
         true => write_client_hello(name, &mut bytes)?,
         false => bytes.extend(format!("HEAD / HTTP/1.1\r\nhost: {name}\r\nconnection: close\r\n\r\n").bytes()),
     }
@@ -191,15 +191,15 @@ async fn probe(client: &Client, pod: &Pod, name: &Hostname, opening: Opening) ->
         let _ = timeout(PATIENCE, async { stream.write_all(&bytes).await.and(stream.read(&mut start).await) }).await;
     }
     forwarding.abort();
-    Ok(read_reply(opening, &start))
+    Ok(read_reply(greeting, &start))
 }
 
-pub(super) fn read_reply(opening: Opening, start: &[u8; 12]) -> Reply {
-    match (opening.is_tls, start) {
+pub(super) fn read_reply(greeting: Greeting, start: &[u8; 12]) -> Reply {
+    match (greeting.is_tls, start) {
         (true, [0x16, 3, ..]) => Reply::Understood,
         (true, [0x15, 3, ..]) => Reply::Refused,
         // A server that does not expect the header takes it for a bad request.
-        (false, [b'H', b'T', b'T', b'P', b'/', ..]) if !(opening.has_header && start.ends_with(b"400")) => {
+        (false, [b'H', b'T', b'T', b'P', b'/', ..]) if !(greeting.has_header && start.ends_with(b"400")) => {
             Reply::Understood
         }
         _ => Reply::Other,
@@ -222,7 +222,7 @@ mod tests {
     #[test]
     fn what_an_origin_understands_names_the_mismatch() {
         let [bare_tls, tls, plain] =
-            [(false, true), (true, true), (false, false)].map(|(has_header, is_tls)| Opening { has_header, is_tls });
+            [(false, true), (true, true), (false, false)].map(|(has_header, is_tls)| Greeting { has_header, is_tls });
         let cases = [
             (tls, vec![(tls, Understood)], None),
             (tls, vec![(tls, Refused), (bare_tls, Understood)], Some("does not expect one")),

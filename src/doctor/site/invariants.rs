@@ -2,7 +2,7 @@
 
 use super::{
     find::Sought,
-    handshake::{Opening, Reply, mismatch, read_reply},
+    handshake::{Greeting, Reply, mismatch, read_reply},
 };
 use crate::{model::value, plan::Backends};
 
@@ -14,20 +14,20 @@ pub fn question(text: &str, backends: &Backends) {
     }
 }
 
-/// Each 12 bytes are the start of the reply to one opening.
+/// Each 12 bytes are the start of the reply to one greeting.
 pub fn replies(bytes: &[u8]) {
-    let openings = [(false, true), (true, true), (false, false), (true, false)];
-    let openings = openings.map(|(has_header, is_tls)| Opening { has_header, is_tls });
+    let greetings = [(false, true), (true, true), (false, false), (true, false)];
+    let greetings = greetings.map(|(has_header, is_tls)| Greeting { has_header, is_tls });
     let mut replies = Vec::new();
-    for (opening, start) in openings.into_iter().zip(bytes.as_chunks().0) {
-        let reply = read_reply(opening, start);
-        assert!(reply != Reply::Understood || start.starts_with(b"HTTP/") != opening.is_tls);
-        replies.push((opening, reply));
+    for (greeting, start) in greetings.into_iter().zip(bytes.as_chunks().0) {
+        let reply = read_reply(greeting, start);
+        assert!(reply != Reply::Understood || start.starts_with(b"HTTP/") != greeting.is_tls);
+        replies.push((greeting, reply));
         if reply == Reply::Understood {
             break;
         }
     }
-    for sent in openings {
+    for sent in greetings {
         assert_eq!(mismatch(sent, &replies).is_none(), replies.contains(&(sent, Reply::Understood)));
     }
 }
