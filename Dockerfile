@@ -5,7 +5,7 @@ FROM ${RUST_IMAGE} AS build
 ARG PROFILE=release
 WORKDIR /src
 COPY . .
-RUN cargo rustc --locked --profile "$PROFILE" --bin towonel-operator -- -C target-feature=+crt-static \
+RUN cargo rustc --locked --profile "$PROFILE" --bin towonel-operator -- @.cargo/static-binary.args \
     && cp target/*/towonel-operator /towonel-operator
 
 FROM scratch
