@@ -25,7 +25,7 @@ use crate::{eventually, lock, tls};
 
 /// An API server takes several CPU seconds to start, so the tests in a process take turns on a few.
 static IDLE: Mutex<Vec<(ControlPlane, Baseline)>> = Mutex::new(Vec::new());
-static TURNS: Semaphore = Semaphore::const_new(4);
+static TURNS: Semaphore = Semaphore::const_new(6);
 
 /// A control plane that nothing else uses while this value lives.
 pub struct Cluster {
