@@ -47,7 +47,7 @@ lint-packaging:
     {{ checks }} helm lint --strict --kube-version 1.31.0 charts/towonel-operator
     {{ checks }} scripts/check-argocd-health
     {{ checks }} actionlint
-    {{ checks }} shellcheck scripts/* certs/*.sh tests/e2e/{run,scenario,frp,headscale,tls,sites,node-cluster} tests/openstack/{serve,settle}
+    {{ checks }} shellcheck scripts/* certs/*.sh tests/e2e/{run,scenario,upgrade,support,frp,headscale,tls,sites,node-cluster} tests/openstack/{serve,settle}
     {{ checks }} cargo deny --locked check --hide-inclusion-graph licenses bans sources
 
 # Test the alerts and the dashboards' queries (needs promtool)
@@ -64,12 +64,12 @@ demo *args:
 
 # Measure speed and memory beside OPA: every row, or those named (Linux, two cores or more)
 bench *rows:
-    cargo rustc --locked --release --bin towonel-operator -- -C target-feature=+crt-static
+    cargo rustc --locked --release --bin towonel-operator -- @.cargo/static-binary.args
     scripts/with-tools bench cargo bench --locked --bench operator -- {{ rows }}
 
-# Install the chart on a one-node cluster with real pods (Linux; uses sudo unless root)
-e2e:
-    scripts/with-tools cluster scripts/with-tools frp scripts/with-tools tailnet tests/e2e/run
+# Install the chart on a one-node cluster with real pods, or upgrade it from a commit (Linux; uses sudo unless root)
+e2e *commit:
+    scripts/with-tools cluster scripts/with-tools frp scripts/with-tools tailnet tests/e2e/run {{ commit }}
 
 # Build the container image, with $CONTAINER_TOOL or docker
 image name=("localhost/towonel-operator:" + version):
