@@ -11,7 +11,10 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Child, ChildKind, Leader, POLL, Place, STALE_RETRY, Stop, ledger::summary, stop::Failures};
+use super::{
+    Child, ChildKind, Leader, POLL, Place, STALE_RETRY, Stop, ledger::summary, merging::only_adds_services,
+    stop::Failures,
+};
 use crate::{
     api::{
         AgentRecord, Kind, NamespacedName, ObjectRef, TunnelId, TunnelKind, TunnelPhase,
@@ -29,7 +32,7 @@ use crate::{
 /// The half of a back end that acts. Its futures share one thread, so they need not be `Send`.
 pub trait Driver: Sized + 'static {
     const KIND: TunnelKind;
-    /// Changes that come closer together than this share one pass, but for a first one that only adds routes.
+    /// Changes that come closer together than this share one pass, but for a first one that only adds a Service.
     const MERGE_WINDOW: Duration;
     /// The fields of the status that only this kind has.
     type Status: Serialize;
@@ -102,9 +105,12 @@ impl<D: Driver> Assignment<D> {
         })
     }
 
-    /// Whether no route is being withdrawn, and the tunnel's own spec is as the last pass saw it.
+    /// Whether new routes of Services are all that has changed since the last pass.
     pub fn only_adds(&self) -> bool {
-        self.unwanted.is_empty() && self.tunnel.status.observed_generation == self.tunnel.meta.generation
+        let status = &self.tunnel.status;
+        self.unwanted.is_empty()
+            && status.observed_generation == self.tunnel.meta.generation
+            && self.planned.as_ref().is_some_and(|planned| only_adds_services(&planned.table, status.routes()))
     }
 }
 

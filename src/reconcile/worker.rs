@@ -98,11 +98,13 @@ impl<D: Driver> Worker<'_, D> {
     async fn settle(&self, merging: &mut Merging) {
         let (began, mut quiet_at) = (Instant::now(), Instant::now() + SHORT_PAUSE);
         loop {
-            let latest = self.latest().filter(|it| it.planned.is_some());
-            let Some((routes, only_adds)) = latest.map(|it| (it.fingerprints.routes, it.only_adds())) else {
+            let Some(latest) = self.latest().filter(|it| it.planned.is_some()) else {
                 return sleep(SHORT_PAUSE).await;
             };
-            quiet_at = merging.saw(routes, only_adds, Instant::now().into()).map_or(quiet_at, Into::into);
+            quiet_at = merging
+                .saw(latest.fingerprints.routes, || latest.only_adds(), Instant::now().into())
+                .map_or(quiet_at, Into::into);
+            drop(latest);
             let deadline = quiet_at.min(began + MAX_MERGE);
             if Instant::now() >= deadline || timeout_at(deadline, self.replanned.notified()).await.is_err() {
                 return;
