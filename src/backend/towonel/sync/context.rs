@@ -49,8 +49,6 @@ pub struct Memory {
     pub api_key: Option<SecretString>,
     /// Whether the last pass found the agents running the current table.
     pub agents_settled: bool,
-    /// The generated agent's lists are yet to be given new routes.
-    pub agent_lacks_routes: bool,
     /// The releases for which the agents have started anew. Once is enough for each.
     pub restarted_for: HashSet<Call>,
     /// By agent.

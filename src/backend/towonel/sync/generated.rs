@@ -8,52 +8,57 @@ use crate::{
         rules::{Permitted, generates, permit_generated},
     },
     plan::TunnelPlan,
-    reconcile::{Place, Stop, StoreError, Stored, decode},
+    reconcile::{Place, STALE_RETRY, Stop, StoreError, Stored, decode},
 };
+
+/// Whether the agent's lists have every route.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lists {
+    Whole,
+    LackNewRoutes,
+}
 
 /// Creates the agent when it is needed, and keeps one that exists current, but for routes that its lists lack.
 ///
 /// Those lists only inform, and the API server takes longer over them than over all that publishes a route.
-pub async fn sync_generated_agent(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<Option<Permitted>, Stop> {
-    match write_generated_agent(pass, planned, Additions::Later).await {
-        Ok(agent) => Ok(agent.and_then(|agent| permit_generated(&planned.profile, agent))),
-        Err(error) => note_failure(pass, error).map(|()| pass.inputs.agents.generated.clone()),
+pub async fn sync_generated_agent(
+    pass: &mut Pass<'_>,
+    planned: &TunnelPlan,
+) -> Result<(Option<Permitted>, Lists), Stop> {
+    match write_generated_agent(pass, planned, Lists::LackNewRoutes).await {
+        Ok((agent, lists)) => Ok((agent.and_then(|agent| permit_generated(&planned.profile, agent)), lists)),
+        Err(StoreError::Conflict) => Err(Stop::Stale),
+        Err(error) => note_failure(pass, error).map(|()| (pass.inputs.agents.generated.clone(), Lists::Whole)),
     }
 }
 
 /// Adds the routes that [`sync_generated_agent`] left for later.
-pub async fn list_added_routes(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop> {
-    if !std::mem::take(&mut pass.memory.agent_lacks_routes) {
-        return Ok(());
+pub async fn list_new_routes(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop> {
+    match write_generated_agent(pass, planned, Lists::Whole).await {
+        Ok(_) => {}
+        Err(StoreError::Conflict) => pass.again_in(STALE_RETRY),
+        Err(error) => note_failure(pass, error)?,
     }
-    write_generated_agent(pass, planned, Additions::Now).await.map(drop).or_else(|error| note_failure(pass, error))
-}
-
-#[derive(PartialEq)]
-enum Additions {
-    Now,
-    Later,
+    Ok(())
 }
 
 fn note_failure(pass: &mut Pass, error: StoreError) -> Result<(), Stop> {
-    match error {
-        StoreError::Conflict => Err(Stop::Stale),
-        error => pass.note(Stop::Failed(format!("cannot write agent {}: {error}", pass.inputs.generated_agent))),
-    }
+    pass.note(Stop::Failed(format!("cannot write agent {}: {error}", pass.inputs.generated_agent)))
 }
 
+/// `enough` is the least that the lists must be afterwards.
 async fn write_generated_agent(
-    pass: &mut Pass<'_>,
+    pass: &Pass<'_>,
     planned: &TunnelPlan,
-    additions: Additions,
-) -> Result<Option<Agent>, StoreError> {
+    enough: Lists,
+) -> Result<(Option<Agent>, Lists), StoreError> {
     let (store, id, given) =
         (&pass.leader.store, &pass.inputs.generated_agent, pass.inputs.spec.default_agent.as_ref());
     let place = Place::of::<TowonelAgent>(id);
     let text = store.get_text(&place).await?;
     let existing: Option<Agent> = text.as_deref().map(decode).transpose()?;
     if existing.as_ref().map_or(!planned.needs_generated_agent, |agent| !generates(&planned.profile, agent)) {
-        return Ok(None);
+        return Ok((None, Lists::Whole));
     }
     let settings = default_agent_settings(given, existing.as_ref(), pass.settings);
     let mut desired = generated_agent(id, pass.id, settings, planned.table.routes.values().map(|it| it.for_agent(id)));
@@ -64,17 +69,14 @@ async fn write_generated_agent(
     let was_given = notes.remove(FROM_DEFAULT_AGENT).is_some();
     notes.extend(given.map(|_| (FROM_DEFAULT_AGENT.into(), "true".into())));
     let has_its_note = was_given == given.is_some();
-    match existing {
-        Some(agent) if has_its_note && agent.spec == desired.spec => Ok(Some(agent)),
-        Some(agent)
-            if has_its_note && additions == Additions::Later && only_lacks_routes(&agent.spec, &desired.spec) =>
-        {
-            pass.memory.agent_lacks_routes = true;
-            Ok(Some(agent))
-        }
-        Some(_) => store.replace(&place, &desired).await.map(Some),
-        None => store.create(&place, &desired).await.map(Some),
-    }
+    let may_lack = has_its_note && enough == Lists::LackNewRoutes;
+    let agent = match existing {
+        Some(agent) if has_its_note && agent.spec == desired.spec => agent,
+        Some(agent) if may_lack && only_lacks_routes(&agent.spec, &desired.spec) => return Ok((Some(agent), enough)),
+        Some(_) => store.replace(&place, &desired).await?,
+        None => store.create(&place, &desired).await?,
+    };
+    Ok((Some(agent), Lists::Whole))
 }
 
 /// A route that has gone must leave the lists at once: they would publish it if a user took the agent over.

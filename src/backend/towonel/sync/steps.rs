@@ -7,7 +7,7 @@ use super::{
     calls::api_key,
     context::Pass,
     dns::sync_dns,
-    generated::{list_added_routes, sync_generated_agent},
+    generated::{Lists, list_new_routes, sync_generated_agent},
     hostnames::sync_hostnames,
     inherited::release_source_managers,
     invite::open_invite,
@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{
     api::{RouteState, conditions},
-    backend::towonel::api::PortAllocation,
+    backend::towonel::{api::PortAllocation, rules::Permitted},
     model::RouteKey,
     plan::TunnelPlan,
     reconcile::{ChildKind, Ledger, Stop},
@@ -54,8 +54,6 @@ pub async fn sync(pass: &mut Pass<'_>, planned: &TunnelPlan) -> Result<(), Stop>
     if converged.is_err() {
         report_agents(pass, &planned.table, &survey, &mut ledger).await;
     }
-    let listed = list_added_routes(pass, planned).await;
-    let taken_out = pass.first_of(taken_out, listed);
     ledger.mark_dead_ends(&planned.dead_ends);
     ledger.write_to(&mut pass.status);
     describe_serving(pass, &survey);
@@ -82,7 +80,27 @@ async fn converge(
     pass.check_readable()?;
     stop_abandoned(pass, planned, survey).await.or_else(|stop| pass.note(stop))?;
     release_source_managers(pass).await?;
-    let generated = sync_generated_agent(pass, planned).await?;
+    let (generated, lists) = sync_generated_agent(pass, planned).await?;
+    let published = publish(pass, planned, generated, survey, ledger).await;
+    if lists == Lists::LackNewRoutes && !matches!(published, Err(Stop::Stale)) {
+        list_new_routes(pass, planned).await?;
+    }
+    let session = published?;
+    if let Some(why) = pass.leader.children.why_unlisted(|kind| kind != ChildKind::DnsEndpoint) {
+        pass.note(Stop::Failed(why))?;
+    }
+    ledger.mark_dead_ends(&planned.dead_ends);
+    conclude(pass, &session, ledger)
+}
+
+/// The steps that need the hub.
+async fn publish(
+    pass: &mut Pass<'_>,
+    planned: &TunnelPlan,
+    generated: Option<Permitted>,
+    survey: &mut Survey,
+    ledger: &mut Ledger<'_>,
+) -> Result<Session, Stop> {
     let session = match connect(pass, planned, ledger).await {
         Err(stop) if pass.own_status.invite_id.is_empty() => {
             tell_agents_to_wait(pass, pass.inputs.agents.hand_written.iter().chain(&generated)).await;
@@ -101,11 +119,7 @@ async fn converge(
         release_ports(pass, &session, ports.spare, ledger).await?;
     }
     retire_invite(pass, &session, fleet.as_ref()).await?;
-    if let Some(why) = pass.leader.children.why_unlisted(|kind| kind != ChildKind::DnsEndpoint) {
-        pass.note(Stop::Failed(why))?;
-    }
-    ledger.mark_dead_ends(&planned.dead_ends);
-    conclude(pass, &session, ledger)
+    Ok(session)
 }
 
 async fn connect(pass: &mut Pass<'_>, planned: &TunnelPlan, ledger: &mut Ledger<'_>) -> Result<Session, Stop> {
