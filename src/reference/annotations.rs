@@ -17,7 +17,9 @@ Spaces around a value do not matter. Neither does letter case, except in a path 
 and is `true`, `yes`, `enable` or `enabled`, or `false`, `no`, `disable` or `disabled`.
 
 `<port>` stands for the name of one of a Service's ports. Once a Service has a key with a port in front, the plain `hostname`, `protocol`,
-`origin` and `edge-tls-mode` have no effect. A tunnel of kind `octavia` takes only LoadBalancer Services of its class.
+`origin` and `edge-tls-mode` have no effect. A LoadBalancer of our class differs: its plain `hostname` is always published, its `protocol`
+and `origin` never count, and `<port>.tcp` or `<port>.udp` set to `\"false\"` closes that port on every kind, whatever its protocol.
+A tunnel of kind `octavia` takes only LoadBalancer Services of its class.
 ";
 
 pub fn page() -> String {
