@@ -9,7 +9,7 @@ mod events;
 mod gauges;
 mod leader;
 mod ledger;
-mod merging;
+mod merge_window;
 pub mod metadata;
 mod news;
 pub mod open_connections;

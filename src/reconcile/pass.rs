@@ -12,7 +12,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{
-    Child, ChildKind, Leader, POLL, Place, STALE_RETRY, Stop, ledger::summary, merging::only_adds_services,
+    Child, ChildKind, Leader, POLL, Place, STALE_RETRY, Stop, ledger::summary, merge_window::only_adds_services,
     stop::Failures,
 };
 use crate::{

@@ -11,7 +11,7 @@ use tracing::Instrument;
 
 use super::{
     Driver, Leader,
-    merging::Merging,
+    merge_window::MergeWindow,
     pass::{self, Assignment, Carried},
 };
 use crate::api::{Kind, ObjectRef, TunnelId};
@@ -58,9 +58,10 @@ impl<D: Driver> Worker<'_, D> {
     /// Ends when the tunnel is gone.
     async fn run(self) -> TunnelId {
         let child_changed = self.leader.children.watch(&self.id, D::is_child_of);
-        let (mut carried, mut uid, mut merging) = (Carried::default(), Box::default(), Merging::new(D::MERGE_WINDOW));
+        let (mut carried, mut uid, mut window) =
+            (Carried::default(), Box::default(), MergeWindow::new(D::MERGE_WINDOW));
         loop {
-            self.settle(&mut merging).await;
+            self.settle(&mut window).await;
             let Some(assignment) = self.latest() else { return self.id };
             if uid != assignment.tunnel.meta.uid {
                 (carried, uid) = (Carried::default(), assignment.tunnel.meta.uid.clone());
@@ -75,7 +76,7 @@ impl<D: Driver> Worker<'_, D> {
                     && carried.versions.iter().any(|it| *it == *latest.tunnel.meta.resource_version)
             };
             let ended = Instant::now();
-            merging.passed(done.routes, ended.into());
+            window.passed(done.routes, ended.into());
             let mut due = ended + again.unwrap_or(RESYNC).min(RESYNC);
             while let Some(latest_refusals) = self.latest().filter(is_done).map(|latest| refusals(&latest)) {
                 if latest_refusals != recorded_refusals {
@@ -95,13 +96,13 @@ impl<D: Driver> Worker<'_, D> {
     }
 
     /// Waits until the routes have stopped changing.
-    async fn settle(&self, merging: &mut Merging) {
+    async fn settle(&self, window: &mut MergeWindow) {
         let (began, mut quiet_at) = (Instant::now(), Instant::now() + SHORT_PAUSE);
         loop {
             let Some(latest) = self.latest().filter(|it| it.planned.is_some()) else {
                 return sleep(SHORT_PAUSE).await;
             };
-            quiet_at = merging
+            quiet_at = window
                 .saw(latest.fingerprints.routes, || latest.only_adds(), Instant::now().into())
                 .map_or(quiet_at, Into::into);
             drop(latest);

@@ -11,17 +11,17 @@ use crate::{
     plan::Table,
 };
 
-pub(super) struct Merging {
-    window: Duration,
+pub(super) struct MergeWindow {
+    length: Duration,
     /// A fingerprint of the latest routes.
     seen: Option<u64>,
     /// Absent while a change waits for its pass.
     calm_from: Option<Instant>,
 }
 
-impl Merging {
-    pub fn new(window: Duration) -> Merging {
-        Merging { window, seen: None, calm_from: None }
+impl MergeWindow {
+    pub fn new(length: Duration) -> MergeWindow {
+        MergeWindow { length, seen: None, calm_from: None }
     }
 
     /// When the next pass is due, if the routes have changed.
@@ -31,14 +31,14 @@ impl Merging {
     pub fn saw(&mut self, routes: u64, only_adds: impl FnOnce() -> bool, now: Instant) -> Option<Instant> {
         (self.seen.replace(routes) != Some(routes)).then(|| {
             let is_calm = self.calm_from.take().is_some_and(|from| from <= now);
-            if is_calm && only_adds() { now } else { now + self.window }
+            if is_calm && only_adds() { now } else { now + self.length }
         })
     }
 
     /// A pass over these routes has ended.
     pub fn passed(&mut self, routes: u64, now: Instant) {
         self.saw(routes, || false, now);
-        self.calm_from.get_or_insert(now + self.window);
+        self.calm_from.get_or_insert(now + self.length);
     }
 }
 
@@ -76,17 +76,17 @@ mod tests {
 
     /// Each change is its time in milliseconds, and whether it only adds. Gives the times of the passes.
     fn passes(changes: &[(u64, bool)]) -> Vec<u64> {
-        let (start, mut merging) = (Instant::now(), Merging::new(Duration::from_secs(1)));
+        let (start, mut window) = (Instant::now(), MergeWindow::new(Duration::from_secs(1)));
         let (mut routes, mut due, mut passes) = (0, None, Vec::new());
-        merging.passed(routes, start);
+        window.passed(routes, start);
         for millis in 0..20_000 {
             let now = start + Duration::from_millis(millis);
             if let Some((_, only_adds)) = changes.iter().find(|(at, _)| *at == millis) {
                 routes += 1;
-                due = merging.saw(routes, || *only_adds, now);
+                due = window.saw(routes, || *only_adds, now);
             }
             if due.take_if(|due| *due <= now).is_some() {
-                merging.passed(routes, now);
+                window.passed(routes, now);
                 passes.push(millis);
             }
         }
@@ -108,11 +108,11 @@ mod tests {
     #[test]
     fn a_pass_over_the_same_routes_does_not_end_the_calm() {
         let (start, second) = (Instant::now(), Duration::from_secs(1));
-        let mut merging = Merging::new(second);
-        assert_eq!(merging.saw(1, || true, start), Some(start + second));
-        merging.passed(1, start + second);
-        merging.passed(1, start + second * 3);
-        assert_eq!(merging.saw(1, || true, start + second * 3), None);
-        assert_eq!(merging.saw(2, || true, start + second * 3), Some(start + second * 3));
+        let mut window = MergeWindow::new(second);
+        assert_eq!(window.saw(1, || true, start), Some(start + second));
+        window.passed(1, start + second);
+        window.passed(1, start + second * 3);
+        assert_eq!(window.saw(1, || true, start + second * 3), None);
+        assert_eq!(window.saw(2, || true, start + second * 3), Some(start + second * 3));
     }
 }
