@@ -114,8 +114,14 @@ async fn after_the_hub_is_restored_from_a_backup_the_agents_start_again() -> Res
     let backup = sandbox.hub.back_up();
     sandbox.delete("Service/web/git").await?;
     sandbox.until_reserved(&[]).await?;
+    // The second edit lands while the pass waits for its refusal, so that pass cannot store its status.
+    let release = "DELETE /v1/tenants/*/ports/*/*";
+    let releases = sandbox.hub.requests(release).len();
+    sandbox.hub.fail_times(release, Fault::Delay(std::time::Duration::from_secs(1)), 1);
     sandbox.hub.restore(backup);
     nudge("withdrawn-port").await?;
+    sandbox.until_true("another release", || sandbox.hub.requests(release).len() > releases).await?;
+    nudge("conflict").await?;
     sandbox.until_reserved(&[]).await
 }
 

@@ -195,9 +195,12 @@ pub async fn release_ports(
             }
             Err(error) if error.has_code("port_in_use") => {
                 // The pods started without it, so the binding has come back, as from a hub's backup.
-                if is_asked_anew && pass.memory.agents_settled && pass.memory.restarted_for.insert(call) {
-                    pass.memory.agents_settled = false;
+                if is_asked_anew && pass.memory.agents_settled && !pass.memory.restarted_for.contains(&call) {
+                    // Stored first: a restart that a conflict has lost must not count as made.
                     pass.own_status.agent_restarts += 1;
+                    pass.save().await?;
+                    pass.memory.restarted_for.insert(call);
+                    pass.memory.agents_settled = false;
                     pass.again_in(Duration::ZERO);
                 }
                 for record in ledger.held.values_mut().filter(|record| reservation.is_for_record(record)) {
