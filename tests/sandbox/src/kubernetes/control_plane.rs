@@ -10,6 +10,9 @@ use crate::{Identity, Tool, hex, random, tls};
 
 pub const OPERATOR_USER: &str = "towonel-operator";
 
+/// Memory is cheaper than the time that Go spends collecting it.
+const LESS_COLLECTION: (&str, &str) = ("GOGC", "300");
+
 const AUDIT_POLICY: &str = "
 apiVersion: audit.k8s.io/v1
 kind: Policy
@@ -42,7 +45,7 @@ impl ControlPlane {
         let peers = format!("http://{}", peer_port.address());
         let mut etcd = Process::command(Tool::Etcd.path().await?);
         etcd.current_dir(folder.join("."))
-            .env("ETCD_UNSUPPORTED_ARCH", "arm64")
+            .envs([("ETCD_UNSUPPORTED_ARCH", "arm64"), LESS_COLLECTION])
             .args(["--data-dir=etcd", "--unsafe-no-fsync"])
             .args(["--listen-client-urls", &clients, "--advertise-client-urls", &clients])
             .args(["--listen-peer-urls", &peers, "--initial-advertise-peer-urls", &peers])
@@ -106,8 +109,7 @@ impl ControlPlane {
 
     async fn command(&self, tool: Tool) -> Result<std::process::Command> {
         let mut command = Process::command(tool.path().await?);
-        // Memory is cheaper than the time that Go spends collecting it.
-        command.current_dir(self.folder.join(".")).env("GOGC", "300");
+        command.current_dir(self.folder.join(".")).envs([LESS_COLLECTION]);
         Ok(command)
     }
 

@@ -69,7 +69,7 @@ fn unless_missing<T>(result: kube::Result<T>) -> Result<Option<T>> {
 }
 
 impl Cluster {
-    fn api(&self, kind: &str, namespace: Option<&str>) -> Result<Api<DynamicObject>> {
+    pub(super) fn api(&self, kind: &str, namespace: Option<&str>) -> Result<Api<DynamicObject>> {
         let known = KINDS.iter().find(|known| known[0] == kind);
         let [kind, group, version, plural] = known.with_context(|| format!("use kubectl for a {kind}"))?;
         let resource = ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(group, version, kind), plural);

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
+use kube::api::ListParams;
 use serde_json::{Value, json};
 
 use super::Cluster;
@@ -15,9 +16,12 @@ pub(super) type Baseline = HashSet<String>;
 impl Cluster {
     async fn everything(&self) -> Result<Vec<(String, Value)>> {
         let mut all = Vec::new();
+        // Kubernetes' own roles and bindings would be most of what is read.
+        let ours = ListParams::default().labels("!kubernetes.io/bootstrapping");
         // CRDs are large, and a test that changes them takes a private cluster.
         for [kind, ..] in KINDS.iter().filter(|[kind, ..]| *kind != "CustomResourceDefinition") {
-            all.extend(self.list(kind).await?.into_iter().map(|object| (id_of(kind, &object), object)));
+            let listed = self.api(kind, None)?.list_metadata(&ours).await?;
+            all.extend(listed.into_iter().map(|it| json!(it)).map(|object| (id_of(kind, &object), object)));
         }
         // Kubernetes makes these by itself, some only after it has reported ready.
         all.retain(|(id, _)| !id.contains("/kube-") && id != "Namespace/default" && id != "Service/default/kubernetes");
