@@ -10,9 +10,6 @@ use crate::{Identity, Tool, hex, random, tls};
 
 pub const OPERATOR_USER: &str = "towonel-operator";
 
-/// Memory is cheaper than the time that Go spends collecting it.
-const LESS_COLLECTION: (&str, &str) = ("GOGC", "300");
-
 const AUDIT_POLICY: &str = "
 apiVersion: audit.k8s.io/v1
 kind: Policy
@@ -43,9 +40,8 @@ impl ControlPlane {
         let (etcd_port, peer_port) = (Port::reserve()?, Port::reserve()?);
         let clients = format!("http://{}", etcd_port.address());
         let peers = format!("http://{}", peer_port.address());
-        let mut etcd = Process::command(Tool::Etcd.path().await?);
-        etcd.current_dir(folder.join("."))
-            .envs([("ETCD_UNSUPPORTED_ARCH", "arm64"), LESS_COLLECTION])
+        let mut etcd = command_in(&folder, Tool::Etcd).await?;
+        etcd.env("ETCD_UNSUPPORTED_ARCH", "arm64")
             .args(["--data-dir=etcd", "--unsafe-no-fsync"])
             .args(["--listen-client-urls", &clients, "--advertise-client-urls", &clients])
             .args(["--listen-peer-urls", &peers, "--initial-advertise-peer-urls", &peers])
@@ -107,14 +103,8 @@ impl ControlPlane {
         Ok(())
     }
 
-    async fn command(&self, tool: Tool) -> Result<std::process::Command> {
-        let mut command = Process::command(tool.path().await?);
-        command.current_dir(self.folder.join(".")).envs([LESS_COLLECTION]);
-        Ok(command)
-    }
-
     pub async fn start_api_server(&mut self) -> Result<()> {
-        let mut command = self.command(Tool::ApiServer).await?;
+        let mut command = command_in(&self.folder, Tool::ApiServer).await?;
         command
             .arg(format!("--etcd-servers=http://{}", self.etcd_port.address()))
             .arg(format!("--secure-port={}", self.api_port.address().port()))
@@ -149,7 +139,7 @@ impl ControlPlane {
 
     /// Call this once the CRDs are in: the garbage collector looks for new kinds only every 30 seconds.
     pub async fn start_controllers(&mut self) -> Result<()> {
-        let mut command = self.command(Tool::ControllerManager).await?;
+        let mut command = command_in(&self.folder, Tool::ControllerManager).await?;
         command.arg("--kubeconfig").arg(self.kubeconfig("admin")).args([
             "--controllers=deployment,replicaset,garbagecollector,namespace,serviceaccount",
             "--leader-elect=false",
@@ -161,4 +151,11 @@ impl ControlPlane {
         self.controllers = Some(Process::spawn(&mut command, &log)?);
         Ok(())
     }
+}
+
+async fn command_in(folder: &Scratch, tool: Tool) -> Result<std::process::Command> {
+    let mut command = Process::command(tool.path().await?);
+    // Memory is cheaper than the time that Go spends collecting it.
+    command.current_dir(folder.join(".")).env("GOGC", "300");
+    Ok(command)
 }
