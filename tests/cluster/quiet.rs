@@ -1,5 +1,7 @@
 //! The operator causes no drift, and writes only when something has changed.
 
+use std::time::SystemTime;
+
 use crate::support::*;
 
 /// One of each kind that the operator reads, as a repository would hold them.
@@ -63,7 +65,7 @@ async fn a_restart_and_an_idle_pass_write_nothing() -> Result<()> {
     sandbox.apply(&repository("net")).await?;
     until_settled(&sandbox, "net").await?;
     assert!(sandbox.operator.stop().await?.success());
-    let (to_cluster, to_hub) = (sandbox.writes()?.len(), sandbox.hub.writes());
+    let (restart, to_hub) = (SystemTime::now(), sandbox.hub.writes());
 
     sandbox.start_operator().await?;
     let passes = async || sandbox.operator.metric("passes_total", &[]).await;
@@ -79,12 +81,7 @@ async fn a_restart_and_an_idle_pass_write_nothing() -> Result<()> {
     pass_after(seen).await?;
     sandbox.operator.stop().await?;
 
-    let mut writes = sandbox.writes()?.split_off(to_cluster);
-    // Registering the webhooks is part of every start.
-    writes.retain(|write| !write.resource.ends_with("webhookconfigurations"));
-    // An Event that is there already is refused, so it is not told twice.
-    writes.retain(|write| (write.resource.as_str(), write.code) != ("events", 409));
-    assert_eq!(writes, []);
+    assert_eq!(sandbox.changes_since(restart)?, []);
     assert_eq!(sandbox.hub.writes(), to_hub);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! A change reaches running pods by reload, and touches only its own route.
 
 use std::cell::Cell;
+use std::time::SystemTime;
 
 use crate::site::*;
 
@@ -122,18 +123,14 @@ async fn a_restart_and_an_idle_pass_write_nothing_and_reload_nothing() -> Result
     site.until_exists("DNSEndpoint/net/frp.net.edge").await?;
     site.until_condition(FRP, "Serving=True").await?;
     site.sandbox.operator.stop().await?;
-    let written = site.writes()?.len();
+    let restart = SystemTime::now();
 
     site.sandbox.operator.start().await?;
     site.until("two passes", async || {
         (site.operator.metric("passes_total", &["ok"]).await? >= 2.0).then_some(()).context("not yet")
     })
     .await?;
-    let mut writes = site.writes()?.split_off(written);
-    writes.retain(|it| !it.resource.ends_with("webhookconfigurations") && !it.resource.starts_with("selfsubject"));
-    // An Event's name follows from its text, so one that was written before is refused.
-    writes.retain(|it| (it.resource.as_str(), it.code) != ("events", 409));
-    assert_eq!(writes, []);
+    assert_eq!(site.changes_since(restart)?, []);
     assert_eq!(site.operator.metric("frpc_requests_total", &["reload"]).await?, 0.0);
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The tunnel at Cloudflare, and the pods that run it.
 
+use std::time::SystemTime;
+
 use super::site::*;
 
 #[tokio::test]
@@ -35,7 +37,7 @@ async fn a_tunnel_is_made_and_a_route_change_is_one_write_with_no_rollout() -> R
 
     // A restart looks at everything afresh. The pass after it remembers.
     sandbox.operator.stop().await?;
-    let (to_cluster, to_cloudflare) = (sandbox.writes()?.len(), sandbox.cloudflare.writes());
+    let (restart, to_cloudflare) = (SystemTime::now(), sandbox.cloudflare.writes());
     // The log at its fullest must show no token either.
     sandbox.operator.flag("zap-log-level", "debug");
     sandbox.start_operator().await?;
@@ -48,9 +50,7 @@ async fn a_tunnel_is_made_and_a_route_change_is_one_write_with_no_rollout() -> R
     sandbox.patch(EDGE, json!({"metadata": {"labels": {"team": "network"}}})).await?;
     pass_after(seen).await?;
     assert_eq!((sandbox.cloudflare.writes(), sandbox.cloudflare.requests("*").len()), (to_cloudflare, calls));
-    let mut writes = sandbox.writes()?.split_off(to_cluster);
-    writes.retain(|it| !it.resource.ends_with("webhookconfigurations") && (&*it.resource, it.code) != ("events", 409));
-    assert_eq!(writes, []);
+    assert_eq!(sandbox.changes_since(restart)?, []);
     assert_mentions(&sandbox.operator.log(), &["get_token"]);
 
     for (field, value) in

@@ -9,6 +9,7 @@ mod wipe;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use kube::config::Kubeconfig;
@@ -34,7 +35,9 @@ pub struct Cluster {
     turn: Option<(SemaphorePermit<'static>, Baseline)>,
     client: kube::Client,
     folder: PathBuf,
+    /// Where in the audit log to begin reading.
     audit_start: u64,
+    handed_out: SystemTime,
     binary: PathBuf,
 }
 
@@ -58,6 +61,7 @@ impl Cluster {
             }
         };
         cluster.turn = Some((permit, baseline));
+        cluster.handed_out = SystemTime::now();
         Ok(cluster)
     }
 
@@ -107,6 +111,7 @@ impl Cluster {
             client: config.try_into()?,
             folder: plane.folder.join(""),
             audit_start: plane.folder.join("audit.log").metadata().map_or(0, |file| file.len()),
+            handed_out: SystemTime::now(),
             plane: Some(plane).into(),
             turn: None,
             binary: std::env::var_os("TOWONEL_OPERATOR_BIN").map_or(binary.into(), PathBuf::from),
@@ -116,7 +121,8 @@ impl Cluster {
     /// A second handle on this cluster, which must outlive it.
     pub(crate) fn share(&self) -> Self {
         let (client, folder, binary) = (self.client(), self.folder.clone(), self.binary.clone());
-        Self { plane: None.into(), turn: None, client, folder, audit_start: self.audit_start, binary }
+        let Self { audit_start, handed_out, .. } = *self;
+        Self { plane: None.into(), turn: None, client, folder, audit_start, handed_out, binary }
     }
 
     async fn plane(&self) -> Result<tokio::sync::MappedMutexGuard<'_, ControlPlane>> {
