@@ -10,7 +10,7 @@ RUN cargo rustc --locked --profile "$PROFILE" --bin towonel-operator -- @.cargo/
 
 FROM scratch
 LABEL org.opencontainers.image.title="towonel-operator" \
-      org.opencontainers.image.description="A Kubernetes operator for Towonel tunnels" \
+      org.opencontainers.image.description="Publishes Kubernetes Services through Towonel, frp, Cloudflare Tunnel, Headscale or Octavia" \
       org.opencontainers.image.licenses="MIT"
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /towonel-operator /src/LICENSE /

@@ -1,4 +1,4 @@
-//! A Kubernetes operator for Towonel tunnels.
+//! Publishes Kubernetes Services through Towonel, frp, Cloudflare Tunnel, Headscale or Octavia.
 //!
 //! The product is the `towonel-operator` binary; this library only holds its entry point.
 

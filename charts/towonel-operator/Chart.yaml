@@ -1,6 +1,6 @@
 apiVersion: v2
 name: towonel-operator
-description: A Kubernetes operator for Towonel tunnels that checks annotations at apply time and in CI
+description: Publishes Kubernetes Services through Towonel, frp, Cloudflare Tunnel, Headscale or Octavia, and checks their annotations at apply time and in CI
 type: application
 version: 0.1.0
 appVersion: 0.1.0

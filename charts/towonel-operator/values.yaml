@@ -73,7 +73,7 @@ dns:
 webhook:
   # -- Installs the admission webhooks. Without them the reconciler still makes every check, but kubectl gets no verdict.
   enabled: true
-  # -- What happens to a write that uses Towonel when no replica answers: Ignore admits it, Fail refuses it.
+  # -- What happens to a write that concerns us when no replica answers: Ignore admits it, Fail refuses it.
   failurePolicy: Ignore
   # -- Only writes in matching namespaces are reviewed.
   namespaceSelector: {}
@@ -150,7 +150,7 @@ crds:
 rbac:
   # -- Creates the operator's roles and their bindings.
   enabled: true
-  # -- Lets the built-in roles view, edit and admin read tunnels and agents.
+  # -- Lets the built-in roles view, edit and admin read our resources.
   aggregateToView: true
 serviceAccount:
   # -- Creates the operator's ServiceAccount.

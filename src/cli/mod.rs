@@ -22,7 +22,7 @@ pub use self::rule_flags::RuleFlags;
 /// Exit code of a command that could not run, as opposed to one that found a fault.
 const COULD_NOT_RUN: u8 = 2;
 
-/// Publishes Kubernetes Services and routes through Towonel, frp and Cloudflare tunnels
+/// Publishes Kubernetes Services and routes through Towonel, frp, Cloudflare Tunnel, Headscale or Octavia
 #[derive(Parser)]
 #[command(name = "towonel-operator", version, propagate_version = true)]
 pub struct Cli {

@@ -45,6 +45,8 @@ fn row(argument: &Arg) -> String {
     let default = told.or_else(|| values.map(|it| format!("`{}`", it.display())).reduce(|all, it| all + ", " + &it));
     let default = Vec::from_iter(variable.into_iter().chain(default)).join(", or else ");
     let short = argument.get_short().map(|letter| format!("`-{letter}`, ")).unwrap_or_default();
-    let cells = [format!("{short}`{argument}`"), meaning.join("<br>"), default].map(|cell| cell.replace('|', r"\|"));
+    let aliases: String = argument.get_visible_aliases().iter().flatten().map(|name| format!(", `--{name}`")).collect();
+    let names = format!("{short}`{argument}`{aliases}");
+    let cells = [names, meaning.join("<br>"), default].map(|cell| cell.replace('|', r"\|"));
     format!("| {} |\n", cells.join(" | "))
 }
