@@ -10,10 +10,12 @@ use anyhow::Result;
 use super::network::require_only_loopback;
 use crate::process::{Process, Scratch, read_log, tail};
 
-/// /tmp comes last, since the other mounts are taken from there.
+/// /tmp comes last, since the other mounts are taken from there. So may the programs be, which move to /run/bin.
 const MOUNT: &str = r#"set -e; root=$1; shift
 resolver=$(readlink -m /etc/resolv.conf)
-mount --bind "$root/run" /run
+programs=$(command -v containerboot)
+mount --bind "${programs%/*}" "$root/run/bin"
+mount --rbind "$root/run" /run
 case $resolver in /run/*) mkdir -p "${resolver%/*}"; touch "$resolver" ;; esac
 mount --bind "$root/resolv.conf" "$resolver"
 mount --bind "$root/tmp" /tmp
@@ -30,12 +32,12 @@ impl Container {
     pub fn new(name_server: IpAddr, server_has_tls: bool) -> Result<Self> {
         require_only_loopback()?;
         let root = Scratch::new()?;
-        for folder in ["run", "tmp"] {
+        for folder in ["run", "run/bin", "tmp"] {
             fs::create_dir(root.join(folder))?;
         }
         root.write("resolv.conf", format!("nameserver {name_server}\n"))?;
         let variables = [
-            ("PATH", std::env::var("PATH")?),
+            ("PATH", format!("/run/bin:{}", std::env::var("PATH")?)),
             ("TS_ASSUME_NETWORK_UP_FOR_TEST", "1".into()),
             ("TS_DEBUG_USE_DERP_HTTP", (!server_has_tls).to_string()),
         ];
